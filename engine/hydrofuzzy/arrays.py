@@ -1,0 +1,10 @@
+"""Names for the kinds of array that the engine passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Times = NDArray[np.datetime64]
+"""Whole seconds on the station's clock, with no time zone."""

@@ -1,0 +1,1 @@
+"""One module per method, behind the contract in `contract.py`."""

@@ -1,0 +1,106 @@
+"""What a model predicts beyond the range of inputs that it was fitted on.
+
+A flexible model may collapse or explode there. So it is only ever asked about inputs held to that
+range, and its answer at the edge is continued by a global fit: the rating curve for a flow above
+the record, and otherwise a line.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+
+from hydrofuzzy.arrays import Floats, Ints, Mask
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.baselines import Line, RatingCurve, fit_rating_curve
+
+_BAND = 2.5
+"""In a flood far beyond the record, a prediction stays within this factor of the global fit."""
+_FAR = 0.25
+"""That band takes full hold this far beyond the record, as a share of the fitted range."""
+
+
+@dataclass(frozen=True, eq=False)
+class Continuation:
+    low: Floats
+    high: Floats
+    flows: Ints
+    """The inputs that show a flood: the latest value of each flow or stage."""
+    line: Line
+    rating: RatingCurve | None
+    """On the first of `flows`."""
+    lowest: float
+    highest: float
+    high_water: float
+    """The target's 95th percentile."""
+
+    @classmethod
+    def fit(cls, x: Floats, y: Floats, flows: Ints, use_rating: bool) -> "Continuation":
+        rating = _rising_rating(x[:, flows[0]], y) if use_rating else None
+        lowest, high_water, highest = map(float, np.percentile(y, [0, 95, 100]))
+        line = _monotone_line(x, y)
+        return cls(x.min(axis=0), x.max(axis=0), flows, line, rating, lowest, highest, high_water)
+
+    def inside(self, x: Floats) -> Floats:
+        return np.clip(x, self.low, self.high)
+
+    def extend(self, x: Floats, edge: Floats) -> tuple[Floats, Mask]:
+        """Predictions for `x` from the model's at `inside(x)`, and where those had to be held.
+
+        Inputs that are each in range can still be a combination never seen, so the model's own
+        value is held to within one range of the target on either side.
+        """
+        span = self.highest - self.lowest
+        values = np.clip(edge, self.lowest - span, self.highest + span)
+        held = abs(values - edge) > 1e-9 * (abs(self.highest) + span)
+        beyond = ((x < self.low) | (x > self.high)).any(axis=1)
+        if beyond.any():
+            values[beyond] = self._continue(x[beyond], values[beyond])
+        return values, held
+
+    def _continue(self, x: Floats, edge: Floats) -> Floats:
+        inside = self.inside(x)
+        guide = self.line.predict(x)
+        growth = guide - self.line.predict(inside)
+        excess = ((x - self.high) / (self.high - self.low))[:, self.flows]
+        if self.rating is not None:
+            flow, flooded = self.flows[:1], excess[:, 0] > 0
+            rated = self.rating.predict(x[:, flow])
+            growth = np.where(flooded, rated - self.rating.predict(inside[:, flow]), growth)
+            guide = np.where(flooded, rated, guide)
+        values = edge + growth
+
+        # Below the range a line soon reaches zero. Fall no faster than the inputs themselves.
+        positive = self.low > 0
+        ratio = (x[:, positive] / inside[:, positive]).min(axis=1, initial=1.0).clip(0)
+        if self.lowest >= 0:
+            values = np.maximum(values, edge * ratio)
+
+        base = min(self.lowest, 0.0)
+        height = np.maximum(guide - base, 0)
+        floor = np.clip(self.high_water - base, height / _BAND, height)
+        banded = base + np.clip(values - base, floor, height * _BAND)
+        hold = np.clip(excess.max(axis=1, initial=0.0) / _FAR, 0, 1)
+        result: Floats = values + hold * (banded - values)
+        return result
+
+
+def _monotone_line(x: Floats, y: Floats) -> Line:
+    """Least squares in which each slope has the sign of its input's own correlation.
+
+    An ordinary fit to neighbouring lags has large slopes of opposite sign, which cancel only
+    while the lags move together.
+    """
+    mean, spread = x.mean(axis=0), x.std(axis=0)
+    z, centred = (x - mean) / spread, y - y.mean()
+    signs = np.where(centred @ z < 0, -1.0, 1.0)
+    slopes = nnls(z * signs, centred)[0] * signs / spread
+    return Line(float(y.mean() - slopes @ mean), slopes)
+
+
+def _rising_rating(discharge: Floats, y: Floats) -> RatingCurve | None:
+    try:
+        rating = fit_rating_curve(discharge, y)
+    except Refusal:
+        return None
+    return rating if rating.b > 0 else None

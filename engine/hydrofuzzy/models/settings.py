@@ -1,0 +1,91 @@
+"""Settings of a method: frozen dataclasses whose fields carry range, default and help."""
+
+import dataclasses
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.wording import quoted
+
+Value = bool | int | float
+V = TypeVar("V", bool, int, float)
+
+
+@dataclass(frozen=True)
+class Spec:
+    label: str
+    help: str
+    default: Value
+    low: float
+    high: float
+    tuned_over: tuple[Value, ...]
+    """The values tried on validation unless the user fixes one. Empty if it is not tuned."""
+    staged: bool
+    """Whether one fit passes through all of `tuned_over`, as it does through epochs."""
+
+    def check(self, name: str, value: Value) -> None:
+        if isinstance(self.default, bool):
+            if not isinstance(value, bool):
+                raise Refusal(f"The setting “{name}” must be true or false.")
+            return
+        whole = isinstance(self.default, int)
+        right_type = not isinstance(value, bool) and isinstance(value, int if whole else int | float)
+        if not right_type or not self.low <= value <= self.high:
+            kind = "a whole number" if whole else "a number"
+            raise Refusal(f"The setting “{name}” must be {kind} from {self.low:g} to {self.high:g}.")
+
+
+def setting(
+    default: V,
+    label: str,
+    help: str,
+    within: tuple[float, float] = (0, 1),
+    tuned_over: Sequence[V] = (),
+    staged: bool = False,
+) -> V:
+    spec = Spec(label, help, default, *within, tuple(tuned_over), staged)
+    return dataclasses.field(default=default, metadata={"spec": spec})
+
+
+@dataclass(frozen=True)
+class Settings:
+    def __post_init__(self) -> None:
+        for name, spec in self.specs().items():
+            spec.check(name, getattr(self, name))
+
+    @classmethod
+    def specs(cls) -> dict[str, Spec]:
+        return {field.name: field.metadata["spec"] for field in dataclasses.fields(cls)}
+
+    @classmethod
+    def candidates(cls, fixed: Mapping[str, Value]) -> list[list[Self]]:
+        """All settings to try, in groups that one fit yields in turn."""
+        specs = cls.specs()
+        if unknown := fixed.keys() - specs.keys():
+            raise Refusal(f"There is no setting {quoted(sorted(unknown))}, only {quoted(specs)}.")
+        options = {
+            name: (fixed[name],) if name in fixed else spec.tuned_over or (spec.default,)
+            for name, spec in specs.items()
+        }
+
+        def combinations(staged: bool) -> list[dict[str, Any]]:
+            names = [name for name, spec in specs.items() if spec.staged == staged]
+            grid = itertools.product(*(options[name] for name in names))
+            return [dict(zip(names, values, strict=True)) for values in grid]
+
+        return [[cls(**fit, **stage) for stage in combinations(True)] for fit in combinations(False)]
+
+    def values(self) -> dict[str, Value]:
+        return {name: getattr(self, name) for name in self.specs()}
+
+    def describe(self) -> str:
+        """The settings that are tuned or differ from their default: 'Dthr 0.05'."""
+        parts = []
+        for name, spec in self.specs().items():
+            value = getattr(self, name)
+            if spec.tuned_over or value != spec.default:
+                label = spec.label if spec.label[:4] in ("Dthr", "ECMc") else spec.label.lower()
+                parts.append(label if value is True else f"{label} {value:g}")
+        return ", ".join(parts)

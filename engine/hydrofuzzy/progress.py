@@ -1,0 +1,46 @@
+"""The one object through which long work reports progress and learns that it is cancelled."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hydrofuzzy.errors import Cancelled
+
+
+@dataclass(frozen=True)
+class Status:
+    fraction: float
+    seconds_left: float | None
+
+
+class Progress:
+    """Safe to share between threads. `on_result` is called on the thread that did the work."""
+
+    def __init__(self, on_result: Callable[[object], None] = lambda result: None) -> None:
+        self.publish = on_result
+        self._cancelled = threading.Event()
+        self._lock = threading.Lock()
+        self.start(0)
+
+    def start(self, total: float) -> None:
+        with self._lock:
+            self._total, self._done, self._started = total, 0.0, time.monotonic()
+
+    def advance(self, amount: float) -> None:
+        self.check()
+        with self._lock:
+            self._done += amount
+
+    def status(self) -> Status:
+        with self._lock:
+            fraction = min(self._done / self._total, 1.0) if self._total else 0.0
+            elapsed = time.monotonic() - self._started
+        return Status(fraction, elapsed * (1 / fraction - 1) if fraction > 0.03 else None)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check(self) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled

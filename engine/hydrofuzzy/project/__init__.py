@@ -1,0 +1,1 @@
+"""The project, and the file that it is saved in."""

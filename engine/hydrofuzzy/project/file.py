@@ -1,0 +1,103 @@
+"""The `.hydrofuzzy` file: a zip of `project.json` and of arrays in NumPy's `.npy` format.
+
+The JSON mirrors the dataclasses under `Project`, so a change to their fields is a change of
+format: give a new field a default, or raise FORMAT and migrate the JSON in `open_project`.
+"""
+
+import hashlib
+import io
+import json
+import typing
+import zipfile
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cattrs
+import numpy as np
+from cattrs.preconf.json import make_converter
+
+from hydrofuzzy import __version__
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.files import read_bytes, write_bytes
+from hydrofuzzy.models.contract import Model
+from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.project.project import Project
+
+SUFFIX = ".hydrofuzzy"
+FORMAT = 1
+MAX_UNPACKED_BYTES = 4 * 10**9
+_MODELS = {method.model.__name__: method.model for method in METHODS.values()}
+
+
+def _is_array(hint: Any) -> bool:
+    # NDArray is a type alias statement under Python 3.12 and later.
+    origin = typing.get_origin(hint) or hint
+    return (typing.get_origin(getattr(origin, "__value__", None)) or origin) is np.ndarray
+
+
+def save_project(project: Project, path: Path) -> None:
+    arrays: dict[str, bytes] = {}
+
+    def store(array: np.ndarray) -> str:
+        content = io.BytesIO()
+        np.save(content, array, allow_pickle=False)
+        name = f"arrays/{hashlib.sha256(content.getbuffer()).hexdigest()[:24]}.npy"
+        arrays[name] = content.getvalue()
+        return name
+
+    converter = make_converter()
+    converter.register_unstructure_hook_func(_is_array, store)
+    converter.register_unstructure_hook_func(
+        lambda hint: hint is Model,
+        lambda model: {"type": type(model).__name__, "state": converter.unstructure(model)},
+    )
+    document = {"format": FORMAT, "version": __version__, "project": converter.unstructure(project)}
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("project.json", json.dumps(document, ensure_ascii=False))
+        for name, array in arrays.items():
+            archive.writestr(name, array)
+    write_bytes(path, content.getvalue())
+
+
+def open_project(path: Path) -> Project:
+    content = read_bytes(path, MAX_UNPACKED_BYTES)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise Refusal(f"{path.name} unpacks past the limit of {MAX_UNPACKED_BYTES // 10**9} GB.")
+            document = json.loads(archive.read("project.json"))
+            if document["format"] > FORMAT:
+                raise Refusal(
+                    f"{path.name} was saved by HydroFuzzy {document['version']}, which is newer "
+                    f"than this one ({__version__}). Update HydroFuzzy to open it."
+                )
+            load = cache(lambda name: np.load(io.BytesIO(archive.read(name)), allow_pickle=False))
+            project = _structure(document["project"], load)
+            if not 0 <= project.selected < len(project.studies):
+                raise ValueError("no study")
+            return project
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        cattrs.BaseValidationError,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise Refusal(f"{path.name} is damaged, or is not a HydroFuzzy project.") from error
+
+
+def _structure(project: Any, load: Callable[[str], np.ndarray]) -> Project:
+    converter = make_converter()
+    converter.register_structure_hook_func(_is_array, lambda name, _: load(name))
+    converter.register_structure_hook_func(
+        lambda hint: hint is Model,
+        lambda saved, _: converter.structure(saved["state"], _MODELS[saved["type"]]),
+    )
+    return converter.structure(project, Project)

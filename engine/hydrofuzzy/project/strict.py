@@ -1,0 +1,78 @@
+"""TOML → dataclasses, with unknown keys and wrong types refused in the user's terms."""
+
+import math
+import typing
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Any, Literal, TypeVar
+
+import cattrs
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.settings import Value
+from hydrofuzzy.wording import quoted
+
+T = TypeVar("T")
+_EXPECTED = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+
+
+class _Wrong(Exception):
+    """What a value should have been."""
+
+
+def _scalar(value: Any, kind: type) -> Any:
+    if kind is float and type(value) in (int, float) and math.isfinite(value):
+        return float(value)
+    if kind is float or type(value) is not kind:
+        raise _Wrong(_EXPECTED[kind])
+    return value
+
+
+def _choice(value: Any, kind: Any) -> Any:
+    choices = typing.get_args(kind) or list(kind)
+    for choice in choices:
+        if isinstance(value, str) and value.lower() == choice:
+            return choice
+    raise _Wrong(f"one of {quoted(choices)}")
+
+
+def _moment(value: Any, _: type) -> datetime:
+    try:
+        moment = datetime.fromisoformat(value.isoformat() if isinstance(value, date) else value)
+    except (TypeError, ValueError):
+        raise _Wrong("a date such as 1976-01-01") from None
+    if moment.tzinfo:
+        raise _Wrong("a time on the station's clock, without a zone")
+    return moment
+
+
+def _describe(error: BaseException, _: type | None) -> str:
+    if isinstance(error, _Wrong):
+        return f"must be {error}"
+    if isinstance(error, cattrs.ForbiddenExtraKeysError):
+        return f"has the unknown key {quoted(sorted(error.extra_fields))}"
+    return "is missing" if isinstance(error, KeyError) else "has the wrong form"
+
+
+def structure(document: dict[str, Any], kind: type[T]) -> T:
+    converter = cattrs.Converter(forbid_extra_keys=True)
+
+    def sequence(value: Any, hint: Any) -> list[Any]:
+        if not isinstance(value, list):
+            raise _Wrong("a list in square brackets")
+        return [converter.structure(item, typing.get_args(hint)[0]) for item in value]
+
+    for scalar in _EXPECTED:
+        converter.register_structure_hook(scalar, _scalar)
+    converter.register_structure_hook(datetime, _moment)
+    converter.register_structure_hook(StrEnum, _choice)
+    converter.register_structure_hook_func(lambda h: typing.get_origin(h) is Literal, _choice)
+    converter.register_structure_hook_func(lambda h: typing.get_origin(h) is list, sequence)
+    # Each setting checks its own type and range.
+    converter.register_structure_hook(Value, lambda value, _: value)
+    try:
+        return converter.structure(document, kind)
+    except cattrs.BaseValidationError as error:
+        problem, _, where = cattrs.transform_error(error, "", _describe)[0].rpartition(" @ ")
+        subject = f"In the study file, “{where.lstrip('.')}”" if where else "The study file"
+        raise Refusal(f"{subject} {problem}.") from error

@@ -1,0 +1,1 @@
+"""Run → tables and figures, and one writer per format."""

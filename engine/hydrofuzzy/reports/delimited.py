@@ -1,0 +1,47 @@
+"""Tables as CSV files and as text for the clipboard."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from hydrofuzzy.arrays import Times
+from hydrofuzzy.reports.values import Cell, Table
+from hydrofuzzy.studies.scores import Undefined
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def iso_times(times: Times) -> list[str]:
+    """Dates alone if all the times are midnight."""
+    whole_days = not (times.astype("datetime64[s]").astype(np.int64) % 86_400).any()
+    texts: list[str] = np.datetime_as_string(times, "D" if whole_days else "s").tolist()
+    return texts
+
+
+def _text(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else repr(float(cell))
+    if isinstance(cell, str):
+        return inert(cell)
+    if isinstance(cell, np.datetime64):
+        return iso_times(np.array([cell]))[0]
+    return "" if cell is None or isinstance(cell, Undefined) else str(cell)
+
+
+def delimited(rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
+    """Full precision, ISO times, and empty cells for what is undefined."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(_text, r) for r in rows)
+    return text.getvalue()
+
+
+def table_csv(table: Table) -> bytes:
+    """With a byte-order mark, without which Excel garbles m³/s."""
+    header = [column.heading for column in table.columns]
+    return delimited([header, *table.all_rows]).encode("utf-8-sig")

@@ -1,0 +1,79 @@
+"""Tables as a workbook, one to a sheet, in which numbers are numbers and text stays text."""
+
+import io
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import xlsxwriter
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.reports.values import Cell, Style, Table
+from hydrofuzzy.studies.periods import as_datetime
+
+_HEADER_ROW = 3
+_MOST_ROWS = 1_048_576 - _HEADER_ROW - 1
+_WIDEST = 100
+_FIRST_DATE = np.datetime64("1900-03-01")
+"""Excel has no earlier dates that it counts correctly, so those are written as ISO text."""
+
+
+def workbook(tables: Sequence[Table], progress: Progress | None = None) -> bytes:
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        formats = cache(lambda **options: book.add_format({"valign": "top", **options}))
+        for table in tables:
+            _write_sheet(book.add_worksheet(_sheet_name(table.name)), table, formats, progress)
+    return content.getvalue()
+
+
+def _sheet_name(name: str) -> str:
+    """Excel allows 31 characters, and the end of a name tells its lead."""
+    return name if len(name) <= 31 else f"{name[:25]}…{name[-5:]}"
+
+
+def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress | None) -> None:
+    rows = table.all_rows
+    if len(rows) > _MOST_ROWS:
+        raise Refusal(f"“{table.name}” has more rows than Excel allows. Export it as CSV.")
+    sheet.write_string(0, 0, table.title, formats(bold=True, font_size=13, font_color="#14304a"))
+    sheet.write_string(1, 0, table.footnote, formats(font_color="#55626f"))
+    lines = 1
+    for c, column in enumerate(table.columns):
+        align = "left" if column.style in (Style.TEXT, Style.TIME) else "right"
+        look = formats(bold=True, bg_color="#e6f1f9", bottom=1, text_wrap=True, align=align)
+        sheet.write_string(_HEADER_ROW, c, column.heading, look)
+        texts = [column.style.text(row[c]) for row in [*rows[:200], *rows[-1:]]]
+        width = min(max(map(len, [*texts, *column.heading.split(), "12345678"])) + 3, _WIDEST)
+        sheet.set_column(c, c, width)
+        lines = max(lines, math.ceil(len(column.heading) / (width - 3)))
+    sheet.set_row(_HEADER_ROW, 15 * lines + 2)
+    for r, row in enumerate(rows):
+        if progress:
+            progress.check()
+        bold = r in table.marked or r == len(table.rows)
+        for c, (cell, column) in enumerate(zip(row, table.columns, strict=True)):
+            _write_cell(sheet, (_HEADER_ROW + 1 + r, c), cell, column.style, bold, formats)
+    sheet.freeze_panes(_HEADER_ROW + 1, 0)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(_HEADER_ROW)
+
+
+def _write_cell(
+    sheet: Any, at: tuple[int, int], cell: Cell, style: Style, bold: bool, formats: Any
+) -> None:
+    if isinstance(cell, int | float):
+        pattern = f"#,##0.{'0' * style.decimals(cell)}".rstrip(".")
+        pattern = f"+{pattern};-{pattern};{pattern}" if style is Style.SIGNED else pattern
+        sheet.write_number(*at, cell, formats(bold=bold, num_format=pattern))
+    elif isinstance(cell, np.datetime64) and cell >= _FIRST_DATE:
+        pattern = "yyyy-mm-dd hh:mm" if ":" in style.text(cell) else "yyyy-mm-dd"
+        sheet.write_datetime(*at, as_datetime(cell), formats(num_format=pattern, align="left"))
+    elif text := style.text(cell):
+        align = "left" if style in (Style.TEXT, Style.TIME) else "right"
+        look = formats(bold=bold, align=align, text_wrap=len(text) > _WIDEST - 3)
+        sheet.write_string(*at, text, look)

@@ -1,0 +1,111 @@
+"""Figures as PNG, SVG or PDF, at print size."""
+
+import io
+from dataclasses import replace
+from typing import Any
+
+import matplotlib.dates
+import matplotlib.figure
+import numpy as np
+from matplotlib.axes import Axes
+
+from hydrofuzzy.arrays import Floats
+from hydrofuzzy.reports.values import DASHES, Figure, Layer, Style
+
+FORMATS = ("png", "svg", "pdf")
+
+
+def image(
+    figure: Figure, format: str, log: bool = False, x_range: tuple[float, float] | None = None
+) -> bytes:
+    """`x_range` zooms in on part of a time axis."""
+    size = (3.9, 3.9) if figure.diagonal else (6.7, 3.5)
+    canvas = matplotlib.figure.Figure(size, layout="constrained")
+    axes = canvas.subplots()
+    for layer in figure.layers:
+        _draw(axes, figure, _visible(layer, figure, log, x_range))
+    _decorate(axes, figure, log)
+    if x_range:
+        axes.set_xlim(*_x(figure, np.array(x_range)))
+    _label(axes, figure, log)
+    content = io.BytesIO()
+    canvas.savefig(content, format=format, dpi=300)
+    return content.getvalue()
+
+
+def _x(figure: Figure, x: Floats) -> Floats:
+    """matplotlib counts days since 1970."""
+    return x / 86_400 if figure.x_is_time else x
+
+
+def _visible(layer: Layer, figure: Figure, log: bool, x_range: tuple[float, float] | None) -> Layer:
+    hidden = log & ((layer.y <= 0) | ((layer.x <= 0) & figure.diagonal))
+    layer = replace(layer, y=np.where(hidden, np.nan, layer.y))
+    if x_range is None:
+        return layer
+    if layer.kind == "line":
+        start, stop = np.searchsorted(layer.x, x_range)
+        rows = np.arange(max(start - 1, 0), min(stop + 1, len(layer.x)))
+    else:
+        rows = np.flatnonzero((layer.x >= x_range[0]) & (layer.x <= x_range[1]))
+    return replace(layer, x=layer.x[rows], y=layer.y[rows])
+
+
+def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
+    x, y = _x(figure, layer.x), layer.y
+    look: dict[str, Any] = {"color": layer.colour, "label": layer.label}
+    if layer.kind == "line":
+        axes.plot(x, y, linewidth=0.7, linestyle=(0, DASHES[layer.dash]), **look)
+        axes.plot(x[layer.lone()], y[layer.lone()], ".", markersize=3, color=layer.colour)
+    elif layer.kind == "points":
+        axes.plot(x, y, "o", markersize=3, markeredgewidth=0, alpha=0.5, **look)
+    elif layer.kind == "crosses":
+        axes.plot(x, y, "x", markersize=4, markeredgewidth=0.7, **look)
+    else:
+        axes.bar(x, y, layer.bar_width, **look)
+
+
+def _decorate(axes: Axes, figure: Figure, log: bool) -> None:
+    if log and any((layer.y > 0).any() for layer in figure.layers):
+        axes.set(yscale="log", xscale="log" if figure.diagonal else "linear")
+    for span in figure.spans:
+        start, end = _x(figure, np.array([span.start, span.end]))
+        axes.axvspan(start, end, color=span.colour, alpha=0.15, linewidth=0, label=span.label)
+    for index, gap in enumerate(figure.gaps):
+        start, end = _x(figure, np.array([gap.start, gap.end]))
+        label = gap.label if index == 0 else None
+        axes.axvspan(start, end, 0, 0.025, color=gap.colour, linewidth=0.5, label=label)
+    if figure.level is not None and (figure.level > 0 or not log):
+        axes.axhline(figure.level, color="#55626f", linewidth=0.6, linestyle="--" if figure.level else "-")
+    if figure.diagonal:
+        limits = (*axes.get_xlim(), *axes.get_ylim())
+        ends = min(limits), max(limits)
+        axes.plot(ends, ends, color="#55626f", linewidth=0.6, label="1:1")
+        axes.set(xlim=ends, ylim=ends, aspect="equal")
+
+
+def _label(axes: Axes, figure: Figure, log: bool) -> None:
+    # parse_math is off wherever users' text appears, or a name with two $ would become a formula.
+    axes.set_title(figure.title, loc="left", fontsize=9, fontweight="bold", parse_math=False)
+    hidden = figure.hidden_on_log() if log else ""
+    axes.set_xlabel(f"{figure.x_label}\n{hidden}".strip(), fontsize=8, parse_math=False)
+    axes.set_ylabel(figure.y_label, fontsize=8, parse_math=False)
+    axes.tick_params(labelsize=7)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="both" if figure.diagonal else "y", color="#e3e7eb", linewidth=0.5)
+    axes.set_axisbelow(True)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(lambda value, _: Style.READING.text(round(value, 12)))
+    if figure.x_is_time:
+        locator = matplotlib.dates.AutoDateLocator(minticks=3)  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_locator(locator)
+        axes.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    elif figure.categories:
+        names = ["\n".join(name.rsplit(" ", 1)) for name in figure.categories]
+        axes.set_xticks(range(len(names)), names, parse_math=False)
+    elif not log:
+        axes.locator_params(nbins=5)
+    if axes.get_legend_handles_labels()[0]:
+        legend = axes.figure.legend(loc="outside lower center", ncols=4, fontsize=7, frameon=False)
+        for text in legend.get_texts():
+            text.set_parse_math(False)

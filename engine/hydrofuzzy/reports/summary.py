@@ -1,0 +1,91 @@
+"""Results in plain sentences: which model, how good, against what, and what to beware of."""
+
+from dataclasses import dataclass
+
+from hydrofuzzy.reports.values import Style
+from hydrofuzzy.studies.periods import Period
+from hydrofuzzy.studies.ranking import Entry, Ranking
+from hydrofuzzy.studies.results import Run
+from hydrofuzzy.studies.scores import Score, Undefined
+from hydrofuzzy.wording import counted, listed, time_text
+
+_NOTABLE_BIAS = 10
+_POOR_NSE = 0.5
+_FEW_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Summary:
+    headline: str
+    detail: str
+    cautions: list[str]
+
+    def __str__(self) -> str:
+        return " ".join([self.headline, self.detail, *self.cautions])
+
+
+def bias_in_words(bias: float) -> str:
+    return f"{abs(bias):.0f} % too {'high' if bias > 0 else 'low'}"
+
+
+def _name(entry: Entry) -> str:
+    method = entry.result.method
+    if not method.baseline:
+        return method.label
+    return ("the " if method.name == "rating-curve" else "") + method.label.lower()
+
+
+def summarise(run: Run, ranking: Ranking) -> Summary:
+    winner = ranking.winner
+    role = ", a baseline," if winner.result.method.baseline else ""
+    headline = (
+        f"{ranking.title}, {_name(winner)} on {winner.result.scenario}{role} did best on validation."
+    )
+    if isinstance(nse := winner.test.nse, Undefined):
+        detail = f"Its NSE in the test period is not defined, because {nse.reason}."
+    else:
+        first, last = (time_text(ranking.test_times[end]) for end in (0, -1))
+        span = f"{first[:4]}–{last[:4]}" if int(last[:4]) > int(first[:4]) + 1 else f"{first} to {last}"
+        baselines = [e for e in ranking.entries[1:] if e.result.method.baseline]
+        against = listed(f"{_nse_text(e.test.nse, nse)} for {_name(e)}" for e in baselines)
+        detail = f"In the test period, {span}, it scores NSE {_nse_text(nse, nse)}"
+        detail += f", against {against}." if against else "."
+    return Summary(headline, detail, _cautions(run, ranking))
+
+
+def _nse_text(nse: Score, winner: float) -> str:
+    return (Style.SCORE if winner > 0.95 else Style.RATIO).text(nse)
+
+
+def _cautions(run: Run, ranking: Ranking) -> list[str]:
+    winner, noun = ranking.winner, run.periods.step.noun
+    result, nse = winner.result, winner.test.nse
+    cautions = []
+    if isinstance(nse, float):
+        if nse < _POOR_NSE:
+            cautions.append("That is a poor fit" + (", no better than the mean." if nse <= 0 else "."))
+        better = [
+            _name(entry)
+            for entry in ranking.entries
+            if entry.result.method.baseline and isinstance(entry.test.nse, float)
+            if entry.test.nse > nse
+        ]
+        if better:
+            cautions.append(f"In the test period, {listed(better)} did better.")
+    for period, scores in ((Period.TEST, winner.test), (Period.VALIDATION, winner.validation)):
+        if isinstance(scores.bias, float) and round(abs(scores.bias)) >= _NOTABLE_BIAS:
+            cautions.append(f"Its {period} total is {bias_in_words(scores.bias)}.")
+        if 0 < scores.n < _FEW_ROWS:
+            cautions.append(f"With only {counted(scores.n, f'{period} {noun}')}, scores are uncertain.")
+    if beyond := int(result.extrapolated[result.rows(Period.TEST)].sum()):
+        days = counted(beyond, f"test {noun}")
+        cautions.append(f"It extrapolates on {days}, unlike any that it was fitted on.")
+    if ranking.unranked:
+        cautions.append(f"Too few shared validation rows to rank: {listed(ranking.unranked)}.")
+    return cautions
+
+
+def run_notes(run: Run) -> list[str]:
+    """What holds for the whole run: synthetic data, inputs left out and models skipped."""
+    synthetic = ["The data is synthetic, not measured."] * run.synthetic
+    return [*synthetic, *run.notes, *map(str, run.skipped)]

@@ -1,0 +1,242 @@
+"""The tables of a run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hydrofuzzy.arrays import Times
+from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.reports.data_views import titled
+from hydrofuzzy.reports.values import Cell, Column, Style, Table
+from hydrofuzzy.series.samples import describe_inputs
+from hydrofuzzy.studies.periods import Period
+from hydrofuzzy.studies.ranking import Ranking
+from hydrofuzzy.studies.results import Result, Run, Skip
+from hydrofuzzy.studies.scores import Score, Scores, Undefined, relative_change
+from hydrofuzzy.studies.search import Finding, scenario_of
+from hydrofuzzy.studies.study import Study
+from hydrofuzzy.wording import counted
+
+_DEFAULT_PEAKS = 8
+_SCORES = {
+    "n": ("n", Style.COUNT),
+    "rmse": ("RMSE", Style.AMOUNT),
+    "mae": ("MAE", Style.AMOUNT),
+    "nse": ("NSE", Style.SCORE),
+    "r2": ("R²", Style.SCORE),
+    "kge": ("KGE", Style.SCORE),
+    "bias": ("bias (%)", Style.SIGNED),
+}
+_BIAS_NOTE = "A positive bias means too high."
+
+
+def model_label(result: Result) -> str:
+    return result.method.label + (" (baseline)" if result.method.baseline else "")
+
+
+def _with_unit(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
+
+
+def _score_columns(period: Period, names: Sequence[str], unit: str) -> list[Column]:
+    return [
+        Column(_with_unit(label, unit if style is Style.AMOUNT else ""), style, period.label)
+        for label, style in (_SCORES[name] for name in names)
+    ]
+
+
+def _score_cells(scores: Scores, names: Sequence[str]) -> list[Cell]:
+    return [getattr(scores, name) for name in names]
+
+
+def _title(run: Run, text: str, ranking: Ranking) -> str:
+    return titled(f"{text}, {ranking.title[0].lower()}{ranking.title[1:]}", run.synthetic)
+
+
+def ranking_table(run: Run, ranking: Ranking) -> Table:
+    validation, test = ["nse"], ["nse", "rmse", "mae", "kge", "bias"]
+    columns = [Column("Model"), Column("Scenario"), Column("Inputs")]
+    columns += _score_columns(Period.VALIDATION, validation, run.target.unit)
+    columns += _score_columns(Period.TEST, test, run.target.unit)
+    rows: list[list[Cell]] = [
+        [
+            model_label(entry.result),
+            entry.result.scenario,
+            run.inputs_text(entry.result),
+            *_score_cells(entry.validation, validation),
+            *_score_cells(entry.test, test),
+        ]
+        for entry in ranking.entries
+    ]
+    noun, winner = run.periods.step.noun, ranking.winner
+    note = (
+        f"Ranked on the {counted(winner.validation.n, f'validation {noun}')} and scored on the "
+        f"{counted(winner.test.n, f'test {noun}')} that the scenarios share. {_BIAS_NOTE}"
+    )
+    title = _title(run, "Each model's best scenario", ranking)
+    return Table("Ranking", title, columns, rows, note, frozenset([0]))
+
+
+def scenario_table(run: Run, winners: Sequence[Result]) -> Table:
+    """Every model on every scenario, each on its own scenario's rows."""
+    shown = {
+        Period.TEST: ["nse", "rmse", "mae", "r2", "kge", "bias", "n"],
+        Period.VALIDATION: ["nse", "rmse", "bias", "n"],
+        Period.TRAIN: ["nse", "rmse", "mae", "r2", "n"],
+    }
+    leads = [Column("Lead", Style.COUNT)] * (len(run.study.leads) > 1)
+    columns = [Column("Model"), Column("Scenario"), *leads, Column("Inputs"), Column("Settings")]
+    for period, names in shown.items():
+        columns += _score_columns(period, names, run.target.unit)
+    results = sorted(run.results, key=lambda result: list(METHODS).index(result.model))
+    rows: list[list[Cell]] = [
+        [
+            model_label(result),
+            result.scenario,
+            *[result.lead] * len(leads),
+            run.inputs_text(result),
+            result.describe(),
+            *(c for p, names in shown.items() for c in _score_cells(result.scores(p), names)),
+        ]
+        for result in results
+    ]
+    note = (
+        "Settings were chosen on validation, and validation scores were taken before the refit on "
+        f"training plus validation. The winners are in bold. {_BIAS_NOTE}"
+    )
+    marked = frozenset(results.index(winner) for winner in winners)
+    title = titled("Every model and scenario", run.synthetic)
+    return Table("All scenarios", title, columns, rows, note, marked)
+
+
+def peak_threshold(run: Run, ranking: Ranking) -> float | None:
+    """The study's threshold, or else the one that leaves about eight test steps above it."""
+    if run.study.threshold is not None:
+        return run.study.threshold
+    result = ranking.winner.result
+    observed = np.sort(result.observed[result.index(ranking.test_times)])
+    return float(observed[-min(_DEFAULT_PEAKS + 1, len(observed))]) if len(observed) else None
+
+
+def peak_times(run: Run, ranking: Ranking) -> Times:
+    result, threshold = ranking.winner.result, peak_threshold(run, ranking)
+    observed = result.observed[result.index(ranking.test_times)]
+    return ranking.test_times[observed > (threshold or 0)]
+
+
+def peak_table(run: Run, ranking: Ranking) -> Table:
+    times, unit, first = peak_times(run, ranking), run.target.unit, ranking.winner.result
+    observed = first.observed[first.index(times)].tolist()
+    columns = [Column("Time", Style.TIME), Column(_with_unit("", unit).strip(), Style.AMOUNT, "Observed")]
+    rows: list[list[Cell]] = [list(row) for row in zip(times, observed, strict=True)]
+    total: list[Cell] = ["Total |error|", None]
+    beyond: list[list[str]] = [[] for _ in rows]
+    for result in (entry.result for entry in ranking.entries):
+        label, index = result.method.label, result.index(times)
+        columns += [Column(_with_unit("", unit).strip(), Style.AMOUNT, label)]
+        columns += [Column("error (%)", Style.SIGNED, label)]
+        errors = list(map(relative_change, result.predicted[index].tolist(), observed))
+        for row, names, position, error in zip(rows, beyond, index, errors, strict=True):
+            row += [float(result.predicted[position]), error]
+            names += [label] * bool(result.extrapolated[position])
+        total += [None, _absolute_total(errors)]
+    if any(beyond):
+        columns.append(Column("Extrapolated"))
+        total.append(None)
+        for row, names in zip(rows, beyond, strict=True):
+            row.append("all" if len(names) == len(ranking.entries) else ", ".join(names))
+    threshold = Style.READING.text(peak_threshold(run, ranking))
+    note = (
+        f"Each test {run.periods.step.noun} above {f'{threshold} {unit}'.strip()}. "
+        "Error = 100 × (predicted − observed)/observed."
+        if rows
+        else f"No test {run.periods.step.noun} lies above the threshold."
+    )
+    title = _title(run, "Peaks of the test period", ranking)
+    return Table("Peaks", title, columns, rows, note, total=total if rows else None)
+
+
+def _absolute_total(errors: list[Score]) -> Score:
+    numbers = [error for error in errors if not isinstance(error, Undefined)]
+    return next((e for e in errors if isinstance(e, Undefined)), sum(map(abs, numbers), 0.0))
+
+
+def gain_table(run: Run, ranking: Ranking) -> Table:
+    winner = ranking.winner
+
+    def fall(value: Score, reference: Score) -> Score:
+        change = relative_change(value, reference)
+        return change if isinstance(change, Undefined) else -change
+
+    rows: list[list[Cell]] = [
+        [
+            model_label(other.result),
+            other.result.scenario,
+            fall(winner.test.rmse, other.test.rmse),
+            fall(winner.test.mae, other.test.mae),
+            relative_change(winner.test.nse, other.test.nse),
+        ]
+        for other in ranking.entries[1:]
+    ]
+    gains = ["RMSE lower by (%)", "MAE lower by (%)", "NSE higher by (%)"]
+    columns = [Column("Against"), Column("Scenario"), *(Column(g, Style.SIGNED) for g in gains)]
+    note = (
+        "On the test period, as a percentage of the other model's score. "
+        "A negative gain means that the other model did better there."
+    )
+    title = _title(run, f"Gain of {winner.result.method.label} on {winner.result.scenario}", ranking)
+    return Table("Gains", title, columns, rows, note)
+
+
+def prediction_table(run: Run, ranking: Ranking) -> Table:
+    """The validation and test predictions of each ranked model."""
+    results = [entry.result for entry in ranking.entries]
+    times = np.unique(np.concatenate([r.times[~r.rows(Period.TRAIN)] for r in results]))
+    in_test, unit = run.periods.rows(times, Period.TEST), run.target.unit
+    columns = [Column("Time", Style.TIME), Column("Period")]
+    columns.append(Column(_with_unit("Observed", unit), Style.AMOUNT))
+    observed = run.target.at(times, run.periods.step)
+    cells = [times, np.where(in_test, "test", "validation").tolist()]
+    cells.append([None if np.isnan(value) else value for value in observed.tolist()])
+    for result in results:
+        name = f"{result.method.label} {result.scenario}"
+        columns += [Column(_with_unit(name, unit), Style.AMOUNT), Column(f"{name} extrapolated")]
+        index = np.minimum(result.index(times), len(result.times) - 1)
+        present = result.times[index] == times
+        cells.append(np.where(present, result.predicted[index].astype(object), np.array(None)).tolist())
+        cells.append(np.where(present & result.extrapolated[index], "yes", "").tolist())
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    return Table("Predictions", _title(run, "Predictions", ranking), columns, rows)
+
+
+def arrival_table(outcomes: Sequence[Result | Skip], unit: str, several_leads: bool) -> Table:
+    """Outcomes as they arrive. Test scores wait for the results, so that they steer nothing."""
+    names = ["nse", "rmse"]
+    leads = [Column("Lead", Style.COUNT)] * several_leads
+    columns = [Column("Scenario"), *leads, Column("Model")]
+    columns += [*_score_columns(Period.VALIDATION, names, unit), Column("Settings chosen")]
+    rows: list[list[Cell]] = []
+    for outcome in outcomes:
+        row: list[Cell] = [outcome.scenario, *[outcome.lead] * several_leads]
+        if isinstance(outcome, Skip):
+            model = METHODS[outcome.model].label if outcome.model else "All"
+            row += [model, None, None, f"Skipped. {outcome.reason}"]
+        else:
+            scores = _score_cells(outcome.scores(Period.VALIDATION), names)
+            row += [outcome.method.label, *scores, outcome.describe()]
+        rows.append(row)
+    return Table("Training", "Models trained", columns, rows)
+
+
+def findings_text(findings: Sequence[Finding], study: Study, symbols: dict[str, str]) -> str:
+    """What an input search found, for a study that has a scenario for each finding."""
+    parts = []
+    for model in dict.fromkeys(finding.model for finding in findings):
+        found = [
+            f"{scenario.name if (scenario := scenario_of(study, f)) else ''} "
+            f"[{describe_inputs(f.inputs, symbols)}], NSE {Style.RATIO.text(f.validation_nse)}"
+            for f in findings
+            if f.model == model
+        ]
+        parts.append(f"{METHODS[model].label}: {' and '.join(found)}.")
+    return " ".join(parts)

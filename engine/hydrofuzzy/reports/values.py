@@ -1,0 +1,146 @@
+"""Tables and figures as plain values, which the window and every writer draw alike."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats, Times
+from hydrofuzzy.studies.scores import Undefined
+from hydrofuzzy.wording import time_text
+
+Cell = str | int | float | np.datetime64 | Undefined | None
+NOT_DEFINED = "not defined"
+
+
+class Style(Enum):
+    TEXT = auto()
+    TIME = auto()
+    COUNT = auto()
+    AMOUNT = auto()
+    """In the data's unit: at least three significant figures."""
+    READING = auto()
+    """A measured value, with all its figures."""
+    SCORE = auto()
+    RATIO = auto()
+    SIGNED = auto()
+    """A percentage with its sign."""
+
+    def decimals(self, value: float) -> int:
+        if self is Style.READING:
+            return len(np.format_float_positional(value, 10, fractional=False).partition(".")[2])
+        if self is Style.AMOUNT:
+            return min(max(2 - math.floor(math.log10(abs(value))), 0), 8) if value else 0
+        return {Style.SCORE: 3, Style.RATIO: 2, Style.SIGNED: 1}.get(self, 0)
+
+    def text(self, cell: Cell) -> str:
+        if cell is None or isinstance(cell, str):
+            return cell or ""
+        if isinstance(cell, Undefined):
+            return NOT_DEFINED
+        if isinstance(cell, np.datetime64):
+            return time_text(cell)
+        sign = "+" if self is Style.SIGNED else ""
+        return f"{cell:{sign}z,.{self.decimals(cell)}f}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    style: Style = Style.TEXT
+    group: str = ""
+    """A heading that neighbouring columns share."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.group} {self.label}".strip()
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """Short enough for a sheet or a file."""
+    title: str
+    columns: list[Column]
+    rows: list[list[Cell]]
+    note: str = ""
+    marked: frozenset[int] = frozenset()
+    """Rows to set in bold, such as a winner's."""
+    total: list[Cell] | None = None
+
+    @property
+    def all_rows(self) -> list[list[Cell]]:
+        return [*self.rows, self.total] if self.total else self.rows
+
+    @property
+    def footnote(self) -> str:
+        """The note, and the reason for each value that is not defined."""
+        cells = (cell for row in self.all_rows for cell in row)
+        reasons = dict.fromkeys(cell.reason for cell in cells if isinstance(cell, Undefined))
+        return " ".join([self.note, *(f"Not defined: {reason}." for reason in reasons)]).strip()
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """In a line, NaN is a break. Times are seconds since 1970 on the station's clock."""
+
+    kind: Literal["line", "points", "crosses", "bars"]
+    label: str
+    x: Floats
+    y: Floats
+    colour: str
+    dash: int = 0
+    """0 is solid. Other numbers pick a pattern, so that nothing depends on colour alone."""
+
+    @property
+    def bar_width(self) -> float:
+        return 0.75 * float(self.x[1] - self.x[0]) if len(self.x) > 1 else 0.5
+
+    def lone(self) -> np.ndarray:
+        """Values of a line that have no neighbour, and so need a dot."""
+        drawn = np.pad(np.isfinite(self.y), 1)
+        return np.flatnonzero(drawn[1:-1] & ~drawn[:-2] & ~drawn[2:])
+
+
+DASHES = [(), (6, 2), (2, 2), (6, 2, 2, 2), (10, 3)]
+
+
+@dataclass(frozen=True)
+class Span:
+    label: str
+    start: float
+    end: float
+    colour: str
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    name: str
+    title: str
+    x_label: str
+    y_label: str
+    layers: list[Layer]
+    x_is_time: bool = False
+    diagonal: bool = False
+    """Equal axes and the 1:1 line."""
+    level: float | None = None
+    """A horizontal line."""
+    spans: tuple[Span, ...] = ()
+    gaps: tuple[Span, ...] = ()
+    """Drawn at least a pixel wide, so that they show at every zoom."""
+    categories: tuple[str, ...] = ()
+    """Names for x = 0, 1, …"""
+    may_be_log: bool = False
+
+    def hidden_on_log(self) -> str:
+        """Says how many values a logarithmic axis cannot show, or nothing if it shows all."""
+        data = [layer for layer in self.layers if layer.kind != "crosses"]
+        count = sum(int(((a.y <= 0) | ((a.x <= 0) & self.diagonal)).sum()) for a in data)
+        values = "1 value of zero or less is" if count == 1 else f"{count:,} values of zero or less are"
+        return f"{values} hidden on the log scale" if count else ""
+
+
+def seconds(times: Times | np.datetime64) -> Floats:
+    return np.asarray(times).astype("datetime64[s]").astype(np.int64).astype(np.float64)

@@ -1,0 +1,1 @@
+"""Measured series, their units and time steps, and lagged samples built from them."""

@@ -1,0 +1,64 @@
+"""Sediment load from concentration and flow, and from field samples (Adnan et al. 2019)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.series.series import Series, common_step
+from hydrofuzzy.series.units import Quantity, si_factor
+
+TONNES_PER_DAY_PER_KG_PER_S = 86.4
+
+
+def load_series(concentration: Series, discharge: Series, name: str) -> Series:
+    """Load in t/day = 86.4 × concentration in kg/m³ × discharge in m³/s."""
+    factor = (
+        TONNES_PER_DAY_PER_KG_PER_S
+        * si_factor(concentration.unit, Quantity.CONCENTRATION)
+        * si_factor(discharge.unit, Quantity.DISCHARGE)
+    )
+    flow = discharge.at(concentration.times, common_step([concentration, discharge]))
+    return Series(
+        name,
+        concentration.times,
+        factor * concentration.values * flow,
+        Quantity.LOAD,
+        "t/day",
+        computed_from=(concentration.name, discharge.name),
+        synthetic=concentration.synthetic or discharge.synthetic,
+    )
+
+
+def silt_content(dry_grams: float, millilitres: float) -> float:
+    """Concentration in kg/m³: C = 1000·W/V."""
+    if not (0 <= dry_grams < math.inf and 0 < millilitres < math.inf):
+        raise Refusal("A sample needs a volume above zero and a dry mass of zero or more.")
+    return 1000 * dry_grams / millilitres
+
+
+@dataclass(frozen=True)
+class SectionLoad:
+    kg_per_s: float
+    discharge: float
+
+    @property
+    def tonnes_per_day(self) -> float:
+        return TONNES_PER_DAY_PER_KG_PER_S * self.kg_per_s
+
+    @property
+    def mean_concentration(self) -> float:
+        """Weighted by discharge, in kg/m³."""
+        return self.kg_per_s / self.discharge if self.discharge else math.nan
+
+
+def cross_section_load(concentrations: Sequence[float], discharges: Sequence[float]) -> SectionLoad:
+    """Load through a section with k verticals (kg/m³) and k + 1 partial discharges (m³/s).
+
+    Load = C₁q₀ + Σ ½(Cⱼ + Cⱼ₊₁)·qⱼ + Cₖqₖ, where q₀ and qₖ lie at the banks.
+    """
+    if not concentrations or len(discharges) != len(concentrations) + 1:
+        raise Refusal("A section needs at least one vertical, and one more partial discharge.")
+    edges = [concentrations[0], *concentrations, concentrations[-1]]
+    load = sum((edges[j] + edges[j + 1]) / 2 * q for j, q in enumerate(discharges))
+    return SectionLoad(load, sum(discharges))

@@ -1,0 +1,125 @@
+"""A measured series, and the named collection of them that a study draws on."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats, Mask, Times
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.series.step import Step
+from hydrofuzzy.series.units import Quantity, recognise
+from hydrofuzzy.wording import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Values at strictly ascending times. A gap is a NaN or an absent row."""
+
+    name: str
+    times: Times
+    values: Floats
+    quantity: Quantity = Quantity.UNKNOWN
+    unit: str = ""
+    source: str = ""
+    """The file that it came from."""
+    missing: dict[str, int] = field(default_factory=dict)
+    """How many values are missing for each reason, other than an empty cell."""
+    computed_from: tuple[str, ...] = ()
+    synthetic: bool = False
+
+    @cached_property
+    def valid(self) -> Mask:
+        return np.isfinite(self.values)
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.valid.sum())
+
+    @cached_property
+    def step(self) -> Step:
+        return Step.of(self.times[self.valid])
+
+    @property
+    def label(self) -> str:
+        """For an axis: 'Discharge (m³/s)'."""
+        return self.with_unit(self.name if self.quantity is Quantity.UNKNOWN else self.quantity.label)
+
+    def with_unit(self, text: str) -> str:
+        shown = not self.unit or (text.endswith((")", "]")) and recognise(text)[1] == self.unit)
+        return text if shown else f"{text} ({self.unit})"
+
+    def at(self, times: Times, step: Step) -> Floats:
+        """The values at these clock times, and NaN where there is none."""
+        own, wanted = step.keys(self.times[self.valid]), step.keys(times)
+        if not len(own):
+            return np.full(len(times), np.nan)
+        index = np.minimum(np.searchsorted(own, wanted), len(own) - 1)
+        return np.where(own[index] == wanted, self.values[self.valid][index], np.nan)
+
+    def gaps(self) -> tuple[Times, Times]:
+        """For each gap, the last time with a value before it and the first after it."""
+        times = self.times[self.valid]
+        before = np.flatnonzero(np.diff(self.step.keys(times)) > self.step.count)
+        return times[before], times[before + 1]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever anything that a result depends on does."""
+        digest = hashlib.sha256(repr((self.name, self.quantity.value, self.unit)).encode())
+        digest.update(self.times[self.valid].tobytes() + self.values[self.valid].tobytes())
+        return digest.hexdigest()
+
+
+def find(data: Sequence[Series], name: str) -> Series:
+    """The series of this name. Letter case and spacing may differ if only one series fits."""
+    matches = [s for s in data if s.name == name] or [
+        s for s in data if _loose(s.name) == _loose(name)
+    ]
+    if len(matches) != 1:
+        raise Refusal(f"There is no series “{name}”. The data has {quoted(s.name for s in data)}.")
+    return matches[0]
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+
+
+def of_quantity(data: Iterable[Series], *quantities: Quantity) -> list[Series]:
+    """The series that have values and one of these quantities, in the order of the quantities."""
+    filled = [series for series in data if series.count]
+    return [s for quantity in quantities for s in filled if s.quantity is quantity]
+
+
+def symbols(data: Sequence[Series]) -> dict[str, str]:
+    """Q, S, P… for each series that is alone of its quantity, and its name otherwise."""
+    names = {series.name for series in data}
+    return {
+        s.name: s.quantity.symbol
+        if s.quantity.symbol not in {"", *names} and sum(o.quantity is s.quantity for o in data) == 1
+        else s.name
+        for s in data
+    }
+
+
+def common_step(data: Sequence[Series]) -> Step:
+    """The step on which these series meet: the finest, since samples may be sparse."""
+    stepped = [series for series in data if series.count > 1] or list(data)
+    finest = min(stepped, key=lambda series: series.step.seconds)
+    if all(series.step.unit == "M" for series in stepped):
+        return finest.step
+    if all(series.step.unit != "s" for series in stepped):
+        return finest.step if finest.step.unit == "D" else Step("D")
+    for series in stepped:
+        is_dated_only = not (series.times[series.valid].astype(np.int64) % 86_400).any()
+        is_daily = series.step == Step("D")
+        if series.step.unit != "s" and (is_dated_only or is_daily):
+            fine = next(s for s in stepped if s.step.unit == "s")
+            raise Refusal(
+                f"“{fine.name}” has several values on some days, but “{series.name}” has one a day "
+                "at most. Give both at the same step, for example as daily means."
+            )
+    return min((s.step for s in stepped if s.step.unit == "s"), key=lambda step: step.count)

@@ -1,0 +1,69 @@
+"""The time step of a record, which gives lags and leads their length."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from hydrofuzzy.arrays import Ints, Times
+from hydrofuzzy.wording import counted
+
+_SECONDS = {"s": 1, "D": 86_400, "M": 2_629_800}
+
+
+@dataclass(frozen=True)
+class Step:
+    """`count` seconds, calendar days or calendar months.
+
+    Times are matched by their key, a whole number of that unit. So two daily series match even
+    when one is stamped at noon, and a month's lag is a calendar month.
+    """
+
+    unit: Literal["s", "D", "M"]
+    count: int = 1
+
+    @classmethod
+    def of(cls, times: Times) -> "Step":
+        """The most frequent spacing of ascending times."""
+        if len(times) < 2:
+            return cls("D")
+        step = cls("M") if _is_monthly(times) else cls("D")
+        if not np.diff(step.keys(times)).all():
+            step = cls("s")
+        spacings, counts = np.unique(np.diff(step.keys(times)), return_counts=True)
+        return cls(step.unit, int(spacings[counts.argmax()]))
+
+    def keys(self, times: Times) -> Ints:
+        return times.astype(f"datetime64[{self.unit}]").astype(np.int64)
+
+    def times(self, keys: Ints) -> Times:
+        return keys.astype(f"datetime64[{self.unit}]").astype("datetime64[s]")
+
+    def shift(self, times: Times, steps: int) -> Times:
+        return self.times(self.keys(times) + steps * self.count)
+
+    @property
+    def seconds(self) -> int:
+        """Nominal for months."""
+        return _SECONDS[self.unit] * self.count
+
+    @property
+    def noun(self) -> str:
+        """What one row is called: 'day', 'month', 'hour' or 'step'."""
+        return {86_400: "day", _SECONDS["M"]: "month", 3600: "hour"}.get(self.seconds, "step")
+
+    def describe(self, steps: int = 1) -> str:
+        """'3 days', '15 minutes'."""
+        if self.unit == "M":
+            return counted(self.count * steps, "month")
+        seconds = self.seconds * steps
+        sizes = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+        noun = next(noun for noun, size in sizes.items() if seconds % size == 0)
+        return counted(seconds // sizes[noun], noun)
+
+
+def _is_monthly(times: Times) -> bool:
+    """One value a month, always on about the same day of it."""
+    months = times.astype("datetime64[M]")
+    day = (times.astype("datetime64[D]") - months).astype(np.int64)
+    return bool(np.diff(months).astype(np.int64).all() and np.ptp(day) <= 3)

@@ -1,0 +1,1 @@
+"""Study → Run: periods, tuning, the run loop, scores and rankings."""

@@ -1,0 +1,102 @@
+"""What makes a study unsound: wrong names and ranges, and inputs that give the answer away."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.registry import CHOOSABLE, METHODS
+from hydrofuzzy.series.series import Series, common_step, find, of_quantity
+from hydrofuzzy.series.units import SEDIMENT, Quantity
+from hydrofuzzy.studies.periods import as_time
+from hydrofuzzy.studies.study import Scenario, Study
+from hydrofuzzy.wording import quoted, time_text
+
+MAX_LAG = 1000
+MAX_INPUTS = 30
+MAX_SCENARIOS = 100
+MAX_LEADS = 20
+
+
+def check_study(data: Sequence[Series], study: Study) -> None:
+    for name in study.series_names:
+        if not find(data, name).count:
+            raise Refusal(f"The series “{name}” has no values.")
+    if not 0 < len(study.scenarios) <= MAX_SCENARIOS:
+        raise Refusal(f"A study needs from 1 to {MAX_SCENARIOS} scenarios.")
+    if not 0 < len(study.leads) == len(set(study.leads)) <= MAX_LEADS:
+        raise Refusal(f"A study needs from 1 to {MAX_LEADS} leads, each given once.")
+    if not all(0 <= lead <= MAX_LAG for lead in study.leads):
+        raise Refusal(f"A lead must be from 0 to {MAX_LAG:,} steps.")
+    if not study.scales:
+        raise Refusal("Choose at least one scale.")
+    if unknown := {*study.models, *study.settings} - METHODS.keys():
+        names = quoted(method.name for method in CHOOSABLE)
+        raise Refusal(f"There is no model {quoted(sorted(unknown))}. The models are {names}.")
+    for name, fixed in study.settings.items():
+        METHODS[name].settings.candidates(fixed)
+    _check_dates(data, study)
+    for scenario in study.scenarios:
+        _check_scenario(data, study, scenario)
+
+
+def _check_dates(data: Sequence[Series], study: Study) -> None:
+    used = [find(data, name) for name in study.series_names]
+    first, last = min(s.times[0] for s in used), max(s.times[-1] for s in used)
+    if not first < as_time(study.test_from) <= last:
+        raise Refusal(
+            f"The test period starts on {time_text(as_time(study.test_from))}, but the record runs "
+            f"from {time_text(first)} to {time_text(last)}. Choose a start inside it."
+        )
+    if study.validation_from is not None and study.validation_from >= study.test_from:
+        raise Refusal("The validation period must start before the test period.")
+
+
+def _check_scenario(data: Sequence[Series], study: Study, scenario: Scenario) -> None:
+    where = f"Scenario “{scenario.name}”"
+    if not 0 < len(scenario.inputs) <= MAX_INPUTS:
+        raise Refusal(f"{where} needs from 1 to {MAX_INPUTS} inputs.")
+    for item in scenario.inputs:
+        if not 0 <= item.lag <= MAX_LAG:
+            raise Refusal(
+                f"{where} has the lag {item.lag}. Lags count steps back from the issue time, "
+                f"from 0 to {MAX_LAG:,}."
+            )
+        same_step = item.lag == 0 and 0 in study.leads
+        if same_step and gives_answer_away(data, study.target, item.series, study.test_from):
+            raise Refusal(
+                f"{where} uses “{item.series}” from the same step as the target “{study.target}”, "
+                "which gives the answer away. Use it at lag 1 or more."
+            )
+
+
+def gives_answer_away(data: Sequence[Series], target: str, name: str, before: datetime) -> bool:
+    """Whether the target follows by arithmetic from this series at the same step."""
+    wanted, series = find(data, target), find(data, name)
+    if series is wanted or (wanted.quantity in SEDIMENT and series.quantity in SEDIMENT):
+        return True
+    if series.quantity not in (Quantity.UNKNOWN, *SEDIMENT):
+        return False
+    # A header may not say that a column is the concentration or the load, but the numbers do.
+    times = wanted.times[wanted.times < as_time(before)]
+    for flow in of_quantity(data, Quantity.DISCHARGE):
+        try:
+            step = common_step([wanted, series, flow])
+        except Refusal:
+            continue
+        y, x, q = (item.at(times, step) for item in (wanted, series, flow))
+        if _proportional(y, x) or _proportional(y, x * q) or _proportional(y * q, x):
+            return True
+    return False
+
+
+def _proportional(a: Floats, b: Floats) -> bool:
+    """Whether a/b is constant, but for rounding, while a itself varies widely."""
+    positive = (a > 0) & (b > 0)
+    if positive.sum() < 10:
+        return False
+    log_a, log_b = np.log(a[positive]), np.log(b[positive])
+    ratio_spread, spread = (np.ptp(np.percentile(v, [25, 75])) for v in (log_a - log_b, log_a))
+    return bool(ratio_spread < 0.02 * spread)

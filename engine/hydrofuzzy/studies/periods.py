@@ -1,0 +1,64 @@
+"""Training, validation and test periods. A sample belongs to the period of its target time."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+import numpy as np
+
+from hydrofuzzy.arrays import Mask, Times
+from hydrofuzzy.series.step import Step
+
+
+class Period(StrEnum):
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+    @property
+    def label(self) -> str:
+        return "Training" if self is Period.TRAIN else self.value.capitalize()
+
+
+def as_time(moment: datetime) -> np.datetime64:
+    return np.datetime64(moment, "s")
+
+
+def as_datetime(time: np.datetime64) -> datetime:
+    moment: datetime = time.astype("datetime64[s]").item()  # type: ignore[assignment]
+    return moment
+
+
+@dataclass(frozen=True)
+class Periods:
+    validation_from: datetime
+    test_from: datetime
+    step: Step
+
+    def rows(self, times: Times, period: Period) -> Mask:
+        starts = np.array([as_time(self.validation_from), as_time(self.test_from)])
+        rows: Mask = np.searchsorted(starts, times, side="right") == list(Period).index(period)
+        return rows
+
+    def known_before(self, times: Times, period: Period, lead: int) -> Mask:
+        """Targets that had been measured when the first forecast of `period` was issued."""
+        start = self.test_from if period is Period.TEST else self.validation_from
+        return self.step.shift(times, max(lead - 1, 0)) < as_time(start)
+
+    def for_choosing(self, times: Times, lead: int) -> Mask:
+        """The validation rows on which settings, inputs and winners may be chosen."""
+        return self.rows(times, Period.VALIDATION) & self.known_before(times, Period.TEST, lead)
+
+
+def last_quarter_start(times: Times) -> datetime:
+    return as_datetime(times[min(round(0.75 * len(times)), len(times) - 1)])
+
+
+def default_test_start(times: Times) -> datetime:
+    """The last quarter of the samples, from a New Year or else a midnight if one is near enough."""
+    exact = last_quarter_start(times)
+    new_year = datetime(exact.year + (exact.month > 6), 1, 1)
+    for start in (new_year, datetime(exact.year, exact.month, exact.day)):
+        if 0.68 <= np.mean(times < as_time(start)) <= 0.82:
+            return start
+    return exact

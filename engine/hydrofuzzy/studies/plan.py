@@ -1,0 +1,129 @@
+"""Which rows each scenario of a study has, and which scenarios cannot be run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.series.samples import Input, Samples, build_samples
+from hydrofuzzy.series.series import Series, common_step, find, of_quantity, symbols
+from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.studies.checks import check_study
+from hydrofuzzy.studies.periods import Period, Periods, as_time, last_quarter_start
+from hydrofuzzy.studies.scores import correlation
+from hydrofuzzy.studies.study import Scenario, Study
+from hydrofuzzy.wording import counted, time_text
+
+MIN_TRAINING_ROWS = 10
+MIN_VALIDATION_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One scenario at one lead."""
+
+    scenario: Scenario
+    lead: int
+    samples: Samples
+    useless: dict[Input, str]
+    """Inputs that models do not see, with the reason."""
+    obstacle: str | None
+    """Why the scenario cannot be run, if it cannot."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    data: tuple[Series, ...]
+    """The series that the study uses."""
+    periods: Periods
+    frames: tuple[Frame, ...]
+    notes: tuple[str, ...]
+
+
+def make_plan(data: Sequence[Series], study: Study) -> Plan:
+    check_study(data, study)
+    used, notes = _without_impossible_values(data, study)
+    step = common_step(used)
+    samples = {
+        (scenario, lead): build_samples(used, scenario.inputs, study.target, lead, step)
+        for lead in study.leads
+        for scenario in study.scenarios
+    }
+    usable = np.unique(np.concatenate([rows.observed().times for rows in samples.values()]))
+    before_test = usable[usable < as_time(study.test_from)]
+    if not len(before_test):
+        raise Refusal(
+            f"Before {time_text(as_time(study.test_from))}, no {step.noun} has both "
+            f"“{study.target}” and all the inputs of a scenario."
+        )
+    validation_from = study.validation_from or last_quarter_start(before_test)
+    periods = Periods(validation_from, study.test_from, step)
+    names = symbols(used)
+    frames = [_frame(*key, rows, periods, names) for key, rows in samples.items()]
+    notes += dict.fromkeys(
+        f"{item.label(names)} {reason}, so it adds nothing and was left out."
+        for frame in frames
+        for item, reason in frame.useless.items()
+    )
+    return Plan(study, tuple(used), periods, tuple(frames), tuple(notes))
+
+
+def _without_impossible_values(
+    data: Sequence[Series], study: Study
+) -> tuple[list[Series], list[str]]:
+    """A negative concentration or rainfall is a marker or a fault. So is load, unless flow reverses."""
+    flows = of_quantity(data, Quantity.DISCHARGE)
+    reverses = any((s.values[s.times < as_time(study.test_from)] < 0).any() for s in flows)
+    unsigned = [Quantity.CONCENTRATION, Quantity.PRECIPITATION] + [Quantity.LOAD] * (not reverses)
+    used, notes = [], []
+    for series in (find(data, name) for name in study.series_names):
+        if series.quantity in unsigned and (negative := series.values < 0).any():
+            count = counted(int(negative.sum()), "negative value")
+            notes.append(f"Left out as impossible: {count} of “{series.name}”.")
+            series = replace(series, values=np.where(negative, np.nan, series.values))
+        used.append(series)
+    return used, notes
+
+
+def _frame(
+    scenario: Scenario, lead: int, samples: Samples, periods: Periods, names: dict[str, str]
+) -> Frame:
+    observed = samples.observed()
+    training = observed.x[periods.known_before(observed.times, Period.VALIDATION, lead)]
+    validation = int(periods.for_choosing(observed.times, lead).sum())
+    needed = max(MIN_TRAINING_ROWS, 3 * (len(scenario.inputs) + 1))
+    useless = _useless(training, scenario.inputs, names) if len(training) >= needed else {}
+    obstacle = None
+    if len(training) < needed or validation < MIN_VALIDATION_ROWS:
+        obstacle = (
+            f"It needs at least {needed} complete rows for training and {MIN_VALIDATION_ROWS} for "
+            f"validation, and has {len(training):,} and {validation:,}."
+        )
+    elif len(useless) == len(scenario.inputs):
+        obstacle = "None of its inputs varies in the training period."
+    return Frame(scenario, lead, samples, useless, obstacle)
+
+
+def _useless(x: Floats, inputs: Sequence[Input], names: dict[str, str]) -> dict[Input, str]:
+    useless: dict[Input, str] = {}
+    for column, item in enumerate(inputs):
+        if not np.ptp(x[:, column]):
+            useless[item] = "is constant in the training period"
+            continue
+        for earlier, other in enumerate(inputs[:column]):
+            if other not in useless and abs(correlation(x[:, earlier], x[:, column])) > 1 - 1e-7:
+                useless[item] = f"is a copy of {other.label(names)}"
+                break
+    return useless
+
+
+def lag_correlations(data: Sequence[Series], study: Study, name: str, lags: range) -> Floats:
+    """Of a series at each lag with the target, before the test period."""
+    target, series = find(data, study.target), find(data, name)
+    step = common_step([find(data, used) for used in {*study.series_names, name}])
+    times = target.times[target.valid & (target.times < as_time(study.test_from))]
+    y, lead = target.at(times, step), study.leads[0]
+    return np.array([correlation(y, series.at(step.shift(times, -lead - k), step)) for k in lags])

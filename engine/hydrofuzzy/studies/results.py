@@ -1,0 +1,114 @@
+"""What a run leaves behind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats, Mask, Times
+from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.estimator import Estimator
+from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.series.samples import describe_inputs
+from hydrofuzzy.series.series import Series, find, symbols
+from hydrofuzzy.studies.periods import Period, Periods
+from hydrofuzzy.studies.scores import Scores, score
+from hydrofuzzy.studies.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One method on one scenario at one lead, with a row wherever its inputs exist.
+
+    Validation rows were predicted by the model fitted on the training period alone. The other
+    rows were predicted by `estimator`, which is that model refitted on both periods.
+    """
+
+    model: str
+    scenario: str
+    lead: int
+    estimator: Estimator
+    periods: Periods
+    times: Times
+    observed: Floats
+    predicted: Floats
+    extrapolated: Mask
+    scored: Mask
+    """The observed rows that every model of the scenario predicts."""
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.model]
+
+    def rows(self, period: Period) -> Mask:
+        return self.periods.rows(self.times, period)
+
+    def scores(self, period: Period) -> Scores:
+        return self.scores_at(self.times[self.scored & self.rows(period)])
+
+    def scores_at(self, times: Times) -> Scores:
+        rows = self.index(times)
+        return score(self.observed[rows], self.predicted[rows])
+
+    def index(self, times: Times) -> np.ndarray:
+        """The positions of times that this result has."""
+        return np.searchsorted(self.times, times)
+
+    def describe(self) -> str:
+        """'log scale, Dthr 0.05 (31 rules)'."""
+        method, size = self.method, self.estimator.model.describe()
+        if method.baseline:
+            return size
+        settings = method.settings(**self.estimator.settings).describe()
+        return f"{self.estimator.transform.scale.label} scale, {settings} ({size})"
+
+
+@dataclass(frozen=True)
+class Skip:
+    """A model, or with no model named a whole scenario, that could not be fitted."""
+
+    model: str | None
+    scenario: str
+    lead: int
+    reason: str
+
+    def __str__(self) -> str:
+        what = f"{METHODS[self.model].label} on" if self.model else "Scenario"
+        lead = f" at lead {self.lead}" if self.lead else ""
+        return f"{what} {self.scenario}{lead} was skipped. {self.reason}"
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    study: Study
+    data: tuple[Series, ...]
+    """The series as the models saw them, so that results outlive later changes to the data."""
+    fingerprints: dict[str, str]
+    periods: Periods
+    results: tuple[Result, ...]
+    skipped: tuple[Skip, ...]
+    notes: tuple[str, ...]
+    version: str
+
+    @property
+    def target(self) -> Series:
+        return find(self.data, self.study.target)
+
+    @property
+    def synthetic(self) -> bool:
+        return any(series.synthetic for series in self.data)
+
+    @cached_property
+    def symbols(self) -> dict[str, str]:
+        return symbols(self.data)
+
+    def inputs_text(self, result: Result) -> str:
+        estimator = result.estimator
+        return describe_inputs([estimator.inputs[i] for i in estimator.used], self.symbols)
+
+    def is_current(self, data: Sequence[Series], study: Study) -> bool:
+        """Whether training again would give these results. The threshold only picks the peaks."""
+        now = {series.name: series.fingerprint for series in data}
+        same_study = replace(study, threshold=self.study.threshold) == self.study
+        return same_study and self.fingerprints.items() <= now.items()

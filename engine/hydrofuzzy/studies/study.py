@@ -1,0 +1,51 @@
+"""A study: what to predict, from which inputs, with which methods and over which periods."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from hydrofuzzy.models.scales import Scale
+from hydrofuzzy.models.settings import Value
+from hydrofuzzy.series.samples import Input
+
+DEFAULT_MODELS = ("denfis", "anfis-fcm", "mars")
+
+
+class Kind(StrEnum):
+    SEDIMENT = "sediment"
+    FORECAST = "forecast"
+
+    @property
+    def label(self) -> str:
+        return {Kind.SEDIMENT: "Suspended sediment", Kind.FORECAST: "Flow forecast"}[self]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    inputs: tuple[Input, ...]
+
+
+@dataclass(frozen=True)
+class Study:
+    kind: Kind
+    target: str
+    scenarios: tuple[Scenario, ...]
+    test_from: datetime
+    validation_from: datetime | None = None
+    """None gives validation the last quarter of the samples before the test period."""
+    leads: tuple[int, ...] = (0,)
+    models: tuple[str, ...] = DEFAULT_MODELS
+    scales: tuple[Scale, ...] = tuple(Scale)
+    settings: dict[str, dict[str, Value]] = field(default_factory=dict)
+    """For each method, the settings that are fixed instead of tuned."""
+    threshold: float | None = None
+    """The peak table lists the test steps above it."""
+
+    @property
+    def series_names(self) -> list[str]:
+        inputs = (item.series for scenario in self.scenarios for item in scenario.inputs)
+        return list(dict.fromkeys([*inputs, self.target]))
+
+    def scenario(self, name: str) -> Scenario:
+        return next(scenario for scenario in self.scenarios if scenario.name == name)

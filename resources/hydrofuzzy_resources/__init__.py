@@ -1,0 +1,5 @@
+"""Files that ship with HydroFuzzy: examples, fonts and icons."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
