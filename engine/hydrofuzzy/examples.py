@@ -73,7 +73,7 @@ EXAMPLES = (
     Example(
         "juniata",
         "Juniata River: tomorrow's flow",
-        "Measured flow, rain and temperature for 1985–2020, from the USGS and Daymet.",
+        "Measured flow (USGS) and weather (Daymet), 1985–2020.",
         _juniata,
     ),
 )

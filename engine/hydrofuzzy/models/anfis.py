@@ -43,7 +43,9 @@ def _epochs(*tuned_over: int) -> int:
 @dataclass(frozen=True)
 class AnfisSettings(Settings):
     epochs: int = _epochs(1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
-    step: float = setting(0.01, "First step", "The length of the first move of the sets.", (1e-4, 1))
+    step: float = setting(
+        0.01, "First step", "The length of the first move of the sets.", (1e-4, 1)
+    )
     ridge: float = setting(
         1e-6, "Ridge", "The pull of each rule towards the global line, per row.", (1e-10, 1)
     )
@@ -93,7 +95,9 @@ class Premises:
         weights /= (weights @ np.ones(len(self.rules)))[:, None]
         return weights
 
-    def gradient(self, u: Floats, weights: Floats, outputs: Floats, y: Floats) -> tuple[float, Floats]:
+    def gradient(
+        self, u: Floats, weights: Floats, outputs: Floats, y: Floats
+    ) -> tuple[float, Floats]:
         """Σ(ŷ−y)² and its gradient with respect to `sets`, given each rule's outputs."""
         gradient = np.zeros(self.sets.shape)
         error = _gradient(u, dense(self.sets), self.rules, weights, outputs, dense(y), gradient)
@@ -216,7 +220,7 @@ def _departures(
         _fill_design(weights[rows], phi[rows], design)
         gram += design.T @ design
         moment += residual[rows] @ design
-    return np.linalg.solve(gram, moment).reshape(-1, phi.shape[1])
+    return np.asarray(np.linalg.solve(gram, moment), dtype=np.float64).reshape(-1, phi.shape[1])
 
 
 @kernel

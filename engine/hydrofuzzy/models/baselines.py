@@ -57,7 +57,9 @@ class RatingCurve(Model):
 
     def describe(self) -> str:
         text = f"{self.correction:.3f} × {self.a:.4g} × Q^{self.b:.3f}"
-        return text + (f", {counted(self.dropped, 'pair')} with a zero left out" * (self.dropped > 0))
+        return text + (
+            f", {counted(self.dropped, 'pair')} with a zero left out" * (self.dropped > 0)
+        )
 
 
 def fit_rating_curve(discharge: Floats, y: Floats) -> RatingCurve:

@@ -85,5 +85,4 @@ def with_constant(x: Floats) -> Floats:
 
 
 def least_squares(design: Floats, y: Floats) -> Floats:
-    coefficients: Floats = np.linalg.lstsq(design, y, rcond=None)[0]
-    return coefficients
+    return np.asarray(np.linalg.lstsq(design, y, rcond=None)[0], dtype=np.float64)

@@ -38,7 +38,7 @@ class Estimator:
         return self._predict(x)[0]
 
     def extrapolated(self, x: Floats) -> Mask:
-        outside: Mask = ((x < self.low) | (x > self.high)).any(axis=1)
+        outside = np.asarray(((x < self.low) | (x > self.high)).any(axis=1))
         return outside | self._predict(x)[1] | self.model.uncovered(self._model_inputs(x))
 
     def _model_inputs(self, x: Floats) -> Floats:
@@ -83,7 +83,9 @@ class Trainer:
 
     def _fit_continuation(self) -> Continuation:
         columns = self._columns
-        flows = columns.latest(Quantity.DISCHARGE, Quantity.STAGE) or columns.latest(Quantity.UNKNOWN)
+        flows = columns.latest(Quantity.DISCHARGE, Quantity.STAGE) or columns.latest(
+            Quantity.UNKNOWN
+        )
         use_rating = columns.target in SEDIMENT and bool(columns.latest(Quantity.DISCHARGE))
         positions = np.array([columns.used.index(column) for column in flows], dtype=np.int64)
         return Continuation.fit(self._x, self._y, positions, use_rating)
@@ -97,7 +99,9 @@ class Trainer:
         unsigned = np.array([columns.quantities[column] not in _SIGNED for column in columns.used])
         transform = Transform.fit(scale, self._x, self._y, unsigned)
         x, y = transform.inputs(self._x), transform.target(self._y)
-        for settings, model in zip(group, self._method.fit_each(x, y, group, progress), strict=True):
+        for settings, model in zip(
+            group, self._method.fit_each(x, y, group, progress), strict=True
+        ):
             yield Estimator(
                 columns.inputs,
                 self._low,

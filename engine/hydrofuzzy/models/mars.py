@@ -108,13 +108,13 @@ def _prune(basis: Floats, y: Floats, penalty: float) -> list[int]:
     """Drop the term that matters least, again and again, and return the subset of least GCV."""
     centred = y - y.mean()
     # The triangle of a QR factorisation holds all that any subset's least squares needs.
-    whole = np.linalg.qr(np.column_stack([basis / np.linalg.norm(basis, axis=0), centred]), mode="r")
+    whole = _triangle(np.column_stack([basis / np.linalg.norm(basis, axis=0), centred]))
     tie = 1e-12 * float(centred @ centred)
     kept = list(range(basis.shape[1]))
     best, least = kept, math.inf
     while True:
         size = len(kept)
-        triangle = np.linalg.qr(whole[:, [*kept, -1]], mode="r")
+        triangle = _triangle(whole[:, [*kept, -1]])
         rss = float((triangle[size:, size] ** 2).sum())
         if (score := gcv(rss + tie, len(y), size, penalty)) <= least:
             best, least = kept, score
@@ -124,6 +124,10 @@ def _prune(basis: Floats, y: Floats, penalty: float) -> list[int]:
         losses = ((inverse @ triangle[:size, size]) ** 2 / (inverse**2).sum(axis=1))[1:]
         weakest = 1 + np.flatnonzero(losses <= losses.min() + tie)[-1]
         kept = kept[:weakest] + kept[weakest + 1 :]
+
+
+def _triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def _side_knots(terms: list[Term], x: Floats) -> Floats:

@@ -119,7 +119,7 @@ def forward_pass(
     add((), np.ones(rows))
     total = basis.residual @ basis.residual
     while len(terms) < most_terms and basis.residual @ basis.residual > threshold * total:
-        best_gain, best = threshold * total, None
+        best_gain, best = threshold * float(total), None
         for parent, values, variable, scan in scans:
             progress.check()
             gain, row = scan.best(basis.vectors[: basis.size], basis.residual)

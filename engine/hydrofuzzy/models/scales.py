@@ -62,7 +62,7 @@ class Transform:
             return _exp(values + first) - self.target_offset
         if self.scale is Scale.SQRT:
             root = np.maximum(values, 0)
-            return root**2 + 2 * root * first + second
+            return np.asarray(root**2 + 2 * root * first + second)
         return values
 
 

@@ -31,10 +31,14 @@ class Spec:
                 raise Refusal(f"The setting “{name}” must be true or false.")
             return
         whole = isinstance(self.default, int)
-        right_type = not isinstance(value, bool) and isinstance(value, int if whole else int | float)
+        right_type = not isinstance(value, bool) and isinstance(
+            value, int if whole else int | float
+        )
         if not right_type or not self.low <= value <= self.high:
             kind = "a whole number" if whole else "a number"
-            raise Refusal(f"The setting “{name}” must be {kind} from {self.low:g} to {self.high:g}.")
+            raise Refusal(
+                f"The setting “{name}” must be {kind} from {self.low:g} to {self.high:g}."
+            )
 
 
 def setting(
@@ -75,7 +79,9 @@ class Settings:
             grid = itertools.product(*(options[name] for name in names))
             return [dict(zip(names, values, strict=True)) for values in grid]
 
-        return [[cls(**fit, **stage) for stage in combinations(True)] for fit in combinations(False)]
+        return [
+            [cls(**fit, **stage) for stage in combinations(True)] for fit in combinations(False)
+        ]
 
     def values(self) -> dict[str, Value]:
         return {name: getattr(self, name) for name in self.specs()}

@@ -7,12 +7,10 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.file import SUFFIX, save_project
 from hydrofuzzy.project.study_file import read_study_file
 from hydrofuzzy.reports.data_views import series_notes
-from hydrofuzzy.reports.excel import workbook
-from hydrofuzzy.reports.export import predictions_csv, scores_csv
+from hydrofuzzy.reports.export import export_workbook, predictions_csv, scores_csv
 from hydrofuzzy.reports.sections import report_items
 from hydrofuzzy.reports.summary import run_notes, summarise
 from hydrofuzzy.reports.tables import findings_text
-from hydrofuzzy.reports.values import Table
 from hydrofuzzy.series.series import symbols
 from hydrofuzzy.studies.checks import check_study
 from hydrofuzzy.studies.ranking import rankings
@@ -32,10 +30,11 @@ def run_study_file(path: Path, out: Path, threads: int | None = None) -> list[st
         lines.append(f"Best inputs. {findings_text(findings, study, symbols(project.series))}")
     run = run_study(project.series, study, threads=threads)
     ranked = rankings(run)
-    save_project(project.with_study(study).with_run(run), out / f"project{SUFFIX}")
+    save_project(
+        project.with_study(study).with_run(project.current.name, run), out / f"project{SUFFIX}"
+    )
     write_bytes(out / "scores.csv", scores_csv(run))
     write_bytes(out / "predictions.csv", predictions_csv(run))
-    items = report_items(run, ranked, project.sources)
-    write_bytes(out / "report.xlsx", workbook([item for item in items if isinstance(item, Table)]))
+    export_workbook(report_items(run, ranked, project.sources), out / "report.xlsx", Progress())
     lines += [str(summarise(run, ranking)) for ranking in ranked]
     return [*lines, *run_notes(run), *(note for s in run.data for note in series_notes(s))]

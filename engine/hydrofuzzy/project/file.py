@@ -68,7 +68,9 @@ def open_project(path: Path) -> Project:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise Refusal(f"{path.name} unpacks past the limit of {MAX_UNPACKED_BYTES // 10**9} GB.")
+                raise Refusal(
+                    f"{path.name} unpacks past the limit of {MAX_UNPACKED_BYTES // 10**9} GB."
+                )
             document = json.loads(archive.read("project.json"))
             if document["format"] > FORMAT:
                 raise Refusal(

@@ -23,6 +23,9 @@ class NamedStudy:
     study: Study
     run: Run | None = None
 
+    def is_trained_on(self, data: Sequence[Series]) -> bool:
+        return self.run is not None and self.run.is_current(data, self.study)
+
 
 @dataclass(frozen=True)
 class Project:
@@ -44,15 +47,24 @@ class Project:
     def with_study(self, study: Study) -> "Project":
         return self.with_current(replace(self.current, study=study))
 
-    def with_run(self, run: Run) -> "Project":
-        return self.with_current(replace(self.current, run=run))
+    def with_run(self, name: str, run: Run) -> "Project":
+        """Give results to the study of this name, which need no longer be the current one."""
+        studies = (
+            replace(named, run=run) if named.name == name else named for named in self.studies
+        )
+        return replace(self, studies=tuple(studies))
 
     def with_threshold(self, threshold: float | None) -> "Project":
         """The threshold only picks the peaks, so it applies to results that exist already."""
-        project, run = self.with_study(replace(self.current.study, threshold=threshold)), self.current.run
+        project, run = (
+            self.with_study(replace(self.current.study, threshold=threshold)),
+            self.current.run,
+        )
         if run is None:
             return project
-        return project.with_run(replace(run, study=replace(run.study, threshold=threshold)))
+        return project.with_run(
+            self.current.name, replace(run, study=replace(run.study, threshold=threshold))
+        )
 
     def with_new_study(self, kind: Kind) -> "Project":
         name = _free(kind.label, [named.name for named in self.studies])
@@ -86,14 +98,18 @@ class Project:
         return all(series.fingerprint in own for series in reading.series)
 
     def with_load(self, concentration: str, discharge: str) -> "Project":
-        load = _new_load(self.series, find(self.series, concentration), find(self.series, discharge))
+        load = _new_load(
+            self.series, find(self.series, concentration), find(self.series, discharge)
+        )
         if not load.count:
             raise Refusal(f"“{concentration}” and “{discharge}” have no time in common.")
         return self._with_series([*self.series, load])
 
     def with_description(self, name: str, quantity: Quantity, unit: str) -> "Project":
         """Say what a series is. Its values stay as they were read."""
-        described = replace(find(self.series, name), quantity=quantity, unit=known_unit(unit) or unit)
+        described = replace(
+            find(self.series, name), quantity=quantity, unit=known_unit(unit) or unit
+        )
         return self._with_series([described if s.name == name else s for s in self.series])
 
     def without_series(self, name: str) -> "Project":
@@ -117,11 +133,7 @@ class Project:
             return NamedStudy(name, default_study(data, kind))
         if study.target not in names:
             return replace(named, study=default_study(data, study.kind))
-        scenarios = tuple(
-            replace(scenario, inputs=tuple(i for i in scenario.inputs if i.series in names))
-            for scenario in study.scenarios
-        )
-        return replace(named, study=replace(study, scenarios=scenarios))
+        return replace(named, study=study.keeping_inputs(lambda item: item.series in names))
 
 
 def combined(readings: Sequence[Reading]) -> list[Series]:

@@ -20,6 +20,10 @@ class _Wrong(Exception):
     """What a value should have been."""
 
 
+def _origin(hint: Any) -> Any:
+    return typing.get_origin(hint)
+
+
 def _scalar(value: Any, kind: type) -> Any:
     if kind is float and type(value) in (int, float) and math.isfinite(value):
         return float(value)
@@ -66,8 +70,8 @@ def structure(document: dict[str, Any], kind: type[T]) -> T:
         converter.register_structure_hook(scalar, _scalar)
     converter.register_structure_hook(datetime, _moment)
     converter.register_structure_hook(StrEnum, _choice)
-    converter.register_structure_hook_func(lambda h: typing.get_origin(h) is Literal, _choice)
-    converter.register_structure_hook_func(lambda h: typing.get_origin(h) is list, sequence)
+    converter.register_structure_hook_func(lambda h: _origin(h) is Literal, _choice)
+    converter.register_structure_hook_func(lambda h: _origin(h) is list, sequence)
     # Each setting checks its own type and range.
     converter.register_structure_hook(Value, lambda value, _: value)
     try:

@@ -7,42 +7,26 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import tomli_w
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import read_bytes, write_bytes
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Value
-from hydrofuzzy.project.project import NamedStudy, Project, combined
+from hydrofuzzy.project.data_keys import DataKeys, read_data, write_data
+from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.strict import structure
-from hydrofuzzy.readers.options import Ambiguous, ReadOptions
-from hydrofuzzy.readers.table import Reading, read_table
-from hydrofuzzy.reports.delimited import delimited, iso_times
 from hydrofuzzy.series.samples import Input
-from hydrofuzzy.series.sediment import load_series
 from hydrofuzzy.series.series import Series, find
-from hydrofuzzy.series.step import Step
-from hydrofuzzy.series.units import Quantity, known_unit, recognise
 from hydrofuzzy.studies.presets import default_study, preset_scenarios
 from hydrofuzzy.studies.study import DEFAULT_MODELS, Kind, Scenario, Study
-from hydrofuzzy.wording import quoted
 
 _MAX_BYTES = 10**6
 
 
 @dataclass(frozen=True)
-class _SeriesKeys:
-    quantity: Quantity | None = None
-    unit: str | None = None
-    load_from: list[str] | None = None
-    synthetic: bool = False
-
-
-@dataclass(frozen=True)
-class _Keys:
+class _Keys(DataKeys):
     kind: Kind
-    data: list[str]
     target: str
     leads: list[int] | None = None
     test_from: datetime | None = None
@@ -53,8 +37,6 @@ class _Keys:
     find_inputs: bool = False
     scenarios: dict[str, dict[str, list[int]]] | None = None
     settings: dict[str, dict[str, Value]] = field(default_factory=dict)
-    series: dict[str, _SeriesKeys] = field(default_factory=dict)
-    files: dict[str, ReadOptions] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -68,44 +50,9 @@ def read_study_file(path: Path) -> StudyFile:
         keys = structure(tomllib.loads(read_bytes(path, _MAX_BYTES).decode("utf-8-sig")), _Keys)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"{path.name} is not a valid study file (TOML in UTF-8): {error}.") from error
-    if unused := keys.files.keys() - set(keys.data):
-        raise Refusal(f"[files] names {quoted(sorted(unused))}, which “data” does not list.")
-    if not keys.data:
-        raise Refusal("“data” must list at least one file.")
-    readings = [_read(path.parent, name, keys.files.get(name)) for name in dict.fromkeys(keys.data)]
-    data = _described(combined(readings), keys.series)
-    sources = tuple(reading.source for reading in readings)
-    named = NamedStudy(keys.kind.label, _study(keys, data))
-    return StudyFile(Project(path.stem, sources, tuple(data), (named,)), keys.find_inputs)
-
-
-def _read(folder: Path, name: str, options: ReadOptions | None) -> Reading:
-    try:
-        return read_table(folder / name, options)
-    except Ambiguous as question:
-        answers = " or ".join(f'{question.option} = "{choice}"' for choice in question.choices)
-        raise Refusal(f'{question} In the study file, under [files."{name}"], set {answers}.') from None
-
-
-def _described(data: list[Series], descriptions: dict[str, _SeriesKeys]) -> list[Series]:
-    for name, keys in descriptions.items():
-        if keys.load_from is None:
-            old = find(data, name)
-            quantity, unit = old.quantity, old.unit
-            if keys.unit is not None:
-                quantity, unit = recognise(old.name, keys.unit)[0], known_unit(keys.unit) or keys.unit
-            new = replace(old, quantity=keys.quantity or quantity, unit=unit, synthetic=keys.synthetic)
-            data[data.index(old)] = new
-    for name, keys in descriptions.items():
-        if keys.load_from is not None:
-            if len(keys.load_from) != 2 or keys.unit or any(s.name == name for s in data):
-                raise Refusal(
-                    f"[series.{name}] makes a new series in t/day. It needs an unused name, no "
-                    "unit, and load_from = [concentration, discharge]."
-                )
-            concentration, discharge = (find(data, source) for source in keys.load_from)
-            data.append(load_series(concentration, discharge, name))
-    return data
+    project = read_data(keys, path.parent)
+    named = NamedStudy(keys.kind.label, _study(keys, project.series))
+    return StudyFile(replace(project, name=path.stem, studies=(named,)), keys.find_inputs)
 
 
 def _study(keys: _Keys, data: Sequence[Series]) -> Study:
@@ -124,7 +71,9 @@ def _study(keys: _Keys, data: Sequence[Series]) -> Study:
         return replace(study, scenarios=preset_scenarios(data, study))
     scenarios = []
     for name, lags in keys.scenarios.items():
-        inputs = (Input(find(data, series).name, k) for series in lags for k in sorted(lags[series]))
+        inputs = (
+            Input(find(data, series).name, k) for series in lags for k in sorted(lags[series])
+        )
         scenarios.append(Scenario(name, tuple(dict.fromkeys(inputs))))
     return replace(study, scenarios=tuple(scenarios))
 
@@ -134,15 +83,12 @@ def data_path(study_path: Path) -> Path:
 
 
 def write_study_file(project: Project, path: Path) -> None:
-    """Write the current study, and beside it the data that it uses, so that the pair stands alone."""
+    """Write the current study, and beside it the data that it uses."""
     study = project.current.study
     data = [find(project.series, name) for name in study.series_names]
-    times = np.unique(np.concatenate([series.times for series in data]))
-    columns = [series.at(times, Step("s")).tolist() for series in data]
-    rows = [("time", *study.series_names), *zip(iso_times(times), *columns, strict=True)]
     document: dict[str, Any] = {
         "kind": study.kind.value,
-        "data": [data_path(path).name],
+        **write_data(data, data_path(path)),
         "target": study.target,
         "leads": study.leads,
         "test_from": _short(study.test_from),
@@ -152,13 +98,7 @@ def write_study_file(project: Project, path: Path) -> None:
         "threshold": study.threshold,
         "scenarios": {scenario.name: _lags(scenario) for scenario in study.scenarios},
         "settings": study.settings or None,
-        "series": {
-            s.name: {"quantity": s.quantity.value, "unit": s.unit}
-            | ({"synthetic": True} if s.synthetic else {})
-            for s in data
-        },
     }
-    write_bytes(data_path(path), delimited(rows).encode())
     text = tomli_w.dumps({key: value for key, value in document.items() if value is not None})
     write_bytes(path, text.encode())
 

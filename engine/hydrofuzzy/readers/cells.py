@@ -92,7 +92,9 @@ def workbook_grid(content: bytes, options: ReadOptions) -> Grid:
         if options.sheet is not None and options.sheet not in book.sheet_names:
             raise Refusal(f"It has no sheet “{options.sheet}”, only {', '.join(book.sheet_names)}.")
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in ([options.sheet] if options.sheet else book.sheet_names)
         }
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -115,7 +115,8 @@ def _read_days(rows: dict[str, int], order: DateOrder | None) -> tuple[dict[str,
     """Days since 1970 for each distinct text, which `rows` maps to its first row."""
     _refuse_half_converted(rows)
     readings = {
-        name: [_read_day(text, name) for text in rows] for name in ([order] if order else _POSITIONS)
+        name: [_read_day(text, name) for text in rows]
+        for name in ([order] if order else _POSITIONS)
     }
     whole = {
         name: [(day - _EPOCH).days for day in days if day]
@@ -126,8 +127,9 @@ def _read_days(rows: dict[str, int], order: DateOrder | None) -> tuple[dict[str,
         best = max(readings.values(), key=lambda days: sum(map(bool, days)))
         text = list(rows)[best.index(None)]
         raise Refusal(f"“{text}” in row {rows[text]} is not a real date, read like the others.")
-    # 31/01/24 could be 24 January 2031, but not if that throws an ordered file out of order.
-    if len(whole) > 1 and not _is_ordered(whole.get("year-first", [])):
+    # 31/01/24 could be 24 January 1931, but not if that scatters the rows over more years.
+    spans = {name: max(days) - min(days) for name, days in whole.items()}
+    if spans.get("year-first", 0) > min(spans.values()):
         del whole["year-first"]
     distinct = {tuple(days): name for name, days in reversed(whole.items())}
     if len(distinct) > 1:
@@ -147,10 +149,6 @@ def _read_days(rows: dict[str, int], order: DateOrder | None) -> tuple[dict[str,
         first, last = (_EPOCH + datetime.timedelta(day) for day in (min(days), max(days)))
         notes.append(f"Two-figure years were read as {first.year}–{last.year}.")
     return dict(zip(rows, days, strict=True)), notes
-
-
-def _is_ordered(days: list[int]) -> bool:
-    return days in (sorted(days), sorted(days, reverse=True))
 
 
 def _refuse_half_converted(rows: dict[str, int]) -> None:

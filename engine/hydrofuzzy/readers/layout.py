@@ -116,7 +116,9 @@ def _find_header(head: list[Row], source: _DateSource) -> tuple[int, int]:
     """The indexes of the header and of the first row below it and its units."""
     dated = [is_date(source.stamp(row)) for row in head]
     # A title block may hold a date or two, but not three in a row.
-    runs = (i for size in (3, 2, 1) for i in range(len(head)) if dated[i : i + size] == [True] * size)
+    runs = (
+        i for size in (3, 2, 1) for i in range(len(head)) if dated[i : i + size] == [True] * size
+    )
     start = next(runs, None)
     if start is None:
         raise Refusal("It has a header but no rows with a date.")

@@ -16,13 +16,15 @@ from hydrofuzzy.readers.options import Ambiguous, DecimalMark
 Cell = str | float
 """Only a workbook has cells that are numbers already."""
 
-_NUMBER: dict[DecimalMark, re.Pattern[str]] = {
-    mark: re.compile(
-        rf"[-+]?(([1-9]\d{{0,2}}(\d?{group}\d\d\d?)*{group}\d{{3}}|\d+)({point}\d*)?|{point}\d+)"
-        r"([eE][-+]?\d+)?",
-        re.ASCII,
-    )
-    for mark, point, group in (("point", r"\.", "[, '’]"), ("comma", ",", "[. '’]"))
+
+def _number(point: str, group: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}({group}\d\d\d?)*{group}\d{{3}}"
+    return re.compile(rf"[-+]?(({grouped}|\d+)({point}\d*)?|{point}\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+_THOUSANDS: dict[DecimalMark, str] = {"point": "[, '’]", "comma": "[. '’]"}
+_NUMBER = {
+    mark: _number(r"\." if mark == "point" else ",", group) for mark, group in _THOUSANDS.items()
 }
 _NINES = re.compile(r"-9{2,}\.(0|9+)|9{4,}\.(0|9+)|999\.9+")
 
@@ -47,7 +49,7 @@ def _parse(cell: Cell, mark: DecimalMark) -> float:
     text = _plain(cell)
     if not _NUMBER[mark].fullmatch(text):
         return math.nan
-    text = re.sub("[, '’]" if mark == "point" else "[. '’]", "", text)
+    text = re.sub(_THOUSANDS[mark], "", text)
     return float(text.replace(",", "."))
 
 
@@ -110,7 +112,9 @@ def parse_columns(
         for mark, example in found.proof.items():
             if decimal not in (None, mark):
                 raise Refusal(f"“{example}” in column “{name}” has no decimal {decimal}.")
-        parsed[name] = _parse_column(column, decimal or _decimal_mark(name, found, proven, separator))
+        parsed[name] = _parse_column(
+            column, decimal or _decimal_mark(name, found, proven, separator)
+        )
     return parsed
 
 

@@ -21,10 +21,6 @@ PERIOD_COLOURS = {Period.TRAIN: "#56b4e9", Period.VALIDATION: "#e69f00", Period.
 _PREVIEW_ROWS = 200
 
 
-def titled(title: str, synthetic: bool) -> str:
-    return f"{title} (synthetic data)" if synthetic else title
-
-
 def line(label: str, times: Times, values: Floats, step: Step, colour: str, dash: int = 0) -> Layer:
     """A line that breaks at absent rows as well as at missing values."""
     absent = np.flatnonzero(np.diff(step.keys(times)) > step.count)
@@ -47,10 +43,12 @@ def series_figure(series: Series, periods: Periods | None = None) -> Figure:
     if periods and len(times):
         starts = as_time(periods.validation_from), as_time(periods.test_from)
         edges = seconds(np.array([min(times[0], starts[0]), *starts, max(times[-1], starts[1])]))
-        spans = [Span(p.label, edges[i], edges[i + 1], PERIOD_COLOURS[p]) for i, p in enumerate(Period)]
+        spans = [
+            Span(p.label, edges[i], edges[i + 1], PERIOD_COLOURS[p]) for i, p in enumerate(Period)
+        ]
     return Figure(
         "Record",
-        titled("Record and periods" if periods else series.name, series.synthetic),
+        "Record and periods" if periods else series.name,
         "",
         series.label,
         [line("", times, series.values[series.valid], series.step, OBSERVED_COLOUR)],
@@ -58,6 +56,7 @@ def series_figure(series: Series, periods: Periods | None = None) -> Figure:
         spans=tuple(spans),
         gaps=gap_spans(series),
         may_be_log=True,
+        synthetic=series.synthetic,
     )
 
 
@@ -66,8 +65,8 @@ def correlation_figure(data: Sequence[Series], study: Study, name: str, step: St
     r = lag_correlations(data, study, name, lags)
     unit = f"steps of {step.describe()}" if step.noun == "step" else f"{step.noun}s"
     bars = Layer("bars", "", np.array(lags, dtype=float), r, "#0072b2")
-    title = titled("Which lags matter", find(data, name).synthetic)
-    return Figure("Lags", title, f"Lag ({unit})", "Correlation with the target", [bars], level=0)
+    axes, synthetic = (f"Lag ({unit})", "Correlation with the target"), find(data, name).synthetic
+    return Figure("Lags", "Which lags matter", *axes, [bars], level=0, synthetic=synthetic)
 
 
 def series_table(data: Sequence[Series]) -> Table:
@@ -88,7 +87,7 @@ def series_table(data: Sequence[Series]) -> Table:
             row += [series.step.describe(), times[0], times[-1], series.count]
             row += [len(series.gaps()[0]), float(values.min()), float(values.max())]
         rows.append(row + [None] * (len(columns) - len(row)))
-    return Table("Series", titled("Series", any(s.synthetic for s in data)), columns, rows)
+    return Table("Series", "Series", columns, rows, synthetic=any(s.synthetic for s in data))
 
 
 def series_notes(series: Series) -> list[str]:
@@ -109,8 +108,11 @@ def preview_table(data: Sequence[Series]) -> Table:
         [time, *(None if math.isnan(value) else value for value in row)]
         for time, *row in zip(times, *values, strict=True)
     ]
-    columns = [Column("Time", Style.TIME), *(Column(s.name, Style.READING) for s in data)]
-    return Table("Preview", titled("First rows", any(s.synthetic for s in data)), columns, rows)
+    columns = [
+        Column("Time", Style.TIME),
+        *(Column(s.name, Style.AMOUNT if s.computed_from else Style.READING) for s in data),
+    ]
+    return Table("Preview", "First rows", columns, rows, synthetic=any(s.synthetic for s in data))
 
 
 def statistics_table(data: Sequence[Series], periods: Periods) -> Table:
@@ -132,7 +134,7 @@ def statistics_table(data: Sequence[Series], periods: Periods) -> Table:
             rows.append([series.with_unit(series.name), period, *vars(statistics(values)).values()])
     return Table(
         "Data statistics",
-        titled("Data statistics", any(series.synthetic for series in data)),
+        "Data statistics",
         [Column("Series"), Column("Period"), *(Column(*item) for item in styles.items())],
         rows,
         "sd is the sample standard deviation, and Cv is sd/mean.",

@@ -37,7 +37,9 @@ def _text(cell: Cell) -> str:
 def delimited(rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
     """Full precision, ISO times, and empty cells for what is undefined."""
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(_text, r) for r in rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(
+        map(_text, r) for r in rows
+    )
     return text.getvalue()
 
 

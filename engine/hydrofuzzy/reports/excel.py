@@ -21,7 +21,7 @@ _FIRST_DATE = np.datetime64("1900-03-01")
 """Excel has no earlier dates that it counts correctly, so those are written as ISO text."""
 
 
-def workbook(tables: Sequence[Table], progress: Progress | None = None) -> bytes:
+def workbook(tables: Sequence[Table], progress: Progress) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         formats = cache(lambda **options: book.add_format({"valign": "top", **options}))
@@ -35,11 +35,11 @@ def _sheet_name(name: str) -> str:
     return name if len(name) <= 31 else f"{name[:25]}…{name[-5:]}"
 
 
-def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress | None) -> None:
+def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress) -> None:
     rows = table.all_rows
     if len(rows) > _MOST_ROWS:
         raise Refusal(f"“{table.name}” has more rows than Excel allows. Export it as CSV.")
-    sheet.write_string(0, 0, table.title, formats(bold=True, font_size=13, font_color="#14304a"))
+    sheet.write_string(0, 0, table.caption, formats(bold=True, font_size=13, font_color="#14304a"))
     sheet.write_string(1, 0, table.footnote, formats(font_color="#55626f"))
     lines = 1
     for c, column in enumerate(table.columns):
@@ -52,8 +52,7 @@ def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress | No
         lines = max(lines, math.ceil(len(column.heading) / (width - 3)))
     sheet.set_row(_HEADER_ROW, 15 * lines + 2)
     for r, row in enumerate(rows):
-        if progress:
-            progress.check()
+        progress.check()
         bold = r in table.marked or r == len(table.rows)
         for c, (cell, column) in enumerate(zip(row, table.columns, strict=True)):
             _write_cell(sheet, (_HEADER_ROW + 1 + r, c), cell, column.style, bold, formats)

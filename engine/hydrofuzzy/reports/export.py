@@ -1,7 +1,7 @@
 """Writing results to files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +9,12 @@ import numpy as np
 from hydrofuzzy.files import write_bytes
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.reports.delimited import delimited, iso_times, table_csv
-from hydrofuzzy.reports.sections import Item
-from hydrofuzzy.reports.values import Cell, Table
+from hydrofuzzy.reports.excel import workbook
+from hydrofuzzy.reports.values import Cell, Figure, Item, Table
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.results import Run
+
+_KEY = "model", "scenario", "lead", "period"
 
 
 def file_stem(name: str) -> str:
@@ -20,8 +22,13 @@ def file_stem(name: str) -> str:
 
 
 def item_path(item: Item, folder: Path, format: str) -> Path:
-    synthetic = "-synthetic" if item.title.endswith("(synthetic data)") else ""
+    synthetic = "-synthetic" if item.synthetic else ""
     return folder / f"{file_stem(item.name)}{synthetic}.{format}"
+
+
+def export_workbook(items: Sequence[Item], path: Path, progress: Progress) -> None:
+    """The tables among the items, one to a sheet."""
+    write_bytes(path, workbook([item for item in items if isinstance(item, Table)], progress))
 
 
 def export_items(items: Sequence[Item], folder: Path, format: str, progress: Progress) -> None:
@@ -31,33 +38,41 @@ def export_items(items: Sequence[Item], folder: Path, format: str, progress: Pro
 
     progress.start(len(items))
     for item in items:
-        content = table_csv(item) if isinstance(item, Table) else image(item, format)
-        write_bytes(item_path(item, folder, format), content)
+        if isinstance(item, Table):
+            write_bytes(item_path(item, folder, "csv"), table_csv(item))
+        elif isinstance(item, Figure):
+            write_bytes(item_path(item, folder, format), image(item, format))
         progress.advance(1)
 
 
 def scores_csv(run: Run) -> bytes:
     names = ["n", "rmse", "mae", "nse", "r2", "kge", "bias"]
-    rows: list[list[Cell]] = [
-        ["model", "scenario", "lead", "period", *names[:-1], "bias_percent", "settings"]
-    ]
+    rows: list[list[Cell]] = [[*_KEY, *names[:-1], "bias_percent", "settings"]]
     for result in run.results:
         for period in Period:
             scores = result.scores(period)
             key: list[Cell] = [result.model, result.scenario, result.lead, period.value]
             rows.append([*key, *(getattr(scores, name) for name in names), result.describe()])
-    return delimited(rows).encode()
+    return _csv(rows, run)
 
 
 def predictions_csv(run: Run) -> bytes:
-    return delimited(_prediction_rows(run)).encode()
+    return _csv(_prediction_rows(run), run)
+
+
+def _csv(rows: Iterable[Sequence[Cell]], run: Run) -> bytes:
+    if run.synthetic:
+        rows = ([*row, "synthetic" if index else "data"] for index, row in enumerate(rows))
+    return delimited(rows).encode()
 
 
 def _prediction_rows(run: Run) -> Iterator[Sequence[Cell]]:
-    yield "time model scenario lead period observed predicted lower upper extrapolated".split()  # noqa: SIM905
+    yield ("time", *_KEY, "observed", "predicted", "lower", "upper", "extrapolated")
     for result in run.results:
         periods = np.select([result.rows(p) for p in Period], [p.value for p in Period], "")
         values = periods, result.observed, result.predicted, result.extrapolated.astype(int)
         key = result.model, result.scenario, result.lead
-        for time, *row, beyond in zip(iso_times(result.times), *(v.tolist() for v in values), strict=True):
+        for time, *row, beyond in zip(
+            iso_times(result.times), *(v.tolist() for v in values), strict=True
+        ):
             yield time, *key, *row, None, None, beyond

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hydrofuzzy.arrays import Floats
-from hydrofuzzy.reports.data_views import gap_spans, line, titled
+from hydrofuzzy.reports.data_views import gap_spans, line
 from hydrofuzzy.reports.values import DASHES, Figure, Layer, Style, seconds
 from hydrofuzzy.studies.periods import Period, as_time
 from hydrofuzzy.studies.ranking import Entry, Ranking
@@ -33,12 +33,14 @@ def hydrograph(run: Run, results: Sequence[Result], threshold: float | None = No
     beyond_x, beyond_y = [], []
     for index, result in enumerate(results):
         rows, colour, dash = result.rows(Period.TEST), result.method.colour, index % len(DASHES)
-        layers.append(line(_label(result), result.times[rows], result.predicted[rows], step, colour, dash))
+        layers.append(
+            line(_label(result), result.times[rows], result.predicted[rows], step, colour, dash)
+        )
         beyond_x.append(seconds(result.times[rows & result.extrapolated]))
         beyond_y.append(result.predicted[rows & result.extrapolated])
     return Figure(
         "Hydrograph" if len(results) == 1 else "Hydrograph of all models",
-        titled("Test period", run.synthetic),
+        "Test period",
         "",
         target.label,
         layers + _crosses(np.concatenate(beyond_x), np.concatenate(beyond_y)),
@@ -52,11 +54,15 @@ def hydrograph(run: Run, results: Sequence[Result], threshold: float | None = No
 def scatter(run: Run, ranking: Ranking, entry: Entry) -> Figure:
     result = entry.result
     rows = result.index(ranking.test_times)
-    observed, predicted, beyond = result.observed[rows], result.predicted[rows], result.extrapolated[rows]
+    observed, predicted, beyond = (
+        result.observed[rows],
+        result.predicted[rows],
+        result.extrapolated[rows],
+    )
     points = Layer("points", "", observed, predicted, result.method.colour)
     return Figure(
         f"Scatter {result.method.label}",
-        titled(f"{_label(result)}, R² {Style.SCORE.text(entry.test.r2)}", run.synthetic),
+        f"{_label(result)}, R² {Style.SCORE.text(entry.test.r2)}",
         _axis(run, "Observed"),
         _axis(run, "Predicted"),
         [points, *_crosses(observed[beyond], predicted[beyond])],
@@ -76,11 +82,13 @@ def residuals(run: Run, ranking: Ranking, result: Result) -> list[Figure]:
     bars = Layer("bars", "", (edges[:-1] + edges[1:]) / 2, counts.astype(float), colour)
 
     def title(text: str) -> str:
-        return titled(f"Residuals of {_label(result)} {text}", run.synthetic)
+        return f"Residuals of {_label(result)} {text}"
 
     return [
         Figure("Residuals", title("in the test period"), "", axis, [through_time], True, level=0),
-        Figure("Residuals by size", title("by size"), _axis(run, "Predicted"), axis, [against], level=0),
+        Figure(
+            "Residuals by size", title("by size"), _axis(run, "Predicted"), axis, [against], level=0
+        ),
         Figure("Residual counts", title("counted"), axis, f"Test {run.periods.step.noun}s", [bars]),
     ]
 
@@ -93,7 +101,7 @@ def error_bars(run: Run, ranking: Ranking) -> Figure:
     ]
     return Figure(
         "Errors",
-        titled("Error in the test period", run.synthetic),
+        "Error in the test period",
         "",
         _axis(run, "RMSE"),
         layers,

@@ -76,7 +76,9 @@ def _decorate(axes: Axes, figure: Figure, log: bool) -> None:
         label = gap.label if index == 0 else None
         axes.axvspan(start, end, 0, 0.025, color=gap.colour, linewidth=0.5, label=label)
     if figure.level is not None and (figure.level > 0 or not log):
-        axes.axhline(figure.level, color="#55626f", linewidth=0.6, linestyle="--" if figure.level else "-")
+        axes.axhline(
+            figure.level, color="#55626f", linewidth=0.6, linestyle="--" if figure.level else "-"
+        )
     if figure.diagonal:
         limits = (*axes.get_xlim(), *axes.get_ylim())
         ends = min(limits), max(limits)
@@ -86,7 +88,7 @@ def _decorate(axes: Axes, figure: Figure, log: bool) -> None:
 
 def _label(axes: Axes, figure: Figure, log: bool) -> None:
     # parse_math is off wherever users' text appears, or a name with two $ would become a formula.
-    axes.set_title(figure.title, loc="left", fontsize=9, fontweight="bold", parse_math=False)
+    axes.set_title(figure.caption, loc="left", fontsize=9, fontweight="bold", parse_math=False)
     hidden = figure.hidden_on_log() if log else ""
     axes.set_xlabel(f"{figure.x_label}\n{hidden}".strip(), fontsize=8, parse_math=False)
     axes.set_ylabel(figure.y_label, fontsize=8, parse_math=False)

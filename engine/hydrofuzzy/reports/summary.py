@@ -38,14 +38,17 @@ def _name(entry: Entry) -> str:
 def summarise(run: Run, ranking: Ranking) -> Summary:
     winner = ranking.winner
     role = ", a baseline," if winner.result.method.baseline else ""
-    headline = (
-        f"{ranking.title}, {_name(winner)} on {winner.result.scenario}{role} did best on validation."
-    )
+    name = f"{_name(winner)} on {winner.result.scenario}{role}"
+    headline = f"{ranking.title}, {name} did best on validation."
     if isinstance(nse := winner.test.nse, Undefined):
         detail = f"Its NSE in the test period is not defined, because {nse.reason}."
     else:
         first, last = (time_text(ranking.test_times[end]) for end in (0, -1))
-        span = f"{first[:4]}–{last[:4]}" if int(last[:4]) > int(first[:4]) + 1 else f"{first} to {last}"
+        span = (
+            f"{first[:4]}–{last[:4]}"
+            if int(last[:4]) > int(first[:4]) and ranking.winner.test.n > 500
+            else f"{first} to {last}"
+        )
         baselines = [e for e in ranking.entries[1:] if e.result.method.baseline]
         against = listed(f"{_nse_text(e.test.nse, nse)} for {_name(e)}" for e in baselines)
         detail = f"In the test period, {span}, it scores NSE {_nse_text(nse, nse)}"
@@ -61,9 +64,13 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
     winner, noun = ranking.winner, run.periods.step.noun
     result, nse = winner.result, winner.test.nse
     cautions = []
+    if run.synthetic:
+        cautions.append("The data is synthetic.")
     if isinstance(nse, float):
         if nse < _POOR_NSE:
-            cautions.append("That is a poor fit" + (", no better than the mean." if nse <= 0 else "."))
+            cautions.append(
+                "That is a poor fit" + (", no better than the mean." if nse <= 0 else ".")
+            )
         better = [
             _name(entry)
             for entry in ranking.entries
@@ -76,7 +83,9 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
         if isinstance(scores.bias, float) and round(abs(scores.bias)) >= _NOTABLE_BIAS:
             cautions.append(f"Its {period} total is {bias_in_words(scores.bias)}.")
         if 0 < scores.n < _FEW_ROWS:
-            cautions.append(f"With only {counted(scores.n, f'{period} {noun}')}, scores are uncertain.")
+            cautions.append(
+                f"With only {counted(scores.n, f'{period} {noun}')}, scores are uncertain."
+            )
     if beyond := int(result.extrapolated[result.rows(Period.TEST)].sum()):
         days = counted(beyond, f"test {noun}")
         cautions.append(f"It extrapolates on {days}, unlike any that it was fitted on.")
@@ -86,6 +95,5 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
 
 
 def run_notes(run: Run) -> list[str]:
-    """What holds for the whole run: synthetic data, inputs left out and models skipped."""
-    synthetic = ["The data is synthetic, not measured."] * run.synthetic
-    return [*synthetic, *run.notes, *map(str, run.skipped)]
+    """What holds for the whole run: inputs left out and models skipped."""
+    return [*run.notes, *map(str, run.skipped)]

@@ -6,7 +6,6 @@ import numpy as np
 
 from hydrofuzzy.arrays import Times
 from hydrofuzzy.models.registry import METHODS
-from hydrofuzzy.reports.data_views import titled
 from hydrofuzzy.reports.values import Cell, Column, Style, Table
 from hydrofuzzy.series.samples import describe_inputs
 from hydrofuzzy.studies.periods import Period
@@ -49,8 +48,8 @@ def _score_cells(scores: Scores, names: Sequence[str]) -> list[Cell]:
     return [getattr(scores, name) for name in names]
 
 
-def _title(run: Run, text: str, ranking: Ranking) -> str:
-    return titled(f"{text}, {ranking.title[0].lower()}{ranking.title[1:]}", run.synthetic)
+def _title(text: str, ranking: Ranking) -> str:
+    return f"{text}, {ranking.title[0].lower()}{ranking.title[1:]}"
 
 
 def ranking_table(run: Run, ranking: Ranking) -> Table:
@@ -73,39 +72,43 @@ def ranking_table(run: Run, ranking: Ranking) -> Table:
         f"Ranked on the {counted(winner.validation.n, f'validation {noun}')} and scored on the "
         f"{counted(winner.test.n, f'test {noun}')} that the scenarios share. {_BIAS_NOTE}"
     )
-    title = _title(run, "Each model's best scenario", ranking)
+    title = _title("Each model's best scenario", ranking)
     return Table("Ranking", title, columns, rows, note, frozenset([0]))
 
 
 def scenario_table(run: Run, winners: Sequence[Result]) -> Table:
     """Every model on every scenario, each on its own scenario's rows."""
-    shown = {
-        Period.TEST: ["nse", "rmse", "mae", "r2", "kge", "bias", "n"],
-        Period.VALIDATION: ["nse", "rmse", "bias", "n"],
-        Period.TRAIN: ["nse", "rmse", "mae", "r2", "n"],
-    }
-    leads = [Column("Lead", Style.COUNT)] * (len(run.study.leads) > 1)
-    columns = [Column("Model"), Column("Scenario"), *leads, Column("Inputs"), Column("Settings")]
-    for period, names in shown.items():
-        columns += _score_columns(period, names, run.target.unit)
-    results = sorted(run.results, key=lambda result: list(METHODS).index(result.model))
-    rows: list[list[Cell]] = [
-        [
-            model_label(result),
-            result.scenario,
-            *[result.lead] * len(leads),
-            run.inputs_text(result),
-            result.describe(),
-            *(c for p, names in shown.items() for c in _score_cells(result.scores(p), names)),
-        ]
-        for result in results
+    main = ["nse", "rmse", "mae", "r2"]
+    first = [(Period.TEST, main), (Period.VALIDATION, ["nse"]), (Period.TRAIN, main)]
+    rest = [
+        (Period.TEST, ["kge", "bias", "n"]),
+        (Period.VALIDATION, ["rmse", "bias", "n"]),
+        (Period.TRAIN, ["n"]),
     ]
+
+    def score_columns(parts: list[tuple[Period, list[str]]]) -> list[Column]:
+        return [column for part in parts for column in _score_columns(*part, run.target.unit)]
+
+    leads = [Column("Lead", Style.COUNT)] * (len(run.study.leads) > 1)
+    columns = [Column("Model"), Column("Scenario"), *leads, Column("Settings")]
+    columns += [*score_columns(first), Column("Inputs"), *score_columns(rest)]
+    results = sorted(run.results, key=lambda result: list(METHODS).index(result.model))
+    rows: list[list[Cell]] = []
+    for result in results:
+        scores = {period: result.scores(period) for period in Period}
+        row: list[Cell] = [result.method.label, result.scenario, *[result.lead] * len(leads)]
+        for text, parts in ((result.describe(), first), (run.inputs_text(result), rest)):
+            row += [
+                text,
+                *(c for period, names in parts for c in _score_cells(scores[period], names)),
+            ]
+        rows.append(row)
     note = (
         "Settings were chosen on validation, and validation scores were taken before the refit on "
         f"training plus validation. The winners are in bold. {_BIAS_NOTE}"
     )
     marked = frozenset(results.index(winner) for winner in winners)
-    title = titled("Every model and scenario", run.synthetic)
+    title = "Every model and scenario"
     return Table("All scenarios", title, columns, rows, note, marked)
 
 
@@ -115,19 +118,30 @@ def peak_threshold(run: Run, ranking: Ranking) -> float | None:
         return run.study.threshold
     result = ranking.winner.result
     observed = np.sort(result.observed[result.index(ranking.test_times)])
-    return float(observed[-min(_DEFAULT_PEAKS + 1, len(observed))]) if len(observed) else None
+    if len(observed) < 2:
+        return None
+    below = float(observed[-min(_DEFAULT_PEAKS + 1, len(observed))])
+    above = observed[observed > below].min(initial=np.inf)
+    # The roundest number that separates the same peaks.
+    rounded = (
+        float(f"{(below + min(above, 2 * abs(below))) / 2:.{figures}g}") for figures in range(1, 9)
+    )
+    return next((value for value in rounded if below <= value < above), below)
 
 
 def peak_times(run: Run, ranking: Ranking) -> Times:
     result, threshold = ranking.winner.result, peak_threshold(run, ranking)
     observed = result.observed[result.index(ranking.test_times)]
-    return ranking.test_times[observed > (threshold or 0)]
+    return np.asarray(ranking.test_times[observed > (np.inf if threshold is None else threshold)])
 
 
 def peak_table(run: Run, ranking: Ranking) -> Table:
     times, unit, first = peak_times(run, ranking), run.target.unit, ranking.winner.result
     observed = first.observed[first.index(times)].tolist()
-    columns = [Column("Time", Style.TIME), Column(_with_unit("", unit).strip(), Style.AMOUNT, "Observed")]
+    columns = [
+        Column("Time", Style.TIME),
+        Column(_with_unit("", unit).strip(), Style.AMOUNT, "Observed"),
+    ]
     rows: list[list[Cell]] = [list(row) for row in zip(times, observed, strict=True)]
     total: list[Cell] = ["Total |error|", None]
     beyond: list[list[str]] = [[] for _ in rows]
@@ -152,7 +166,7 @@ def peak_table(run: Run, ranking: Ranking) -> Table:
         if rows
         else f"No test {run.periods.step.noun} lies above the threshold."
     )
-    title = _title(run, "Peaks of the test period", ranking)
+    title = _title("Peaks of the test period", ranking)
     return Table("Peaks", title, columns, rows, note, total=total if rows else None)
 
 
@@ -184,7 +198,7 @@ def gain_table(run: Run, ranking: Ranking) -> Table:
         "On the test period, as a percentage of the other model's score. "
         "A negative gain means that the other model did better there."
     )
-    title = _title(run, f"Gain of {winner.result.method.label} on {winner.result.scenario}", ranking)
+    title = _title(f"Gain of {winner.result.method.label} on {winner.result.scenario}", ranking)
     return Table("Gains", title, columns, rows, note)
 
 
@@ -203,10 +217,12 @@ def prediction_table(run: Run, ranking: Ranking) -> Table:
         columns += [Column(_with_unit(name, unit), Style.AMOUNT), Column(f"{name} extrapolated")]
         index = np.minimum(result.index(times), len(result.times) - 1)
         present = result.times[index] == times
-        cells.append(np.where(present, result.predicted[index].astype(object), np.array(None)).tolist())
+        cells.append(
+            np.where(present, result.predicted[index].astype(object), np.array(None)).tolist()
+        )
         cells.append(np.where(present & result.extrapolated[index], "yes", "").tolist())
     rows = [list(row) for row in zip(*cells, strict=True)]
-    return Table("Predictions", _title(run, "Predictions", ranking), columns, rows)
+    return Table("Predictions", _title("Predictions", ranking), columns, rows)
 
 
 def arrival_table(outcomes: Sequence[Result | Skip], unit: str, several_leads: bool) -> Table:

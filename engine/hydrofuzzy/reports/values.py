@@ -1,7 +1,7 @@
 """Tables and figures as plain values, which the window and every writer draw alike."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal
 
@@ -30,7 +30,9 @@ class Style(Enum):
 
     def decimals(self, value: float) -> int:
         if self is Style.READING:
-            return len(np.format_float_positional(value, 10, fractional=False).partition(".")[2])
+            return len(
+                np.format_float_positional(value, 10, fractional=False, trim="-").partition(".")[2]
+            )
         if self is Style.AMOUNT:
             return min(max(2 - math.floor(math.log10(abs(value))), 0), 8) if value else 0
         return {Style.SCORE: 3, Style.RATIO: 2, Style.SIGNED: 1}.get(self, 0)
@@ -58,11 +60,22 @@ class Column:
         return f"{self.group} {self.label}".strip()
 
 
-@dataclass(frozen=True)
-class Table:
+@dataclass(frozen=True, eq=False)
+class Item:
+    """A table or a figure."""
+
     name: str
     """Short enough for a sheet or a file."""
     title: str
+    synthetic: bool = field(default=False, kw_only=True)
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title} (synthetic data)" if self.synthetic else self.title
+
+
+@dataclass(frozen=True)
+class Table(Item):
     columns: list[Column]
     rows: list[list[Cell]]
     note: str = ""
@@ -116,9 +129,7 @@ class Span:
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
-    name: str
-    title: str
+class Figure(Item):
     x_label: str
     y_label: str
     layers: list[Layer]
@@ -138,7 +149,9 @@ class Figure:
         """Says how many values a logarithmic axis cannot show, or nothing if it shows all."""
         data = [layer for layer in self.layers if layer.kind != "crosses"]
         count = sum(int(((a.y <= 0) | ((a.x <= 0) & self.diagonal)).sum()) for a in data)
-        values = "1 value of zero or less is" if count == 1 else f"{count:,} values of zero or less are"
+        values = (
+            "1 value of zero or less is" if count == 1 else f"{count:,} values of zero or less are"
+        )
         return f"{values} hidden on the log scale" if count else ""
 
 

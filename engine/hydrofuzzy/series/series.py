@@ -46,7 +46,9 @@ class Series:
     @property
     def label(self) -> str:
         """For an axis: 'Discharge (m³/s)'."""
-        return self.with_unit(self.name if self.quantity is Quantity.UNKNOWN else self.quantity.label)
+        return self.with_unit(
+            self.name if self.quantity is Quantity.UNKNOWN else self.quantity.label
+        )
 
     def with_unit(self, text: str) -> str:
         shown = not self.unit or (text.endswith((")", "]")) and recognise(text)[1] == self.unit)
@@ -99,7 +101,8 @@ def symbols(data: Sequence[Series]) -> dict[str, str]:
     names = {series.name for series in data}
     return {
         s.name: s.quantity.symbol
-        if s.quantity.symbol not in {"", *names} and sum(o.quantity is s.quantity for o in data) == 1
+        if s.quantity.symbol not in {"", *names}
+        and sum(o.quantity is s.quantity for o in data) == 1
         else s.name
         for s in data
     }

@@ -28,7 +28,7 @@ class Step:
         if len(times) < 2:
             return cls("D")
         step = cls("M") if _is_monthly(times) else cls("D")
-        if not np.diff(step.keys(times)).all():
+        if not np.diff(step.keys(times)).all() or np.median(np.diff(cls("s").keys(times))) < 43_200:
             step = cls("s")
         spacings, counts = np.unique(np.diff(step.keys(times)), return_counts=True)
         return cls(step.unit, int(spacings[counts.argmax()]))

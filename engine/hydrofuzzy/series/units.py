@@ -120,7 +120,9 @@ def si_factor(unit: str, quantity: Quantity) -> float:
 def recognise(header: str, stated_unit: str = "") -> tuple[Quantity, str]:
     """The quantity and unit in a header such as 'Flow (cfs)' or 'load_tday'."""
     words = re.findall(r"[^\W_]+", header.lower())
-    named = [q for q, terms in _TERMS.items() if re.search(rf"\b({terms.words})\b", " ".join(words))]
+    named = [
+        q for q, terms in _TERMS.items() if re.search(rf"\b({terms.words})\b", " ".join(words))
+    ]
     unit = _header_unit(header, words, named)
     if stated := stated_unit.strip("()[] -"):
         unit = known_unit(stated) or unit or stated

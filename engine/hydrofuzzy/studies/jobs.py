@@ -42,7 +42,9 @@ class Job:
 
     @property
     def cost(self) -> float:
-        return self.method.cost * len(self.trials) * len(self.samples) * (len(self.columns.used) + 2)
+        return (
+            self.method.cost * len(self.trials) * len(self.samples) * (len(self.columns.used) + 2)
+        )
 
 
 def jobs_for(plan: Plan, frame: Frame) -> list[Job]:

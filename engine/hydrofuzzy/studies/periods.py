@@ -25,7 +25,7 @@ def as_time(moment: datetime) -> np.datetime64:
 
 
 def as_datetime(time: np.datetime64) -> datetime:
-    moment: datetime = time.astype("datetime64[s]").item()  # type: ignore[assignment]
+    moment: datetime = time.astype("datetime64[s]").item()
     return moment
 
 

@@ -74,7 +74,7 @@ def make_plan(data: Sequence[Series], study: Study) -> Plan:
 def _without_impossible_values(
     data: Sequence[Series], study: Study
 ) -> tuple[list[Series], list[str]]:
-    """A negative concentration or rainfall is a marker or a fault. So is load, unless flow reverses."""
+    """Negative concentration or rain is a marker or a fault, and so is load if no flow reverses."""
     flows = of_quantity(data, Quantity.DISCHARGE)
     reverses = any((s.values[s.times < as_time(study.test_from)] < 0).any() for s in flows)
     unsigned = [Quantity.CONCENTRATION, Quantity.PRECIPITATION] + [Quantity.LOAD] * (not reverses)

@@ -81,3 +81,36 @@ def with_scenario(study: Study, inputs: Iterable[Input]) -> Study:
     taken = {scenario.name for scenario in study.scenarios}
     name = next(f"S{n}" for n in itertools.count(len(taken) + 1) if f"S{n}" not in taken)
     return replace(study, scenarios=(*study.scenarios, Scenario(name, tuple(inputs))))
+
+
+def with_target(data: Sequence[Series], study: Study, target: str) -> Study:
+    """The study for another target, whose inputs start again from the preset."""
+    study = replace(study, target=target, threshold=None)
+    return replace(study, scenarios=preset_scenarios(data, study))
+
+
+def with_leads(data: Sequence[Series], study: Study, leads: Iterable[int]) -> Study:
+    """A preset follows the leads. Other scenarios only lose inputs that would be the answer."""
+    changed = replace(study, leads=tuple(sorted(leads)))
+    if study.scenarios == preset_scenarios(data, study):
+        return replace(changed, scenarios=preset_scenarios(data, changed))
+    first = {name: first_lag(data, changed, name) for name in study.series_names}
+    return changed.keeping_inputs(lambda item: item.lag >= first[item.series])
+
+
+def offered_inputs(
+    data: Sequence[Series], study: Study, extra: Sequence[Input] = ()
+) -> list[Input]:
+    """The inputs to choose among: those in use, `extra`, and the short lags of their series."""
+    wanted = [*(item for scenario in study.scenarios for item in scenario.inputs), *extra]
+    names = [item.series for item in wanted] or preset_series(data, study)
+    offered = []
+    for name in dict.fromkeys([*names, study.target]):
+        first = first_lag(data, study, name)
+        used = {i.lag for s in study.scenarios for i in s.inputs if i.series == name}
+        lags = {
+            *range(LONGEST_PRESET_LAG + 1),
+            *(item.lag for item in extra if item.series == name),
+        }
+        offered += [Input(name, lag) for lag in sorted(used | {k for k in lags if k >= first})]
+    return offered

@@ -54,17 +54,23 @@ def _groups(run: Run, results: list[Result], lead: int) -> list[tuple[str, str, 
     """The title, short title and results of each ranking."""
     ahead = f"{run.periods.step.describe(lead)} ahead"
     if run.study.kind is not Kind.SEDIMENT:
-        return [(ahead if lead else f"For the same {run.periods.step.noun}", f"lead {lead}", results)]
+        return [
+            (ahead if lead else f"For the same {run.periods.step.noun}", f"lead {lead}", results)
+        ]
 
     def quantities(result: Result) -> set[Quantity]:
         """The target is sediment, whatever its header says."""
         names = (item.series for item in run.study.scenario(result.scenario).inputs)
-        return {Quantity.LOAD if n == run.study.target else find(run.data, n).quantity for n in names}
+        return {
+            Quantity.LOAD if n == run.study.target else find(run.data, n).quantity for n in names
+        }
 
     sampled = [result for result in results if quantities(result) & set(SEDIMENT)]
     unsampled = [result for result in results if result not in sampled]
     only_flow = all(quantities(r) <= {Quantity.DISCHARGE, Quantity.STAGE} for r in unsampled)
-    title, short = ("From flow alone", "flow alone") if only_flow else ("Without past sediment", "no sediment")
+    title, short = (
+        ("From flow alone", "flow alone") if only_flow else ("Without past sediment", "no sediment")
+    )
     suffix, number = (f", {ahead}", f" {lead}") if lead else ("", "")
     return [
         (title + suffix, short + number, unsampled),

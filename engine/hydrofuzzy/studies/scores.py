@@ -53,7 +53,9 @@ def score(observed: Floats, predicted: Floats) -> Scores:
     if not len(o):
         return Scores(0, *[Undefined("there are no observations")] * 6)
     error, total, r = rmse(o, p), float(o.sum()), correlation(o, p)
-    bias = 100 * float((p - o).sum()) / total if total else Undefined("the observations sum to zero")
+    bias = (
+        100 * float((p - o).sum()) / total if total else Undefined("the observations sum to zero")
+    )
     nse: Score
     r2: Score
     kge: Score

@@ -61,7 +61,9 @@ def search_inputs(
         results = [r for r in execute(jobs, progress, threads) if isinstance(r, Result)]
         for model in models:
             if tried := [result for result in results if result.model == model]:
-                ordered, rows = order_on_validation([kept[model], *tried] if model in kept else tried)
+                ordered, rows = order_on_validation(
+                    [kept[model], *tried] if model in kept else tried
+                )
                 kept[model] = best = ordered[0]
                 findings.append(Finding(model, best.estimator.inputs, best.scores_at(rows).nse))
         if study.kind is not Kind.SEDIMENT or name != names[-1]:
@@ -72,7 +74,7 @@ def search_inputs(
 
 
 def _search_order(data: Sequence[Series], study: Study) -> list[str]:
-    """The series of the study's own scenarios. Sediment is added last, and flow to a forecast first."""
+    """The study's own series. The target comes last for sediment, and first for a forecast."""
     others = [name for name in study.series_names if name != study.target]
     others = others or [name for name in preset_series(data, study) if name != study.target]
     return [*others, study.target] if study.kind is Kind.SEDIMENT else [study.target, *others]

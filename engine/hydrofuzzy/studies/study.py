@@ -1,6 +1,7 @@
 """A study: what to predict, from which inputs, with which methods and over which periods."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -49,3 +50,7 @@ class Study:
 
     def scenario(self, name: str) -> Scenario:
         return next(scenario for scenario in self.scenarios if scenario.name == name)
+
+    def keeping_inputs(self, keep: Callable[[Input], bool]) -> "Study":
+        kept = (replace(s, inputs=tuple(filter(keep, s.inputs))) for s in self.scenarios)
+        return replace(self, scenarios=tuple(scenario for scenario in kept if scenario.inputs))

@@ -1,0 +1,96 @@
+"""hydrofuzzy: start the window."""
+
+import argparse
+import gc
+import logging
+import logging.handlers
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+
+import platformdirs
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from hydrofuzzy.models.registry import warm_up
+from hydrofuzzy_gui import dialogs, theme
+from hydrofuzzy_gui.selftest import self_test
+from hydrofuzzy_gui.window import Window
+from hydrofuzzy_gui.worker import Worker
+
+log = logging.getLogger(__name__)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("hydrofuzzy", description="Open the HydroFuzzy window.")
+    parser.add_argument("file", nargs="?", type=Path, help="a project or a data file to open")
+    parser.add_argument(
+        "--self-test",
+        nargs="?",
+        const=Path("self-test"),
+        type=Path,
+        metavar="DIR",
+        help="drive the window through every example, and save a picture of each page in DIR",
+    )
+    options = parser.parse_args(arguments)
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        if not options.self_test:
+            print("There is no screen to open the window on. Use hydrofuzzy-cli.", file=sys.stderr)
+            return 1
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+    app = QApplication(sys.argv[:1])
+    prepare(app)
+    if options.self_test:
+        return self_test(options.self_test)
+    _start_log()
+    sys.excepthook = _report
+    settings = platformdirs.user_config_path("HydroFuzzy", appauthor=False) / "settings.ini"
+    window = Window(QSettings(str(settings), QSettings.Format.IniFormat))
+    if app.primaryScreen().availableSize().height() < 850:
+        window.showMaximized()
+    window.show()
+    Worker(window).start(warm_up, lambda _: None)
+    if options.file:
+        window.open_file(options.file)
+    return app.exec()
+
+
+def prepare(app: QApplication) -> None:
+    app.setApplicationName("HydroFuzzy")
+    theme.apply(app)
+    # Set for good, so that a search and a training that overlap cannot undo each other's limit.
+    threadpool_limits(1)
+    # A collection that runs on a worker thread can destroy a Qt object there, which crashes.
+    gc.disable()
+    gc.freeze()
+    collector = QTimer(app, interval=2000)
+    collector.timeout.connect(_collect)
+    collector.start()
+
+
+def _collect() -> None:
+    young, middle, old = gc.get_count()
+    if young > 700:
+        gc.collect(2 if old >= 5 else 1 if middle >= 5 else 0)
+
+
+def _start_log() -> None:
+    try:
+        folder = platformdirs.user_log_path("HydroFuzzy", appauthor=False, ensure_exists=True)
+        file = logging.handlers.RotatingFileHandler(folder / "log.txt", "a", 10**6, 1, "utf-8")
+    except OSError:
+        return
+    logging.basicConfig(handlers=[file], format="%(asctime)s %(name)s: %(message)s")
+
+
+def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    log.error("Unexpected error", exc_info=error)
+    text = "Something unexpected went wrong. Your project is still open, and you can save it."
+    if QApplication.activeModalWidget() is None:
+        dialogs.message(None, text, details="".join(traceback.format_exception(error)))

@@ -1,0 +1,65 @@
+"""Questions to the user. Their text is always plain, since it may quote the user's own."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+Button = QMessageBox.StandardButton
+DATA_FILES = "Tables (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.xlsb *.ods);;All files (*)"
+
+
+class _Memory:
+    folder = Path(
+        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    )
+
+
+def _remember(name: str) -> Path | None:
+    if not name:
+        return None
+    _Memory.folder = Path(name).parent
+    return Path(name)
+
+
+def message(
+    parent: QWidget | None, text: str, buttons: Button = Button.Ok, details: str = ""
+) -> Button:
+    box = QMessageBox(QMessageBox.Icon.Warning, "HydroFuzzy", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDetailedText(details)
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def file_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
+    return _remember(QFileDialog.getOpenFileName(parent, title, str(_Memory.folder), filters)[0])
+
+
+def file_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` maps each suffix to its description."""
+    filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
+    first = next(iter(kinds))
+    start = _Memory.folder / (stem + first * (len(kinds) == 1))
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
+    path = _remember(name)
+    if path is None or path.suffix.lower() in kinds:
+        return path
+    # The system's dialog asked about replacing the name without its suffix, not this one.
+    path = path.with_name(path.name + filters.get(chosen, first))
+    return path if may_replace(parent, [path]) else None
+
+
+def folder_to_fill(parent: QWidget, title: str) -> Path | None:
+    return _remember(QFileDialog.getExistingDirectory(parent, title, str(_Memory.folder)))
+
+
+def may_replace(parent: QWidget, paths: Sequence[Path]) -> bool:
+    existing = [path.name for path in paths if path.exists()]
+    if not existing:
+        return True
+    others = f" and {len(existing) - 1} more" if len(existing) > 1 else ""
+    question = f"Replace {existing[0]}{others} in {paths[0].parent}?"
+    return message(parent, question, Button.Yes | Button.No) == Button.Yes

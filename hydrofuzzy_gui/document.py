@@ -1,0 +1,57 @@
+"""The open project, where it is saved, and its history."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from hydrofuzzy.project.file import save_project
+from hydrofuzzy.project.project import Project
+
+_UNDO_STEPS = 50
+
+
+class Document(QObject):
+    changed = Signal()
+    replaced = Signal()
+    """Another project was opened, so work on the last one must stop."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = self._saved = Project()
+        self.path: Path | None = None
+        self.past: list[Project] = []
+        self.future: list[Project] = []
+
+    @property
+    def unsaved(self) -> bool:
+        now, saved = self.project, self._saved
+        return (now.series, now.studies) != (saved.series, saved.studies)
+
+    def open(self, project: Project, path: Path | None = None) -> None:
+        self.project = self._saved = project
+        self.path, self.past, self.future = path, [], []
+        self.replaced.emit()
+        self.changed.emit()
+
+    def edit(self, project: Project) -> None:
+        if project != self.project:
+            self.past, self.future = [*self.past, self.project][-_UNDO_STEPS:], []
+            self.project = project
+            self.changed.emit()
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future)
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past)
+
+    def _travel(self, source: list[Project], behind: list[Project]) -> None:
+        if source:
+            behind.append(self.project)
+            self.project = source.pop()
+            self.changed.emit()
+
+    def save(self, path: Path) -> None:
+        save_project(self.project, path)
+        self.path, self._saved = path, self.project
+        self.changed.emit()

@@ -1,0 +1,87 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from hydrofuzzy import __version__
+from hydrofuzzy.examples import EXAMPLES, JUNIATA_CREDIT
+from hydrofuzzy.studies.study import Kind
+from hydrofuzzy_gui.panels.page import Step
+
+if TYPE_CHECKING:
+    from hydrofuzzy_gui.window import Window
+
+_ABOUT = (
+    f"HydroFuzzy {__version__}\n\nFree software under the MIT licence. It works offline. Its "
+    f"sediment study follows Adnan et al. (2019), Water 11.\n\nExample data: {JUNIATA_CREDIT}"
+)
+
+
+def add_menus(window: "Window") -> None:
+    document, bar = window.document, window.menuBar()
+    conditions: dict[QAction, Callable[[], object]] = {}
+
+    def add(
+        menu: QMenu,
+        text: str,
+        action: Callable[[], object],
+        keys: str = "",
+        when: Callable[[], object] = lambda: True,
+    ) -> None:
+        entry = menu.addAction(text)
+        entry.setShortcut(QKeySequence(keys))
+        entry.triggered.connect(lambda: action())
+        conditions[entry] = when
+
+    def has_data() -> bool:
+        return bool(document.project.studies)
+
+    def new_study(kind: Kind) -> None:
+        document.edit(document.project.with_new_study(kind))
+        window.go_to(Step.SCENARIOS)
+
+    file = bar.addMenu("&File")
+    add(file, "&New project", window.close_project, "Ctrl+N")
+    add(file, "&Open project…", window.open_project, "Ctrl+O")
+    examples = file.addMenu("Open e&xample")
+    for example in EXAMPLES:
+        add(examples, example.title, partial(window.open_example, example))
+    add(file, "Add &data file…", window.ask_for_data, "Ctrl+I")
+    file.addSeparator()
+    add(file, "&Save", window.save, "Ctrl+S", has_data)
+    add(file, "Save &as…", partial(window.save, ask=True), "Ctrl+Shift+S", has_data)
+    file.addSeparator()
+    add(file, "&Quit", window.close, "Ctrl+Q")
+
+    edit = bar.addMenu("&Edit")
+    add(edit, "&Undo", document.undo, "Ctrl+Z", lambda: document.past)
+    add(edit, "&Redo", document.redo, "Ctrl+Y", lambda: document.future)
+
+    study = bar.addMenu("&Study")
+    for kind in Kind:
+        add(study, f"New {kind.label.lower()} study", partial(new_study, kind), when=has_data)
+    add(
+        study,
+        "&Delete this study",
+        lambda: document.edit(document.project.without_current_study()),
+        when=lambda: len(document.project.studies) > 1,
+    )
+    study.addSeparator()
+    add(study, "&Export study file…", window.export_study, when=has_data)
+    add(study, "Field sample &calculator…", window.data.open_calculator)
+
+    view = bar.addMenu("&View")
+    for number, step in enumerate(Step, 1):
+        add(view, step, partial(window.go_to, step), f"Ctrl+{number}", has_data)
+
+    add(bar.addMenu("&Help"), "&About", partial(QMessageBox.about, window, "HydroFuzzy", _ABOUT))
+
+    def enable() -> None:
+        for entry, when in conditions.items():
+            entry.setEnabled(bool(when()))
+
+    document.changed.connect(enable)

@@ -1,0 +1,125 @@
+"""What every step's page has: a title, the choice of study, one main button and a banner."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from enum import StrEnum
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLabel, QLayout, QWidget
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.studies.study import Study
+from hydrofuzzy_gui import theme
+from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.widgets.banner import Banner
+from hydrofuzzy_gui.widgets.basics import Choice, ElidedLabel, button, column, holder, label, row
+from hydrofuzzy_gui.worker import Worker
+
+
+class Step(StrEnum):
+    DATA = "Data"
+    SCENARIOS = "Scenarios"
+    TRAIN = "Train"
+    RESULTS = "Results"
+    REPORT = "Report"
+
+
+class Page(QWidget):
+    """A page is refreshed only while it is in view."""
+
+    go_to = Signal(object)
+    works_without_data = False
+
+    def __init__(self, document: Document, title: str, empty_text: str) -> None:
+        super().__init__()
+        self.document, self.worker, self.banner = document, Worker(self), Banner()
+        self.main_button = button("", lambda: self._main_action(), "main")
+        self._main_action: Callable[[], object] = lambda: None
+        self._shown: Project | None = None
+        self._studies = Choice(
+            "Study", lambda index: self.edit(replace(self.project, selected=index))
+        )
+        self._study_row = holder(row(label("Study", "muted"), self._studies))
+        heading = ElidedLabel("title")
+        heading.setText(title)
+        picture = QLabel(pixmap=theme.icon("waves", "#a9bccb").pixmap(56, 56))
+        text = label(empty_text, "muted", wrap=True)
+        for part in (picture, text):
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._empty, self._body = holder(column(None, picture, text, None)), QWidget()
+        self.header = row((heading, 1), self._study_row, self.main_button)
+        self.top = column(self.header, self.banner)
+        layout = column(self.top, (self._body, 1), (self._empty, 1))
+        layout.setContentsMargins(14, 12, 14, 10)
+        self.setLayout(layout)
+        document.changed.connect(self._refresh_if_due)
+        document.replaced.connect(self.reset)
+        self.worker.refused.connect(self.show_refusal)
+
+    @property
+    def project(self) -> Project:
+        return self.document.project
+
+    @property
+    def study(self) -> Study:
+        return self.project.current.study
+
+    def set_body(self, layout: QLayout) -> None:
+        layout.setContentsMargins(0, 0, 0, 0)
+        self._body.setLayout(layout)
+
+    def set_empty(self, empty: bool) -> None:
+        self._body.setVisible(not empty)
+        self._empty.setVisible(empty)
+
+    def set_main(self, text: str, action: Callable[[], object], enabled: bool = True) -> None:
+        self.main_button.setText(text)
+        self.main_button.setEnabled(enabled)
+        self._main_action = action
+
+    def set_next(self, step: Step, enabled: bool = True, verb: str = "Next:") -> None:
+        self.set_main(f"{verb} {step}", lambda: self.go_to.emit(step), enabled)
+
+    def edit(self, project: Project) -> None:
+        self.document.edit(project)
+
+    def edit_study(self, study: Study) -> None:
+        self.edit(self.project.with_study(study))
+
+    def show_refusal(self, refusal: Refusal) -> None:
+        self.banner.say(str(refusal), "error")
+
+    @contextmanager
+    def refusals_shown(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.show_refusal(refusal)
+
+    def reset(self) -> None:
+        """Forget the last project."""
+        self.worker.cancel()
+        self.banner.say("")
+        self._shown = None
+
+    def refresh(self) -> None:
+        """Show the current project."""
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh_if_due()
+
+    def _refresh_if_due(self) -> None:
+        project = self.project
+        if self.isVisible() and project is not self._shown:
+            self._shown = project
+            self._studies.offer(
+                enumerate(named.name for named in project.studies), project.selected
+            )
+            self._study_row.setVisible(bool(project.studies))
+            self.banner.say("")
+            if project.studies or self.works_without_data:
+                self.refresh()

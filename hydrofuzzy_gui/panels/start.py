@@ -1,0 +1,104 @@
+"""The start page: new studies, the examples and recent projects."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QLabel, QLayout, QPushButton, QWidget
+
+from hydrofuzzy.examples import EXAMPLES
+from hydrofuzzy.studies.study import Kind
+from hydrofuzzy_gui import theme
+from hydrofuzzy_gui.widgets.banner import Banner
+from hydrofuzzy_gui.widgets.basics import (
+    ElidedLabel,
+    Part,
+    button,
+    clear,
+    column,
+    fill,
+    holder,
+    label,
+    named,
+    row,
+)
+
+_KINDS = {
+    Kind.SEDIMENT: (
+        "grain",
+        "Estimate load or concentration from flow. Start from your own table.",
+    ),
+    Kind.FORECAST: ("chart-line", "Forecast flow from its past, rain and gauges upstream."),
+}
+MOST_RECENT = 5
+
+
+def _tile(icon: str, title: str, text: str, action: Callable[[], object]) -> QPushButton:
+    tile = named(button("", action, "tile"), title)
+    tile.setCursor(Qt.CursorShape.PointingHandCursor)
+    heading, detail = ElidedLabel("heading"), ElidedLabel("muted")
+    heading.setText(title)
+    detail.setText(text)
+    picture = QLabel(pixmap=theme.icon(icon, theme.ACCENT).pixmap(28, 28))
+    layout = row(picture, (column(None, heading, detail, None, spacing=2), 1), spacing=14)
+    layout.setContentsMargins(16, 0, 12, 0)
+    tile.setLayout(layout)
+    tile.setFixedHeight(64)
+    return tile
+
+
+class StartPage(QWidget):
+    study_wanted = Signal(object)
+    example_wanted = Signal(object)
+    project_wanted = Signal(object)
+    """A path, or None to ask for one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.banner = Banner()
+        self.kind_tiles = {
+            kind: _tile(icon, kind.label, text, partial(self.study_wanted.emit, kind))
+            for kind, (icon, text) in _KINDS.items()
+        }
+        self.example_tiles = {
+            each.name: _tile(
+                "waves", each.title, each.summary, partial(self.example_wanted.emit, each)
+            )
+            for each in EXAMPLES
+        }
+        self._recent = [column(), column()]
+        logo = QLabel(pixmap=QIcon(str(theme.LOGO)).pixmap(60, 60))
+        about = "Drop a CSV or Excel table anywhere on this window, or choose below."
+        content = column(
+            row(
+                logo,
+                column(label("HydroFuzzy", "brand"), label(about, "muted"), spacing=0),
+                None,
+                spacing=16,
+            ),
+            self.banner,
+            self._group("New study", *((tile, 1) for tile in self.kind_tiles.values())),
+            self._group("Examples", *((tile, 1) for tile in self.example_tiles.values())),
+            self._group("Your projects", *((half, 1) for half in self._recent)),
+            spacing=24,
+        )
+        middle = holder(content)
+        middle.setMaximumWidth(1140)
+        self.setLayout(column(None, row(None, (middle, 100), None), None))
+        self.show_recent([])
+
+    @staticmethod
+    def _group(title: str, *parts: Part) -> QLayout:
+        return column(label(title, "heading"), row(*parts, spacing=12))
+
+    def show_recent(self, paths: Sequence[Path]) -> None:
+        ask = partial(self.project_wanted.emit, None)
+        tiles = [_tile("folder-open-outline", "Open a project…", "With its data and results.", ask)]
+        for path in paths[:MOST_RECENT]:
+            action = partial(self.project_wanted.emit, path)
+            tiles.append(_tile("history", path.stem, str(path.parent), action))
+        for side, half in enumerate(self._recent):
+            clear(half)
+            fill(half, [*tiles[side::2], None], spacing=12)

@@ -1,0 +1,141 @@
+"""The Train page: choose methods, train them, and watch the results arrive."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QScrollArea
+
+from hydrofuzzy.models.registry import CHOOSABLE
+from hydrofuzzy.models.scales import Scale
+from hydrofuzzy.reports.tables import arrival_table
+from hydrofuzzy.series.series import find
+from hydrofuzzy.studies.results import Result, Run, Skip
+from hydrofuzzy.studies.run import run_study
+from hydrofuzzy.wording import counted
+from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.panels.page import Page, Step
+from hydrofuzzy_gui.panels.settings_form import SettingsForm
+from hydrofuzzy_gui.widgets.activity import Activity
+from hydrofuzzy_gui.widgets.basics import Card, button, column, holder, label, row
+from hydrofuzzy_gui.widgets.table import TableCard
+
+
+class TrainPage(Page):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Train the models", "")
+        self._arrived: list[Result | Skip] = []
+        self._unit, self._several_leads = "", False
+        self.methods = {method.name: QCheckBox(method.label) for method in CHOOSABLE}
+        self.forms = {method.name: SettingsForm(method) for method in CHOOSABLE}
+        self.scales = {scale: QCheckBox(scale.label.capitalize()) for scale in Scale}
+        self.expert = QCheckBox("Expert settings")
+        self.expert.toggled.connect(self._fold)
+        self._scale_row = holder(
+            column(label("Scales to try", "heading"), row(*self.scales.values()))
+        )
+        choices = column(spacing=2)
+        for method in CHOOSABLE:
+            summary = label(method.summary, "note", wrap=True)
+            summary.setContentsMargins(22, 0, 0, 6)
+            for widget in (self.methods[method.name], summary, self.forms[method.name]):
+                choices.addWidget(widget)
+            self.forms[method.name].edited.connect(self._take_choices)
+        for box in (*self.methods.values(), *self.scales.values()):
+            box.clicked.connect(self._take_choices)
+        baselines = (
+            "Linear regression, the rating curve and persistence are always added where they "
+            "apply, so that each method has something simple to beat."
+        )
+        about = column(
+            label("Baselines", "heading"), label(baselines, "note", wrap=True), spacing=2
+        )
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setWidget(holder(column(choices, self._scale_row, about, None, spacing=12)))
+        self._choices = Card("Methods", (scroll, 1))
+        self._choices.tools.addWidget(self.expert)
+        self._choices.body.setSpacing(12)
+        self._choices.setFixedWidth(350)
+
+        self.table = TableCard()
+        self._hint = label("Press Train. Each model appears here as soon as it is ready.", "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.table.body.insertWidget(1, self._hint, 1)
+        self.again_button = button("Train again", self.train)
+        self.header.insertWidget(self.header.count() - 1, self.again_button)
+        self.activity = Activity(self.worker, "Training")
+        self.top.addWidget(self.activity)
+        self.worker.published.connect(self._take_arrivals)
+        self.worker.busy_changed.connect(self.refresh)
+        self.set_body(row(self._choices, (self.table, 1)))
+        self.set_empty(False)
+
+    def refresh(self) -> None:
+        if not self.project.studies:
+            return
+        study, run, busy = self.study, self.project.current.run, self.worker.busy
+        for name, box in self.methods.items():
+            box.setChecked(name in study.models)
+            self.forms[name].show_fixed(study.settings.get(name, {}))
+        for scale, box in self.scales.items():
+            box.setChecked(scale in study.scales)
+        self._fold()
+        self._choices.setEnabled(not busy)
+        done = self.project.current.is_trained_on(self.project.series)
+        self.again_button.setVisible(done and not busy)
+        if busy:
+            self.set_main("Training…", self.train, enabled=False)
+            self.banner.say("")
+        elif run and done:
+            self.set_next(Step.RESULTS)
+            skipped = f" {len(run.skipped):,} could not be: see the table." * bool(run.skipped)
+            self.banner.say(f"{counted(len(run.results), 'model')} trained.{skipped}")
+            self._show([*run.skipped, *run.results], run.target.unit, len(study.leads) > 1)
+        else:
+            self.set_main("Train", self.train)
+            self.banner.say(
+                f"Each method is fitted to {counted(len(study.scenarios), 'scenario')}, "
+                "tuned on the validation period, and then refitted. "
+                "The test period is used only for scoring."
+            )
+            self._show([], "", False)
+
+    def _fold(self) -> None:
+        self._scale_row.setVisible(self.expert.isChecked())
+        for name, form in self.forms.items():
+            form.setVisible(self.expert.isChecked() and self.methods[name].isChecked())
+
+    def _take_choices(self) -> None:
+        models = tuple(name for name, box in self.methods.items() if box.isChecked())
+        scales = tuple(scale for scale, box in self.scales.items() if box.isChecked())
+        settings = {name: fixed for name, form in self.forms.items() if (fixed := form.fixed())}
+        self.edit_study(replace(self.study, models=models, scales=scales, settings=settings))
+
+    def train(self) -> None:
+        data, current = self.project.series, self.project.current
+        self._arrived = []
+        self._unit, self._several_leads = (
+            find(data, self.study.target).unit,
+            len(self.study.leads) > 1,
+        )
+        self._take_arrivals([])
+        self.worker.start(
+            partial(run_study, data, current.study), partial(self._take_run, current.name)
+        )
+
+    def _take_arrivals(self, outcomes: list[Result | Skip]) -> None:
+        self._arrived += outcomes
+        self._show(self._arrived, self._unit, self._several_leads)
+        self.table.view.scrollToBottom()
+
+    def _take_run(self, name: str, run: Run) -> None:
+        self.edit(self.project.with_run(name, run))
+        if self.isVisible():
+            self.main_button.setFocus()
+
+    def _show(self, outcomes: list[Result | Skip], unit: str, several_leads: bool) -> None:
+        self.table.show_table(arrival_table(outcomes, unit, several_leads))
+        self.table.view.setVisible(bool(outcomes))
+        self._hint.setVisible(not outcomes and not self.worker.busy)

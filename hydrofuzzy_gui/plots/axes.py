@@ -1,0 +1,80 @@
+"""Axes with plain numbers, and with dates on the station's clock whatever the PC's time zone."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+
+from hydrofuzzy.reports.values import Style
+from hydrofuzzy.studies.periods import as_datetime
+
+_DAY = 86_400
+_YEAR = 365.25 * _DAY
+# Each calendar unit, its rough length in seconds, the multiples that make good ticks, and a label.
+_TIME_TICKS = (
+    ("m", 60, (1, 5, 15, 30), "%d %b %H:%M"),
+    ("h", 3600, (1, 3, 6, 12), "%d %b %H:%M"),
+    ("D", _DAY, (1, 2, 7, 14), "%d %b %Y"),
+    ("M", _YEAR / 12, (1, 2, 3, 6), "%b %Y"),
+    ("Y", _YEAR, (1, 2, 5, 10, 20, 50, 100, 10_000), "%Y"),
+)
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """Shows dates or numbers, so that one plot can be used again for any figure."""
+
+    def __init__(self, side: str) -> None:
+        self.is_time, self._time_format = False, ""
+        super().__init__(side)
+        # A prefix would label 12,000 m³/s as 12 km³/s.
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickLength=4, tickTextOffset=4, hideOverlappingLabels=28)
+
+    def show_as(self, is_time: bool, log: bool, categories: Sequence[str] = ()) -> None:
+        self.is_time, self.logMode = is_time, log
+        self.setTicks([list(enumerate(categories))] if categories else None)
+
+    def tickValues(self, low: float, high: float, size: float) -> Any:
+        if self.is_time:
+            return [(1, self._time_ticks(low, high, max(size, 100)))]
+        if self.logMode and high - low > 1.5:
+            room = 22 if self.orientation == "left" else 60
+            every = 1 + int(room * (high - low) / max(size, 1))
+            return [(1, list(range(math.ceil(low), math.floor(high) + 1, every)))]
+        ends = (10**low, 10**high) if self.logMode else (low, high)
+        room = 28 if self.orientation == "left" else 65
+        ticks = _round_numbers(*ends, most=max(size / room, 4))
+        return [(1, [math.log10(tick) for tick in ticks] if self.logMode else ticks)]
+
+    def _time_ticks(self, low: float, high: float, size: float) -> list[int]:
+        unit, count, self._time_format = next(
+            (unit, count, form)
+            for unit, length, counts, form in _TIME_TICKS
+            for count in counts
+            if count * length * size / (high - low) >= 30 + 8 * len(form)
+        )
+        ends = np.array([int(low), int(high)]).astype("datetime64[s]").astype(f"datetime64[{unit}]")
+        first, last = ends.astype(np.int64)
+        origin = 1970 * (unit == "Y")
+        keys = np.arange(first - (first + origin) % count, last + 1, count)
+        ticks = keys.astype(f"datetime64[{unit}]").astype("datetime64[s]").astype(np.int64)
+        return [tick for tick in ticks.tolist() if tick >= low]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> Any:
+        if self.is_time:
+            return [
+                f"{as_datetime(np.datetime64(int(v), 's')):{self._time_format}}" for v in values
+            ]
+        return [Style.READING.text(10.0**v if self.logMode else round(v, 12)) for v in values]
+
+
+def _round_numbers(low: float, high: float, most: float) -> list[float]:
+    """Multiples of 1, 2 or 5 times a power of ten."""
+    if not high > low:
+        return []
+    least = (high - low) / most
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
+    return [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -1,0 +1,260 @@
+"""A Figure value drawn on the screen."""
+
+import html
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
+
+from hydrofuzzy.arrays import Floats
+from hydrofuzzy.reports.values import DASHES, Figure, Layer, Style
+from hydrofuzzy_gui import theme
+from hydrofuzzy_gui.plots.axes import Axis
+from hydrofuzzy_gui.plots.gaps import GapMarks
+from hydrofuzzy_gui.plots.reduce import visible_part
+from hydrofuzzy_gui.widgets.basics import label
+
+_YEAR = 365 * 86_400
+
+
+def _colour(name: str, alpha: int) -> QColor:
+    colour = QColor(name)
+    colour.setAlpha(alpha)
+    return colour
+
+
+def _log(values: Floats) -> Floats:
+    return np.log10(np.where(values > 0, values, np.nan))
+
+
+def _extent(arrays: list[Floats]) -> tuple[float, float]:
+    values = np.concatenate([np.empty(0), *arrays])
+    values = values[np.isfinite(values)]
+    return (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """Drag or the arrow keys pan, the wheel or + and − zoom, and a double click resets."""
+
+    edge_moved = Signal(int, float)
+    """Which boundary between spans was dragged, and to where."""
+
+    def __init__(self) -> None:
+        self._axes = {side: Axis(side) for side in ("bottom", "left")}
+        super().__init__(background="w", axisItems=self._axes, enableMenu=False)
+        self.figure = Figure("", "", "", "", [])
+        self.log = self.edges_movable = False
+        self.layers: list[Layer] = []
+        """As drawn, which on a log scale is as logarithms."""
+        self.curves: list[tuple[Layer, Any, Any, np.ndarray]] = []
+        self.edges: list[Any] = []
+        self._box = self.getPlotItem().getViewBox()
+        self._box.disableAutoRange()
+        self.gap_marks = GapMarks(self._box)
+        self._box.sigXRangeChanged.connect(self._redraw)
+        self._box.sigResized.connect(self._redraw)
+        self.getPlotItem().hideButtons()
+        self.getPlotItem().layout.setContentsMargins(0, 6, 18, 2)
+        self._axes["left"].setGrid(30)
+        for axis in self._axes.values():
+            axis.setPen("#8d98a3")
+            axis.setTextPen(theme.MUTED)
+            axis.setTickPen(theme.MUTED)
+        self.readout = label(role="readout")
+        self.readout.setParent(self)
+        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout.hide()
+        self.scene().sigMouseMoved.connect(self._read_out)
+        self.setMinimumSize(200, 100)
+
+    def show_figure(self, figure: Figure, log: bool, keep_zoom: bool = False) -> None:
+        self.figure, self.log = figure, log
+        self.setAccessibleName(figure.caption)
+        self.getPlotItem().clear()
+        self.curves, self.edges = [], []
+        self.gap_marks.show_gaps(figure.gaps)
+        self._axes["bottom"].show_as(figure.x_is_time, log and figure.diagonal, figure.categories)
+        self._axes["left"].show_as(False, log)
+        for side, text in (("bottom", figure.x_label), ("left", figure.y_label)):
+            self._axes[side].setLabel(html.escape(text), color=theme.MUTED)
+            self._axes[side].showLabel(bool(text))
+        self._axes["bottom"].setHeight(42 if figure.x_label else 24)
+        self._axes["left"].setWidth(self._left_margin())
+        self._box.setMouseEnabled(x=True, y=not figure.x_is_time)
+        self.layers = [self._scaled(layer) for layer in figure.layers]
+        self._draw_backdrop()
+        for layer in self.layers:
+            self._draw(layer)
+        if not keep_zoom:
+            self.reset_zoom()
+        self._redraw()
+
+    def _left_margin(self) -> int:
+        low, high = _extent([layer.y for layer in self.figure.layers])
+        widest = max(len(Style.AMOUNT.text(1.1 * value)) for value in (low, high, (high - low) / 5))
+        return 30 + 8 * min(max(widest, 4), 14)
+
+    def _scaled(self, layer: Layer) -> Layer:
+        if not self.log:
+            return layer
+        return replace(layer, x=_log(layer.x) if self.figure.diagonal else layer.x, y=_log(layer.y))
+
+    def _draw(self, layer: Layer) -> None:
+        drawn = np.isfinite(layer.x) & np.isfinite(layer.y)
+        x, y = layer.x[drawn], layer.y[drawn]
+        if layer.kind == "line":
+            # A wider pen would take a second to paint.
+            pen = pg.mkPen(layer.colour, width=1, dash=DASHES[layer.dash] or None)
+            curve = pg.PlotCurveItem(pen=pen, connect="finite", antialias=True)
+            dots = pg.ScatterPlotItem(size=4, pen=None, brush=layer.colour)
+            self.curves.append((layer, curve, dots, layer.lone()))
+            items = [curve, dots]
+        elif layer.kind == "bars":
+            items = [
+                pg.BarGraphItem(x=x, height=y, width=layer.bar_width, brush=layer.colour, pen=None)
+            ]
+        elif layer.kind == "points":
+            items = [pg.ScatterPlotItem(x, y, size=5, pen=None, brush=_colour(layer.colour, 130))]
+        else:
+            items = [pg.ScatterPlotItem(x, y, size=7, symbol="x", pen=None, brush=layer.colour)]
+        for item in items if len(x) else []:
+            self.addItem(item)
+
+    def _draw_backdrop(self) -> None:
+        figure, grey = self.figure, pg.mkPen("#8d98a3")
+        for index, span in enumerate(figure.spans):
+            brush = _colour(span.colour, 36)
+            self.addItem(
+                pg.LinearRegionItem(
+                    (span.start, span.end), brush=brush, pen=pg.mkPen(None), movable=False
+                )
+            )
+            movable = self.edges_movable and index > 0
+            edge = pg.InfiniteLine(
+                span.start,
+                pen=pg.mkPen(theme.MUTED, width=2) if movable else grey,
+                hoverPen=pg.mkPen(theme.ACCENT, width=4),
+                movable=movable,
+                label=span.label,
+                labelOpts={"position": 0.99, "color": theme.NAVY, "anchors": [(0, 0), (0, 0)]},
+            )
+            self.addItem(edge)
+            if movable:
+                edge.addMarker("<|>", 0.5, 11)
+                edge.setCursor(Qt.CursorShape.SizeHorCursor)
+                edge.setZValue(10)
+                edge.sigPositionChangeFinished.connect(self._announce_edge)
+                self.edges.append(edge)
+        if figure.diagonal:
+            options = {"position": 0.75, "color": theme.MUTED, "anchors": [(1, 1), (1, 1)]}
+            self.addItem(pg.InfiniteLine((0, 0), 45, grey, label="1:1", labelOpts=options))
+        if (level := figure.level) is not None and (level > 0 or not self.log):
+            pen = pg.mkPen(theme.MUTED, dash=(4, 4)) if level else grey
+            self.addItem(pg.InfiniteLine(np.log10(level) if self.log else level, 0, pen))
+
+    def _announce_edge(self, edge: Any) -> None:
+        self.edge_moved.emit(self.edges.index(edge), edge.value())
+
+    def reset_zoom(self) -> None:
+        xs, ys = [layer.x for layer in self.layers], [layer.y for layer in self.layers]
+        if bars := [layer for layer in self.layers if layer.kind == "bars"]:
+            xs += [bar.x + side * bar.bar_width for bar in bars for side in (-0.7, 0.7)]
+            ys.append(np.zeros(1))
+        if self.figure.diagonal:
+            xs = ys = xs + ys
+        start, end = _extent(xs)
+        if self.figure.x_is_time:
+            self._box.setLimits(xMin=start - 5 * _YEAR, xMax=end + 5 * _YEAR, minXRange=600)
+        else:
+            self._box.setLimits(
+                xMin=-300 if self.log else -1e300, xMax=300 if self.log else 1e300, minXRange=None
+            )
+        self._box.setLimits(yMin=-300 if self.log else -1e300, yMax=300 if self.log else 1e300)
+        self._box.setXRange(start, end, padding=0.04 if self.figure.diagonal else 0.01)
+        if not self.figure.x_is_time:
+            self._box.setYRange(*_extent(ys), padding=0.04)
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        start, end = self._box.viewRange()[0]
+        return start, end
+
+    def zoom_to(self, start: float, end: float) -> None:
+        self._box.setXRange(start, end, padding=0)
+
+    def _redraw(self) -> None:
+        """Lines hold only what is in view, and the vertical range follows it."""
+        self.gap_marks.update()
+        shown = []
+        for layer, curve, dots, lone in self.curves:
+            view = *self.x_range, max(int(self._box.width()), 200)
+            x, y = visible_part(layer.x, layer.y, *view)
+            curve.setData(x, y)
+            dots.setData(*visible_part(layer.x[lone], layer.y[lone], *view))
+            shown.append(y)
+        if self.figure.x_is_time:
+            low, high = _extent(shown)
+            headroom = 0.12 * (high - low) * bool(self.figure.spans)
+            self._box.setYRange(low, high + headroom, padding=0.04)
+
+    def _read_out(self, position: QPointF) -> None:
+        point = self._box.mapSceneToView(position)
+        inside = self._box.sceneBoundingRect().contains(position)
+        self.readout.setText(self.describe(point.x(), point.y()) if inside else "")
+        self.readout.adjustSize()
+        left = position.x() + 14
+        if left + self.readout.width() > self.width():
+            left = max(position.x() - 14 - self.readout.width(), 0)
+        self.readout.move(int(left), 6)
+        self.readout.setVisible(bool(self.readout.text()))
+
+    def describe(self, x: float, y: float) -> str:
+        """The values nearest to a point of the view."""
+        figure, text = self.figure, Style.AMOUNT.text
+        pairs = [p for p in zip(figure.layers, self.layers, strict=True) if p[0].kind != "crosses"]
+        if not (pairs := [pair for pair in pairs if len(pair[0].x)]):
+            return ""
+        x_size, y_size = self._box.viewPixelSize()
+        nearest = []
+        for layer, drawn in pairs:
+            distance = abs(drawn.x - x) / x_size
+            if layer.kind == "points":
+                distance = np.hypot(distance, (drawn.y - y) / y_size)
+            row = int(np.nan_to_num(distance, nan=np.inf).argmin())
+            nearest.append((float(distance[row]), layer, row))
+        _, closest, row = min(nearest, key=lambda found: found[0])
+        at = float(closest.x[row])
+        if figure.x_is_time:
+            lines = [text(np.datetime64(int(at), "s"))]
+        else:
+            lines = [
+                figure.categories[int(at)] if figure.categories else f"{figure.x_label}: {text(at)}"
+            ]
+        for _, layer, row in nearest:
+            if layer.x[row] == at and np.isfinite(layer.y[row]):
+                lines.append(f"{layer.label or figure.y_label}: {text(float(layer.y[row]))}")
+        return "\n".join(lines)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.readout.hide()
+        super().leaveEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.reset_zoom()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        start, end = self.x_range
+        zoom = {"+": 0.7, "=": 0.7, "-": 1 / 0.7}.get(event.text())
+        if zoom:
+            self._box.scaleBy(x=zoom, y=1 if self.figure.x_is_time else zoom)
+        elif event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._box.translateBy(
+                x=(end - start) * (0.2 if event.key() == Qt.Key.Key_Right else -0.2)
+            )
+        elif event.key() == Qt.Key.Key_Home:
+            self.reset_zoom()
+        else:
+            event.ignore()

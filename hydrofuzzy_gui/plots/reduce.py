@@ -1,0 +1,27 @@
+"""Thinning a long line to what the screen can show, keeping its peaks and its gaps."""
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats
+
+
+def visible_part(
+    x: Floats, y: Floats, start: float, end: float, pixels: int
+) -> tuple[Floats, Floats]:
+    """The line between `start` and `end`, with at most its extremes in each pixel."""
+    first, last = np.searchsorted(x, [start, end])
+    rows = slice(max(first - 1, 0), last + 1)
+    x, y = x[rows], y[rows]
+    if len(x) <= 3 * pixels:
+        return x, y
+    starts = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], pixels, endpoint=False)))
+    # fmin and fmax pass over gaps, which would otherwise blank a pixel and the flood in it.
+    low, high = np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)
+    ends = np.append(starts[1:], len(x)) - 1
+    falling = y[starts] > y[ends]
+    points = np.column_stack(
+        [np.where(falling, high, low), np.where(falling, low, high), low * np.nan]
+    )
+    keep = np.ones(points.shape, dtype=bool)
+    keep[:, 2] = np.logical_or.reduceat(np.isnan(y), starts)
+    return np.column_stack([x[starts], x[ends], x[ends]])[keep], points[keep]

@@ -1,0 +1,113 @@
+"""Drives the real window through every example, and saves a picture of each page."""
+
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtWidgets import QWidget
+
+from hydrofuzzy.examples import EXAMPLES, Example
+from hydrofuzzy.project.file import SUFFIX
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.reports.export import file_stem, scores_csv
+from hydrofuzzy_gui.panels.calculator import Calculator
+from hydrofuzzy_gui.panels.page import Page
+from hydrofuzzy_gui.window import Window
+
+_PATIENCE_SECONDS = 900
+
+
+def self_test(folder: Path) -> int:
+    """The verdict also goes to `self-test.txt`, since a windowed program may have no console."""
+    folder.mkdir(parents=True, exist_ok=True)
+    failures: list[BaseException] = []
+    sys.excepthook = lambda kind, error, trace: failures.append(error)
+    with tempfile.TemporaryDirectory() as scratch:
+        window = Window(QSettings(f"{scratch}/settings.ini", QSettings.Format.IniFormat))
+        window.show()
+        try:
+            _snap(window, folder / "start.png")
+            for example in EXAMPLES:
+                window.close_project()
+                _walk(window, example, folder)
+            calculator = Calculator(window)
+            calculator.show()
+            _snap(calculator, folder / "calculator.png")
+            calculator.close()
+        except Exception as error:
+            failures.append(error)
+        window.document.open(Project())
+        window.close()
+    details = "".join(line for error in failures for line in traceback.format_exception(error))
+    verdict = details + ("Self-test failed." if failures else "Self-test passed.")
+    (folder / "self-test.txt").write_text(verdict + "\n", encoding="utf-8")
+    print(verdict)
+    return int(bool(failures))
+
+
+def _walk(window: Window, example: Example, folder: Path) -> None:
+    def snap(name: str) -> None:
+        _snap(window, folder / f"{example.name}-{name}.png")
+
+    def press(page: Page, then: Page) -> None:
+        page.main_button.click()
+        _expect(window.page is then, f"The main button did not lead on. {page.banner.text}")
+
+    window.start.example_tiles[example.name].click()
+    snap("1-data")
+    press(window.data, window.scenarios)
+    snap("2-scenarios")
+    press(window.scenarios, window.train)
+    snap("3-train-ready")
+    press(window.train, window.train)
+    _wait(lambda: window.train.table.view.source.rowCount() > 6 or not window.train.worker.busy)
+    snap("3-train-running")
+    _wait(lambda: not window.train.worker.busy)
+    snap("3-train-done")
+    run = window.document.project.current.run
+    if run is None or run.skipped:
+        raise RuntimeError(f"Training failed. {window.train.banner.text}")
+    press(window.train, window.results)
+    tabs = window.results.tabs
+    for index in reversed(range(tabs.count())):
+        tabs.setCurrentIndex(index)
+        snap(f"4-results-{file_stem(tabs.tabText(index))}")
+    press(window.results, window.report)
+    window.report.export_workbook(folder / f"{example.name}.xlsx")
+    _wait(lambda: not window.report.worker.busy)
+    _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)
+    snap("5-report")
+    window.report.export_files(folder / f"{example.name}-figures", "png")
+    _wait(lambda: not window.report.worker.busy)
+    _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)
+
+    path = folder / f"{example.name}{SUFFIX}"
+    window.document.save(path)
+    window.open_project(path)
+    reopened = window.document.project.current.run
+    same = reopened is not None and reopened is not run and scores_csv(reopened) == scores_csv(run)
+    _expect(same, "The saved project did not reopen with the same scores.")
+
+
+def _expect(condition: bool, failure: str) -> None:
+    if not condition:
+        raise RuntimeError(failure)
+
+
+def _wait(finished: Callable[[], bool] = lambda: True) -> None:
+    deadline, loop = time.monotonic() + _PATIENCE_SECONDS, QEventLoop()
+    while True:
+        QTimer.singleShot(100, loop.quit)
+        loop.exec()
+        if finished():
+            return
+        _expect(time.monotonic() < deadline, "The window's work did not finish.")
+
+
+def _snap(widget: QWidget, path: Path) -> None:
+    _wait()
+    _expect(widget.grab().save(str(path)), f"Cannot write {path}.")

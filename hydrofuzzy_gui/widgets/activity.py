@@ -1,0 +1,38 @@
+"""The progress of a worker, with the time left and a Cancel button."""
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from hydrofuzzy.progress import Status
+from hydrofuzzy_gui.widgets.basics import button, label, named, row
+from hydrofuzzy_gui.worker import Worker
+
+
+class Activity(QWidget):
+    """Shown only while the worker is busy."""
+
+    def __init__(self, worker: Worker, doing: str) -> None:
+        super().__init__()
+        self._worker, self._doing = worker, doing
+        self._bar = named(QProgressBar(textVisible=False), doing)
+        self._text = label(role="muted")
+        self._text.setMinimumWidth(260)
+        self.cancel_button = button("Cancel", worker.cancel)
+        layout = row(self._text, (self._bar, 1), self.cancel_button, spacing=12)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        self.hide()
+        worker.busy_changed.connect(self._toggle)
+        worker.progressed.connect(self._show_status)
+
+    def _toggle(self) -> None:
+        self._show_status(Status(0, None))
+        self.setVisible(self._worker.busy)
+
+    def _show_status(self, status: Status) -> None:
+        self._bar.setMaximum(1000 if status.fraction else 0)
+        self._bar.setValue(round(1000 * status.fraction))
+        left = ""
+        if (seconds := status.seconds_left) is not None:
+            amount = f"{seconds / 60:.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"
+            left = f" {status.fraction:.0%}, about {amount} left".replace("%", " %")
+        self._text.setText(f"{self._doing}…{left}")

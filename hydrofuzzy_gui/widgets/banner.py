@@ -1,0 +1,54 @@
+"""A coloured strip for a result, a caution or an error, with buttons for its remedies."""
+
+import html
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLabel
+
+from hydrofuzzy_gui import theme
+from hydrofuzzy_gui.widgets.basics import button, clear, row, styled
+
+Tone = Literal["info", "warning", "error"]
+_ICONS = {
+    "info": ("information-outline", theme.ACCENT),
+    "warning": ("alert-outline", "#8a5a00"),
+    "error": ("alert-circle-outline", "#b23c00"),
+}
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ""
+        self._icon = QLabel()
+        self._label = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._buttons = row()
+        layout = row(self._icon, (self._label, 1), self._buttons)
+        layout.setContentsMargins(12, 8, 12, 8)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(
+        self,
+        text: str,
+        tone: Tone = "info",
+        actions: Mapping[str, Callable[[], object]] | None = None,
+    ) -> None:
+        """Empty text hides the banner."""
+        self.say_lines([("", text)] if text else [], tone)
+        for caption, action in (actions or {}).items():
+            self._buttons.addWidget(button(caption, action))
+
+    def say_lines(self, lines: Sequence[tuple[str, str]], tone: Tone = "info") -> None:
+        """Each line has a part in bold and the rest."""
+        self.text = "\n".join(" ".join(line).strip() for line in lines)
+        self._label.setText(
+            "<br>".join(f"<b>{html.escape(bold)}</b> {html.escape(rest)}" for bold, rest in lines)
+        )
+        self._icon.setPixmap(theme.icon(*_ICONS[tone]).pixmap(18, 18))
+        self.setAccessibleName(self.text)
+        clear(self._buttons)
+        styled(self, tone).setVisible(bool(lines))

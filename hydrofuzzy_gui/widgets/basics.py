@@ -1,0 +1,162 @@
+"""Labels, buttons, rows and cards in the window's style."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hydrofuzzy.reports.values import Item
+from hydrofuzzy_gui import theme
+
+W = TypeVar("W", bound=QWidget)
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A widget or layout, one with its stretch, or None for a space that stretches."""
+
+
+def styled(widget: W, role: str) -> W:
+    widget.setProperty("role", role)
+    widget.style().polish(widget)
+    return widget
+
+
+def named(widget: W, name: str) -> W:
+    widget.setAccessibleName(name)
+    return widget
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text: a series named <b>Q</b> shows as such."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    return styled(widget, role)
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that is cut short rather than widen the window."""
+
+    def __init__(self, role: str) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        styled(self, role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, area.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(literal(text), autoDefault=True)
+    widget.clicked.connect(lambda: action())
+    return styled(widget, role)
+
+
+def tool(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
+    widget = QToolButton()
+    widget.setIcon(theme.icon(icon))
+    widget.setIconSize(QSize(17, 17))
+    widget.setToolTip(name)
+    widget.clicked.connect(lambda: action())
+    return named(widget, name)
+
+
+class Choice(QComboBox):
+    """A drop-down list of values, which calls `action` only for the user's own choice."""
+
+    def __init__(self, name: str, action: Callable[[Any], object] = lambda value: None) -> None:
+        super().__init__()
+        self._values: list[Any] = []
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMaximumWidth(280)
+        self.activated.connect(lambda index: action(self._values[index]))
+
+    def offer(self, options: Iterable[tuple[Any, str]], current: object = None) -> None:
+        pairs = list(options)
+        self._values = [value for value, _ in pairs]
+        self.clear()
+        self.addItems([text for _, text in pairs])
+        self.setCurrentIndex(self._values.index(current) if current in self._values else 0)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self._values else None
+
+
+L = TypeVar("L", bound=QBoxLayout)
+
+
+def fill(layout: L, parts: Iterable[Part], spacing: int = 8) -> L:
+    layout.setSpacing(spacing)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QWidget):
+            layout.addWidget(item, stretch)
+        else:
+            layout.addLayout(item, stretch)
+    return layout
+
+
+def row(*parts: Part, spacing: int = 8) -> QHBoxLayout:
+    return fill(QHBoxLayout(), parts, spacing)
+
+
+def column(*parts: Part, spacing: int = 8) -> QVBoxLayout:
+    return fill(QVBoxLayout(), parts, spacing)
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    layout.setContentsMargins(0, 0, 0, 0)
+    widget.setLayout(layout)
+    return widget
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+class Card(QFrame):
+    """A white panel with a heading, and tools to the right of it."""
+
+    def __init__(self, title: str, *parts: Part) -> None:
+        super().__init__()
+        styled(self, "card")
+        self.heading, self.tools = ElidedLabel("heading"), row(spacing=6)
+        self._tag = label("synthetic", "tag")
+        self._tag.hide()
+        self.heading.setText(title)
+        self.body = column(row(self.heading, self._tag, None, self.tools), *parts, spacing=4)
+        self.body.setContentsMargins(12, 8, 12, 8)
+        self.setLayout(self.body)
+
+    def show_title(self, item: Item) -> None:
+        self.heading.setText(item.title)
+        self._tag.setVisible(item.synthetic)

@@ -1,0 +1,190 @@
+"""A Table value on the screen. It sorts, and copies into a spreadsheet."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QTableView
+
+from hydrofuzzy.reports.delimited import delimited
+from hydrofuzzy.reports.values import Cell, Style, Table
+from hydrofuzzy.studies.scores import Undefined
+from hydrofuzzy_gui.widgets.basics import Card, label, tool
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+ROW_HEIGHT = 25
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = Table("", "", [], [])
+        self.rows: list[list[Cell]] = []
+        self.order: list[int] = []
+        self._bold = QFont()
+        self._bold.setWeight(QFont.Weight.DemiBold)
+
+    def show(self, table: Table) -> None:
+        self.beginResetModel()
+        self.table, self.rows = table, table.all_rows
+        self.order = list(range(len(self.rows)))
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row = self.order[index.row()]
+        cell = self.rows[row][index.column()]
+        if role == Role.DisplayRole:
+            return self.table.columns[index.column()].style.text(cell)
+        if role == Role.TextAlignmentRole:
+            return self._side(index.column()) | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.FontRole and (row in self.table.marked or row == len(self.table.rows)):
+            return self._bold
+        if role == Role.ToolTipRole and isinstance(cell, Undefined):
+            return f"Not defined, because {cell.reason}."
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.table.columns):
+            return None
+        if role == Role.DisplayRole:
+            column = self.table.columns[section]
+            return "\n".join(
+                [*textwrap.wrap(column.group, 13, break_on_hyphens=False), column.label]
+            ).strip()
+        if role == Role.TextAlignmentRole:
+            return self._side(section) | Qt.AlignmentFlag.AlignBottom
+        return None
+
+    def _side(self, column: int) -> Qt.AlignmentFlag:
+        is_text = self.table.columns[column].style in (Style.TEXT, Style.TIME)
+        return Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """Empty cells and the total stay last. Column −1 restores the table's own order."""
+        cells: dict[int, Any] = {
+            r: row[column]
+            for r, row in enumerate(self.table.rows if column >= 0 else [])
+            if isinstance(row[column], str | int | float | np.datetime64)
+        }
+        descending = order == Qt.SortOrder.DescendingOrder
+        self.beginResetModel()
+        self.order = sorted(cells, key=cells.__getitem__, reverse=descending)
+        self.order += [r for r in range(len(self.rows)) if r not in cells]
+        self.endResetModel()
+
+
+class Grid(QTableView):
+    """A table view whose columns fit their contents and share any width left over."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._widths: list[int] = []
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(60)
+
+    def fit_columns(self) -> None:
+        self.ensurePolished()
+        self.setWordWrap(False)
+        metrics, model = self.fontMetrics(), self.model()
+        self._widths = [
+            max(
+                self.sizeHintForColumn(c) + 2,
+                metrics.size(0, model.headerData(c, Qt.Orientation.Horizontal)).width() + 18,
+            )
+            for c in range(model.columnCount())
+        ]
+        self._spread()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
+
+    def _spread(self) -> None:
+        spare = max(self.viewport().width() - sum(self._widths), 0)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + spare // len(self._widths))
+        # Sentences in the last column wrap rather than run off the page.
+        room = self.viewport().width() - sum(self._widths[:-1])
+        self.setWordWrap(bool(self._widths) and 300 < room < self._widths[-1])
+        if self.wordWrap():
+            self.setColumnWidth(len(self._widths) - 1, room)
+            self.resizeRowsToContents()
+
+
+class TableView(Grid):
+    row_chosen = Signal(int)
+    """The row's position in the Table, however it is sorted."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.source = _Model()
+        self.setModel(self.source)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.horizontalHeader().setSortIndicatorClearable(True)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.selectionModel().currentRowChanged.connect(self._announce)
+
+    def show_table(self, table: Table) -> None:
+        if table != self.source.table:
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self.source.show(table)
+            self.setAccessibleName(table.title)
+            self.fit_columns()
+
+    def select(self, row: int) -> None:
+        self.selectRow(self.source.order.index(row))
+
+    def _announce(self, current: QModelIndex) -> None:
+        if current.isValid():
+            self.row_chosen.emit(self.source.order[current.row()])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy(sorted(index.row() for index in self.selectionModel().selectedRows()))
+        else:
+            super().keyPressEvent(event)
+
+    def copy(self, positions: list[int] | None = None) -> None:
+        """These rows, or all, with the header."""
+        model = self.source
+        order = [model.order[position] for position in positions] if positions else model.order
+        header = [column.heading for column in model.table.columns]
+        QApplication.clipboard().setText(delimited([header, *(model.rows[r] for r in order)], "\t"))
+
+
+class TableCard(Card):
+    def __init__(self) -> None:
+        self.view, self._note = TableView(), label(role="note", wrap=True)
+        super().__init__("", (self.view, 1), self._note)
+        self.tools.addWidget(tool("content-copy", "Copy table", self.view.copy))
+
+    def show_table(self, table: Table, most_rows: int | None = None) -> None:
+        """With `most_rows`, the card is only as tall as its rows, up to that many."""
+        self.show_title(table)
+        self._note.setText(table.footnote)
+        self._note.setVisible(bool(table.footnote))
+        self.view.show_table(table)
+        if most_rows:
+            header = self.view.horizontalHeader().sizeHint().height()
+            # The ten pixels are for a scroll bar, should the columns not fit.
+            self.view.setFixedHeight(header + ROW_HEIGHT * min(len(table.all_rows), most_rows) + 10)

@@ -1,0 +1,204 @@
+"""The main window: the rail of steps, the pages, and opening and saving."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.examples import Example
+from hydrofuzzy.project.file import SUFFIX, open_project
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.study_file import data_path, write_study_file
+from hydrofuzzy.reports.export import file_stem
+from hydrofuzzy.studies.study import Kind
+from hydrofuzzy_gui import dialogs, theme
+from hydrofuzzy_gui.dialogs import Button
+from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.menus import add_menus
+from hydrofuzzy_gui.panels.data import DataPage
+from hydrofuzzy_gui.panels.page import Page, Step
+from hydrofuzzy_gui.panels.report import ReportPage
+from hydrofuzzy_gui.panels.results import ResultsPage
+from hydrofuzzy_gui.panels.scenarios import ScenariosPage
+from hydrofuzzy_gui.panels.start import MOST_RECENT, StartPage
+from hydrofuzzy_gui.panels.train import TrainPage
+from hydrofuzzy_gui.widgets.basics import button, column, holder, label, named, row, styled
+from hydrofuzzy_gui.worker import Worker
+
+_ICONS = {
+    Step.DATA: "table",
+    Step.SCENARIOS: "tune",
+    Step.TRAIN: "play-circle-outline",
+    Step.RESULTS: "chart-line",
+    Step.REPORT: "file-document-outline",
+}
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__()
+        self._settings, self.document = settings, Document(self)
+        self.start = StartPage()
+        self.data, self.scenarios = DataPage(self.document), ScenariosPage(self.document)
+        self.train, self.results = TrainPage(self.document), ResultsPage(self.document)
+        self.report = ReportPage(self.document)
+        pages = self.data, self.scenarios, self.train, self.results, self.report
+        self.pages: dict[Step, Page] = dict(zip(Step, pages, strict=True))
+        self._stack, self._name = QStackedWidget(), label(wrap=True)
+        self._stack.addWidget(self.start)
+        self.steps = {step: button(f"  {step}", partial(self.go_to, step)) for step in Step}
+        group = QButtonGroup(self)
+        for step, page in self.pages.items():
+            self._stack.addWidget(page)
+            page.go_to.connect(self.go_to)
+            entry = named(self.steps[step], step)
+            entry.setIcon(theme.icon(_ICONS[step], "white"))
+            entry.setIconSize(QSize(18, 18))
+            entry.setCheckable(True)
+            group.addButton(entry)
+        self._rail = styled(QFrame(), "rail")
+        rail = column(self._name, *self.steps.values(), None, spacing=0)
+        rail.setContentsMargins(0, 0, 0, 0)
+        self._rail.setLayout(rail)
+        self._rail.setFixedWidth(150)
+        self.setCentralWidget(holder(row(self._rail, (self._stack, 1), spacing=0)))
+        self.start.study_wanted.connect(self._start_study)
+        self.start.example_wanted.connect(self.open_example)
+        self.start.project_wanted.connect(self.open_project)
+        self.document.changed.connect(self._show_state)
+        add_menus(self)
+        self.setAcceptDrops(True)
+        self.resize(1366, 768)
+        self.close_project()
+
+    @property
+    def page(self) -> Page | StartPage:
+        current = self._stack.currentWidget()
+        return current if isinstance(current, Page) else self.start
+
+    def go_to(self, step: Step) -> None:
+        if step is Step.DATA or self.document.project.studies:
+            self._rail.show()
+            self._stack.setCurrentWidget(self.pages[step])
+            self.steps[step].setChecked(True)
+            self.pages[step].main_button.setFocus()
+
+    def _show_state(self) -> None:
+        project, path = self.document.project, self.document.path
+        self._name.setText(project.name)
+        name = path.stem if path else project.name
+        self.setWindowTitle(f"{name}[*] – HydroFuzzy" if project.series else "HydroFuzzy[*]")
+        self.setWindowModified(self.document.unsaved)
+        for step, entry in self.steps.items():
+            entry.setEnabled(step is Step.DATA or bool(project.studies))
+        if not project.studies and self.page is not self.start:
+            self.go_to(Step.DATA)
+
+    def open_file(self, path: Path) -> None:
+        """A project replaces the open one, and any other file is added to it as data."""
+        if path.suffix.lower() == SUFFIX:
+            self.open_project(path)
+        else:
+            self.go_to(Step.DATA)
+            self.data.add_file(path)
+
+    def ask_for_data(self) -> None:
+        if path := dialogs.file_to_open(self, "Add a data file", dialogs.DATA_FILES):
+            self.open_file(path)
+
+    def _start_study(self, kind: Kind) -> None:
+        self.data.kind = kind
+        self.go_to(Step.DATA)
+        self.ask_for_data()
+
+    def open_example(self, example: Example) -> None:
+        if self._may_discard():
+            self.document.open(example.open())
+            self.go_to(Step.DATA)
+
+    def open_project(self, path: Path | None = None) -> None:
+        path = path or dialogs.file_to_open(self, "Open a project", f"Projects (*{SUFFIX})")
+        if path is None or not self._may_discard():
+            return
+        try:
+            project = open_project(path)
+        except Refusal as refusal:
+            self.page.banner.say(str(refusal), "error")
+            return
+        self.document.open(project, path)
+        self._remember(path)
+        self.go_to(Step.RESULTS if project.current.run else Step.DATA)
+
+    def close_project(self) -> None:
+        if self._may_discard():
+            self._rail.hide()
+            self._stack.setCurrentWidget(self.start)
+            self.start.banner.say("")
+            self.start.show_recent([path for path in self._recent() if path.exists()])
+            self.document.open(Project())
+
+    def save(self, ask: bool = False) -> bool:
+        path = None if ask else self.document.path
+        stem, kinds = file_stem(self.document.project.name), {SUFFIX: "HydroFuzzy project"}
+        path = path or dialogs.file_to_save(self, "Save the project", stem, kinds)
+        if path is None:
+            return False
+        try:
+            self.document.save(path)
+        except Refusal as refusal:
+            dialogs.message(self, str(refusal))
+            return False
+        self._remember(path)
+        return True
+
+    def export_study(self) -> None:
+        project = self.document.project
+        path = dialogs.file_to_save(
+            self, "Export", file_stem(project.name), {".toml": "Study file"}
+        )
+        if path and dialogs.may_replace(self, [data_path(path)]):
+            try:
+                write_study_file(project, path)
+            except Refusal as refusal:
+                dialogs.message(self, str(refusal))
+            else:
+                self.page.banner.say(f"Saved {path}, with its data in {data_path(path).name}.")
+
+    def _may_discard(self) -> bool:
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        if self.train.worker.busy:
+            question = "Training is still running. Stop it?"
+            if dialogs.message(self, question, Button.Yes | Button.No) != Button.Yes:
+                return False
+        if not self.document.unsaved:
+            return True
+        answer = dialogs.message(
+            self, f"Save the changes to {self.document.project.name}?", buttons
+        )
+        return self.save() if answer == Button.Save else answer == Button.Discard
+
+    def _recent(self) -> list[Path]:
+        return [Path(line) for line in str(self._settings.value("recent", "")).splitlines()]
+
+    def _remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.absolute(), *self._recent()]))[:MOST_RECENT]
+        self._settings.setValue("recent", "\n".join(map(str, paths)))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.open_file(Path(url.toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_discard():
+            event.ignore()
+            return
+        self.hide()
+        for worker in self.findChildren(Worker):
+            worker.shut_down()

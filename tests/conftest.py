@@ -1,0 +1,21 @@
+import os
+
+import hypothesis
+import pytest
+from threadpoolctl import threadpool_limits
+
+from helpers import quick_study, river
+from hydrofuzzy.studies.run import run_study
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+threadpool_limits(1)
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, max_examples=40, deadline=None, database=None
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sediment_run():
+    data = river()
+    return run_study(data, quick_study(data))

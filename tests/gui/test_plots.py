@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from helpers import series
+from hydrofuzzy.reports.data_views import series_figure
+from hydrofuzzy.reports.values import Column, Style, Table
+from hydrofuzzy.studies.scores import Undefined
+from hydrofuzzy_gui.plots.card import FigureCard
+from hydrofuzzy_gui.plots.reduce import visible_part
+from hydrofuzzy_gui.widgets.table import TableView
+
+
+@pytest.fixture
+def card(qtbot):
+    card = FigureCard()
+    qtbot.addWidget(card)
+    card.resize(800, 400)
+    card.show()
+    return card
+
+
+@given(st.integers(0, 999))
+def test_thinning_keeps_the_extremes_and_never_bridges_a_gap(seed):
+    rng = np.random.default_rng(seed)
+    x, y = np.arange(20_000.0), rng.lognormal(size=20_000)
+    missing = rng.integers(100, 19_900, 30)
+    y[missing] = np.nan
+    thin_x, thin_y = visible_part(x, y, 0, 20_000, 400)
+    assert len(thin_x) <= 1200
+    assert (np.nanmin(thin_y), np.nanmax(thin_y)) == (np.nanmin(y), np.nanmax(y))
+    assert abs(missing[:, None] - thin_x[np.isnan(thin_y)]).min(axis=1).max() <= 50
+
+
+def test_gaps_and_a_lone_value_show_at_every_zoom(card):
+    values = 2 + np.sin(np.arange(30_000.0))
+    values[500] = values[9000:9400] = np.nan
+    values[9200] = 7
+    record = series("q", values, "1887-01-01")
+    card.show_figure(series_figure(record))
+    lone = record.times[9200].astype(int)
+    for days in (30_000, 3000, 30):
+        card.plot.zoom_to(lone - days * 86_400, lone + days * 86_400)
+        assert card.plot.curves[0][2].getData()[1].tolist() == [7]
+        marks = card.plot.gap_marks.pixels()
+        assert len(marks) == (3 if days == 30_000 else 2)
+        assert all(right > left for left, right in marks)
+    assert card.plot.describe(lone, 0) == "1912-03-11\nDischarge: 7.00"
+    axis = card.plot.getAxis("bottom")
+    assert "Mar 1912" in axis.tickStrings(axis.tickValues(*card.plot.x_range, 700)[0][1], 1, 1)[2]
+
+
+def test_log_scale_counts_hidden_zeros_and_the_figure_saves(card, tmp_path):
+    card.show_figure(series_figure(series("q", [10, 0, 100, 0, 0, 1000, 10])))
+    card.log_box.click()
+    assert card.hidden_note.text() == "3 values of zero or less are hidden on the log scale"
+    assert card.plot.curves[0][2].getData()[1].tolist() == [1, 2]
+    card.save(tmp_path / "q.SVG")
+    assert "3 values of zero" in (tmp_path / "q.SVG").read_text(encoding="utf-8")
+    card.copy()
+    assert QApplication.clipboard().pixmap().width() > 1000
+
+
+def test_tables_sort_by_value_and_copy(qtbot):
+    view = TableView()
+    qtbot.addWidget(view)
+    rows = [["a", 9.0], ["b", Undefined("x")], ["c", 10.25]]
+    view.show_table(
+        Table("", "", [Column("Name"), Column("Q", Style.AMOUNT)], rows, total=["Sum", 19.25])
+    )
+    view.sortByColumn(1, Qt.SortOrder.DescendingOrder)
+    view.copy()
+    assert QApplication.clipboard().text() == "Name\tQ\nc\t10.25\na\t9.0\nb\t\nSum\t19.25\n"

@@ -1,0 +1,110 @@
+"""Data and studies that many tests share."""
+
+import json
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hydrofuzzy.examples import synthetic_sediment
+from hydrofuzzy.series.samples import Input
+from hydrofuzzy.series.sediment import load_series
+from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.units import recognise
+from hydrofuzzy.studies.presets import default_study
+from hydrofuzzy.studies.study import Kind, Scenario
+
+ROOT = Path(__file__).parent.parent
+DAY = np.timedelta64(1, "D")
+TEST_FROM = datetime(2013, 1, 1)
+FEW_SETTINGS = {
+    "denfis": {"dthr": 0.1},
+    "anfis-fcm": {"clusters": 3, "epochs": 5},
+    "anfis-sc": {"radius": 0.4, "epochs": 5},
+    "anfis-grid": {"epochs": 2},
+    "mars": {"degree": 2},
+}
+
+
+def shared(name):
+    """A file of other people's data, which lies beside the project and is never copied into it."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"../shared/{name} is absent")
+    return path
+
+
+def reference(name):
+    path = shared(f"reference/{name}")
+    return json.loads(path.read_text()) if path.suffix == ".json" else pd.read_csv(path)
+
+
+def series(name, values, start="2010-01-01", step=DAY):
+    times = np.datetime64(start, "s") + step * np.arange(len(values))
+    return Series(name, times, np.array(values, dtype=float), *recognise(name))
+
+
+def river(years=4):
+    """Synthetic flow_m3s, ssc_mgl and load_tday from 2010."""
+    flow, concentration = synthetic_sediment(years).series
+    data = [series("flow_m3s", flow.values), series("ssc_mgl", concentration.values)]
+    return [*data, series("load_tday", load_series(data[1], data[0], "").values)]
+
+
+def changed(data, name, change):
+    """The data with `change(values, times)` applied to one series."""
+    return [
+        replace(s, values=change(s.values.copy(), s.times)) if s.name == name else s for s in data
+    ]
+
+
+def scenario(name, **lags):
+    return Scenario(name, tuple(Input(key, lag) for key in lags for lag in lags[key]))
+
+
+def quick_study(data, **changes):
+    scenarios = (
+        scenario("S1", flow_m3s=[0]),
+        scenario("S2", flow_m3s=[0, 1]),
+        scenario("S5", flow_m3s=[0, 1], load_tday=[1]),
+    )
+    study = default_study(data, Kind.SEDIMENT)
+    defaults = {"scenarios": scenarios, "test_from": TEST_FROM, "settings": FEW_SETTINGS}
+    return replace(study, **defaults | changes)
+
+
+def result(run, model, scenario, lead=None):
+    matches = (r for r in run.results if (r.model, r.scenario) == (model, scenario))
+    return next(r for r in matches if lead in (None, r.lead))
+
+
+def write_csv(path, data):
+    table = pd.DataFrame({s.name: pd.Series(s.values, s.times) for s in data})
+    table.to_csv(path, index_label="date")
+    return path
+
+
+def mackey_glass(length):
+    """RK4 with a step of 0.1 and the delayed value held over each step, kept at whole t."""
+    x = [1.2]
+    for step in range(10 * length):
+        delayed = x[step - 170] if step >= 170 else 0.0
+        feed, now = 0.2 * delayed / (1 + delayed**10), x[-1]
+        k1 = feed - 0.1 * now
+        k2 = feed - 0.1 * (now + 0.05 * k1)
+        k3 = feed - 0.1 * (now + 0.05 * k2)
+        k4 = feed - 0.1 * (now + 0.1 * k3)
+        x.append(now + (k1 + 2 * k2 + 2 * k3 + k4) / 60)
+    return np.array(x[::10])
+
+
+def mackey_glass_samples(x, first, last, lead):
+    t = np.arange(first, last + 1)
+    return np.column_stack([x[t - lag] for lag in (18, 12, 6, 0)]), x[t + lead]
+
+
+def ndei(observed, predicted):
+    return np.sqrt(np.mean((observed - predicted) ** 2)) / observed.std()

@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import mackey_glass, mackey_glass_samples, ndei, reference
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models import anfis
+from hydrofuzzy.models.clustering import fuzzy_c_means, subtractive_centres
+from hydrofuzzy.progress import Progress
+
+X = np.random.default_rng(5).random((200, 2))
+Y = np.sin(4 * X[:, 0]) * X[:, 1]
+
+
+@pytest.mark.parametrize(
+    ("start", "settings"),
+    [(anfis.fcm_start, anfis.FcmSettings()), (anfis.grid_start, anfis.GridSettings())],
+)
+def test_gradient_matches_finite_differences(start, settings):
+    premises = start(np.column_stack([X, Y]), settings, Progress())
+    outputs = np.random.default_rng(0).normal(size=(len(X), len(premises.rules)))
+
+    def error(sets):
+        return (((replace(premises, sets=sets).weights(X) * outputs).sum(axis=1) - Y) ** 2).sum()
+
+    gradient = premises.gradient(X, premises.weights(X), outputs, Y)[1]
+    for index in np.ndindex(gradient.shape):
+        nudge = np.zeros(gradient.shape)
+        nudge[index] = 1e-6
+        slope = (error(premises.sets + nudge) - error(premises.sets - nudge)) / 2e-6
+        assert gradient[index] == pytest.approx(slope, rel=1e-4, abs=1e-5)
+
+
+def test_one_rule_is_linear_regression():
+    model = anfis.ANFIS_FCM.fit(X, Y, anfis.FcmSettings(clusters=1), Progress())
+    design = np.column_stack([np.ones(len(X)), X])
+    np.testing.assert_allclose(model.predict(X), design @ np.linalg.lstsq(design, Y, rcond=None)[0])
+
+
+def test_a_stage_of_one_fit_equals_a_fit_of_that_length():
+    group = [anfis.FcmSettings(epochs=epochs) for epochs in (1, 7, 20)]
+    staged = [model.predict(X) for model in anfis.ANFIS_FCM.fit_each(X, Y, group, Progress())]
+    assert staged[1].tolist() == anfis.ANFIS_FCM.fit(X, Y, group[1], Progress()).predict(X).tolist()
+    assert ndei(Y, staged[0]) > ndei(Y, staged[1]) > ndei(Y, staged[2])
+
+
+@pytest.mark.parametrize(
+    ("errors", "factor"),
+    [([5, 4, 3, 2, 1], 1.1), ([1, 2, 1, 2, 1], 0.9), ([4, 3, 2, 1], 1), ([2, 1, 2, 1, 2], 1)],
+)
+def test_step_rule(errors, factor):
+    assert anfis.step_factor(errors) == factor
+
+
+def test_mackey_glass():
+    x, y = mackey_glass_samples(mackey_glass(1200), 118, 1117, 6)
+    model = anfis.ANFIS_GRID.fit(
+        x[:500], y[:500], anfis.GridSettings(epochs=100, ridge=1e-10), Progress()
+    )
+    assert model.coefficients.size + model.premises.sets.size == 104
+    assert ndei(y[500:], model.predict(x[500:])) < 0.015
+
+
+def test_a_grid_of_too_many_rules_is_refused():
+    with pytest.raises(Refusal, match="512 rules"):
+        anfis.ANFIS_GRID.fit(np.tile(X, 5)[:, :9], Y, anfis.GridSettings(), Progress())
+
+
+@given(st.integers(0, 999), st.integers(1, 6), st.sampled_from([1.5, 2, 3]))
+def test_fcm_memberships_sum_to_one_and_the_objective_never_rises(seed, clusters, m):
+    points = np.random.default_rng(seed).integers(0, 4, (40, 2)).astype(float)
+    partition = fuzzy_c_means(points, clusters, Progress(), m)
+    np.testing.assert_allclose(partition.memberships.sum(axis=1), 1)
+    assert (np.diff(partition.objectives) <= 1e-9).all()
+
+
+@pytest.mark.parametrize("index", range(4))
+def test_fcm_matches_scikit_fuzzy(index):
+    case, points = reference("fcm_skfuzzy.json")["cases"][index], reference("fcm_points.csv").values
+    partition = fuzzy_c_means(points, case["clusters"], Progress(), case["m"], 1e-12, 5000)
+    order = np.argsort(partition.centres[:, 0])
+    np.testing.assert_allclose(partition.centres[order], case["centres"], atol=1e-7)
+    np.testing.assert_allclose(
+        partition.memberships[:5, order], case["memberships_first_5_rows"], atol=1e-7
+    )
+    assert partition.objectives[-1] == pytest.approx(case["objective"])
+
+
+@pytest.mark.parametrize("size", [50, 1500])
+def test_three_blobs_give_three_subtractive_centres(size):
+    blobs = np.array([[0.1, 0.1], [0.5, 0.9], [0.9, 0.2]])
+    points = blobs.repeat(size, axis=0) + np.random.default_rng(0).normal(0, 0.01, (3 * size, 2))
+    np.testing.assert_allclose(sorted(subtractive_centres(points, 0.5).tolist()), blobs, atol=0.02)

@@ -1,0 +1,126 @@
+import json
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import FEW_SETTINGS, ROOT, quick_study, river, series
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.project import file
+from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.project import NamedStudy, Project, combined
+from hydrofuzzy.readers.table import Reading, Source
+from hydrofuzzy.reports.export import predictions_csv, scores_csv
+from hydrofuzzy.series.samples import build_samples
+from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.studies.periods import Period
+from hydrofuzzy.studies.run import run_study
+
+DATA = river()
+
+
+def reading(name, *data):
+    return Reading(Source(name), tuple(replace(s, source=name) for s in data))
+
+
+def assert_models_predict_what_was_saved(run):
+    for result in run.results:
+        estimator, test = result.estimator, result.rows(Period.TEST)
+        rows = build_samples(
+            run.data, estimator.inputs, run.study.target, result.lead, run.periods.step
+        )
+        np.testing.assert_allclose(
+            estimator.predict(rows.x)[test], result.predicted[test], rtol=1e-9, atol=1e-9
+        )
+
+
+@pytest.fixture(scope="module")
+def trained():
+    study = quick_study(DATA, models=tuple(FEW_SETTINGS), threshold=5e4)
+    return Project("River", (), tuple(DATA), (NamedStudy("Study", study, run_study(DATA, study)),))
+
+
+@pytest.fixture
+def saved(trained, tmp_path):
+    save_project(trained, tmp_path / "river.hydrofuzzy")
+    return tmp_path / "river.hydrofuzzy"
+
+
+def test_a_project_reopens_with_its_results_and_predicts_without_refitting(trained, saved):
+    opened = open_project(saved)
+    assert opened.current.study == trained.current.study
+    assert opened.current.is_trained_on(opened.series)
+    for table in (scores_csv, predictions_csv):
+        assert table(opened.current.run) == table(trained.current.run)
+    assert_models_predict_what_was_saved(opened.current.run)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("tests/fixtures/*.hydrofuzzy")), ids=lambda p: p.stem
+)
+def test_released_formats_still_open(path):
+    project = open_project(path)
+    assert project.current.is_trained_on(project.series)
+    scores = pd.read_csv(path.with_suffix(".csv")).query("period == 'test'")
+    found = [result.scores(Period.TEST).rmse for result in project.current.run.results]
+    assert found == pytest.approx(scores.rmse.tolist())
+    assert_models_predict_what_was_saved(project.current.run)
+
+
+def test_damaged_newer_and_oversized_projects_are_refused(saved, monkeypatch):
+    content = saved.read_bytes()
+    monkeypatch.setattr(file, "MAX_UNPACKED_BYTES", len(content))
+    with pytest.raises(Refusal, match="unpacks past the limit"):
+        open_project(saved)
+    monkeypatch.undo()
+    for damaged in (content[:-40], content[:900] + b"oops" + content[904:], b""):
+        saved.write_bytes(damaged)
+        with pytest.raises(Refusal, match="damaged"):
+            open_project(saved)
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("project.json", json.dumps({"format": 99, "version": "9.0"}))
+    with pytest.raises(Refusal, match=r"HydroFuzzy 9\.0, which is newer"):
+        open_project(saved)
+
+
+def test_a_pickled_array_is_never_loaded(saved):
+    with zipfile.ZipFile(saved) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("project.json", members.pop("project.json"))
+        for name in members:
+            with archive.open(name, "w") as member:
+                np.save(member, np.array([{}]), allow_pickle=True)
+    with pytest.raises(Refusal, match="damaged"):
+        open_project(saved)
+
+
+def test_results_go_out_of_date_only_with_what_they_depend_on(trained):
+    def current(project):
+        return project.current.is_trained_on(project.series)
+
+    assert current(trained.with_threshold(7).without_series("ssc_mgl"))
+    assert not current(trained.with_study(replace(trained.current.study, models=("mars",))))
+    assert not current(trained.with_description("flow_m3s", Quantity.DISCHARGE, "cfs"))
+
+
+def test_a_second_file_completes_a_sediment_study_and_its_load_follows_the_units():
+    project = Project().with_reading(reading("flow.csv", DATA[0]))
+    assert project.current.study.kind == "forecast"
+    project = project.with_reading(reading("samples.csv", DATA[1]))
+    assert (project.current.study.kind, project.current.study.target) == ("sediment", "Load")
+    in_feet = project.with_description("flow_m3s", Quantity.DISCHARGE, "cfs")
+    np.testing.assert_allclose(in_feet.series[2].values, DATA[2].values * 0.3048**3)
+    with pytest.raises(Refusal, match="already in this project"):
+        project.with_reading(reading("samples.csv", DATA[1]))
+
+
+def test_colliding_names_take_their_files_stem():
+    files = [
+        reading("up.csv", series("q", [1]), series("p", [1])),
+        reading("down.csv", series("q", [2])),
+    ]
+    assert [s.name for s in combined(files)] == ["up/q", "p", "down/q"]
+    assert Project().with_reading(files[0]).with_reading(files[1]).series[-1].name == "down/q"
