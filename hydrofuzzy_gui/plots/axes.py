@@ -30,7 +30,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         super().__init__(side)
         # A prefix would label 12,000 m³/s as 12 km³/s.
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickLength=4, tickTextOffset=4, hideOverlappingLabels=28)
+        self.setStyle(tickLength=4, tickTextOffset=4, hideOverlappingLabels=16)
 
     def show_as(self, is_time: bool, log: bool, categories: Sequence[str] = ()) -> None:
         self.is_time, self.logMode = is_time, log

@@ -62,9 +62,9 @@ def scatter(run: Run, ranking: Ranking, entry: Entry) -> Figure:
     points = Layer("points", "", observed, predicted, result.method.colour)
     return Figure(
         f"Scatter {result.method.label}",
-        f"{_label(result)}, R² {Style.SCORE.text(entry.test.r2)}",
+        f"{result.method.label}, R² {Style.SCORE.text(entry.test.r2)}",
         _axis(run, "Observed"),
-        _axis(run, "Predicted"),
+        _axis(run, f"Predicted, {result.scenario}"),
         [points, *_crosses(observed[beyond], predicted[beyond])],
         diagonal=True,
         may_be_log=True,
