@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from hydrofuzzy import __version__
-from hydrofuzzy.examples import EXAMPLES, JUNIATA_CREDIT
+from hydrofuzzy.examples import EXAMPLES, JUNIATA_CREDIT, SUSQUEHANNA_CREDIT
 from hydrofuzzy.studies.study import Kind
 from hydrofuzzy_gui.panels.page import Step
 
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _ABOUT = (
     f"HydroFuzzy {__version__}\n\nFree software under the MIT licence. It works offline. Its "
-    f"sediment study follows Adnan et al. (2019), Water 11.\n\nExample data: {JUNIATA_CREDIT}"
+    "studies follow Adnan et al. (2019), Ashrafi et al. (2019) and Khan and Valeo (2015).\n\n"
+    f"Example data: {JUNIATA_CREDIT} {SUSQUEHANNA_CREDIT}"
 )
 
 

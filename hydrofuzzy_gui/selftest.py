@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QWidget
 from hydrofuzzy.examples import EXAMPLES, Example
 from hydrofuzzy.project.file import SUFFIX
 from hydrofuzzy.project.project import Project
-from hydrofuzzy.reports.export import file_stem, scores_csv
+from hydrofuzzy.reports.export import file_stem
+from hydrofuzzy.reports.present import outline
 from hydrofuzzy_gui.panels.calculator import Calculator
 from hydrofuzzy_gui.panels.page import Page
 from hydrofuzzy_gui.window import Window
@@ -89,7 +90,11 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     window.document.save(path)
     window.open_project(path)
     reopened = window.document.project.current.run
-    same = reopened is not None and reopened is not run and scores_csv(reopened) == scores_csv(run)
+    same = (
+        reopened is not None
+        and reopened is not run
+        and outline(reopened).scores_csv() == outline(run).scores_csv()
+    )
     _expect(same, "The saved project did not reopen with the same scores.")
 
 

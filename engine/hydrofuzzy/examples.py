@@ -7,14 +7,22 @@ from datetime import datetime
 import numpy as np
 
 import hydrofuzzy_resources
+from hydrofuzzy.models.process import Site
+from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.readers.table import Reading, Source, read_table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.studies.presets import default_study
+from hydrofuzzy.studies.study import Kind
 
 JUNIATA_CREDIT = (
     "Juniata River at Newport, Pennsylvania (gauge 01567000). Flow from the USGS and weather from "
     "Daymet (ORNL DAAC), through HydroCNHS 1.2.0 (BSD-3)."
+)
+SUSQUEHANNA_CREDIT = (
+    "Susquehanna River and three tributaries. Flow from the USGS, through HydroCNHS 1.2.0 (BSD-3). "
+    "Station names are inferred from that source's column order."
 )
 
 
@@ -56,11 +64,19 @@ def synthetic_sediment(years: int = 8, seed: int = 2019) -> Reading:
     return Reading(Source(name, credit="Synthetic data from a seeded generator."), tuple(series))
 
 
+def _measured(file: str, name: str, credit: str) -> Project:
+    reading = read_table(hydrofuzzy_resources.FOLDER / "examples" / file)
+    reading = replace(reading, source=replace(reading.source, credit=credit))
+    project = replace(Project().with_reading(reading), name=name)
+    study = default_study(project.series, Kind.FORECAST, test_from=datetime(2010, 1, 1))
+    return project.with_study(study)
+
+
 def _juniata() -> Project:
-    reading = read_table(hydrofuzzy_resources.FOLDER / "examples" / "runoff-juniata.csv")
-    reading = replace(reading, source=replace(reading.source, credit=JUNIATA_CREDIT))
-    project = replace(Project().with_reading(reading), name="Juniata at Newport")
-    return project.with_study(replace(project.current.study, test_from=datetime(2010, 1, 1)))
+    project = _measured("runoff-juniata.csv", "Juniata at Newport", JUNIATA_CREDIT)
+    study = project.current.study
+    models = tuple(m.name for m in CHOOSABLE if m.name in (*study.models, "mars"))
+    return project.with_study(replace(study, models=models, site=Site(8822.0, 40.38)))
 
 
 EXAMPLES = (
@@ -75,5 +91,11 @@ EXAMPLES = (
         "Juniata River: tomorrow's flow",
         "Measured flow (USGS) and weather (Daymet), 1985–2020.",
         _juniata,
+    ),
+    Example(
+        "susquehanna",
+        "Susquehanna River: routing",
+        "Marietta 1, 3 and 5 days ahead, from measured flows upstream (USGS).",
+        lambda: _measured("routing-susquehanna.csv", "Susquehanna at Marietta", SUSQUEHANNA_CREDIT),
     ),
 )

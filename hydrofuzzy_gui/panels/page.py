@@ -90,7 +90,10 @@ class Page(QWidget):
         self.edit(self.project.with_study(study))
 
     def show_refusal(self, refusal: Refusal) -> None:
-        self.banner.say(str(refusal), "error")
+        self.complain(str(refusal))
+
+    def complain(self, text: str) -> None:
+        self.banner.say(text, "error")
 
     @contextmanager
     def refusals_shown(self) -> Iterator[None]:
@@ -119,7 +122,7 @@ class Page(QWidget):
             self._studies.offer(
                 enumerate(named.name for named in project.studies), project.selected
             )
-            self._study_row.setVisible(bool(project.studies))
+            self._study_row.setVisible(len(project.studies) > 1)
             self.banner.say("")
             if project.studies or self.works_without_data:
                 self.refresh()

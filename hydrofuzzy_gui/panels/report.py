@@ -8,9 +8,8 @@ from PySide6.QtGui import QDesktopServices, QIcon
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QStackedWidget
 
 from hydrofuzzy.reports.export import export_items, export_workbook, file_stem, item_path
-from hydrofuzzy.reports.sections import report_items
+from hydrofuzzy.reports.present import outline
 from hydrofuzzy.reports.values import Figure, Item, Table
-from hydrofuzzy.studies.ranking import rankings
 from hydrofuzzy.studies.results import Run
 from hydrofuzzy.wording import counted
 from hydrofuzzy_gui import dialogs, theme
@@ -59,7 +58,7 @@ class ReportPage(Page):
         if current.run is not self._run:
             self._run = run = current.run
             self.contents.clear()
-            self.items = report_items(run, rankings(run), self.project.sources)
+            self.items = outline(run).items(self.project.sources)
             icons: dict[type[Item], QIcon] = {
                 Table: theme.icon("table"),
                 Figure: theme.icon("chart-line"),

@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.reports.data_views import correlation_figure, series_figure
+from hydrofuzzy.reports.forecast_tables import travel_text
 from hydrofuzzy.reports.tables import findings_text
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.series import find, symbols
@@ -20,6 +22,7 @@ from hydrofuzzy.studies.search import Finding, search_inputs, with_findings
 from hydrofuzzy.studies.study import Kind, Study
 from hydrofuzzy.wording import listed
 from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.panels.aim import Aim
 from hydrofuzzy_gui.panels.lag_grid import LagGrid
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.plots.card import FigureCard
@@ -27,7 +30,6 @@ from hydrofuzzy_gui.widgets.activity import Activity
 from hydrofuzzy_gui.widgets.basics import (
     Card,
     Choice,
-    ElidedLabel,
     button,
     column,
     fill,
@@ -36,37 +38,32 @@ from hydrofuzzy_gui.widgets.basics import (
     row,
     styled,
 )
-from hydrofuzzy_gui.widgets.date_box import DateBox
+from hydrofuzzy_gui.widgets.boxes import DateBox
 
-_LEADS = (0, 1, 2, 3, 4, 5, 6, 7, 10, 12, 24)
 _DATE_FIELDS = {"validation_from": "Validation from", "test_from": "Test from"}
 
 
 class ScenariosPage(Page):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "What should be estimated, and from what?", "")
+        super().__init__(document, "What should be predicted, and from what?", "")
         self._added: list[Input] = []
         """Columns of the grid that no scenario uses yet."""
         self._step = TimeStep("D")
         self._record: object = None
         self._symbols: dict[str, str] = {}
-        self.target = Choice("Target", self._set_target)
-        self.leads, self._add = (styled(QPushButton(text), "menu") for text in ("", "Add"))
-        self._lead_menu, self._add_menu = QMenu(self), QMenu(self)
-        self.leads.setMenu(self._lead_menu)
-        self._add.setMenu(self._add_menu)
-        aim = styled(QFrame(), "card")
-        self._key = ElidedLabel("note")
-        aim.setLayout(
-            row(label("Estimate"), self.target, label("for"), self.leads, None, self._key)
+        self.aim = Aim(self)
+        self._add, self.preset_button = (
+            styled(QPushButton(text), "menu") for text in ("Add", "Preset")
         )
+        self._add_menu, self.preset_menu = QMenu(self), QMenu(self)
+        self._add.setMenu(self._add_menu)
+        self.preset_button.setMenu(self.preset_menu)
 
         self.grid = LagGrid()
         self.grid.edited.connect(lambda s: self.edit_study(replace(self.study, scenarios=s)))
-        self.preset_button = button("Preset", self._use_preset)
         self.search_button = button("Find best inputs", self._search)
-        self.search_button.setToolTip("Add lags one by one for each method, judged on validation")
-        inputs = Card("Inputs", (self.grid, 1))
+        self._travel = label(role="note", wrap=True)
+        inputs = Card("Inputs", (self.grid, 1), self._travel)
         remove = button("Remove scenario", self.grid.remove_current)
         fill(inputs.tools, [self._add, remove, self.preset_button, self.search_button], spacing=6)
 
@@ -82,9 +79,7 @@ class ScenariosPage(Page):
         self.periods.plot.edges_movable = True
         self.periods.plot.edge_moved.connect(self._drag_edge)
         self.dates = {
-            field: DateBox(
-                text, partial(self._set_date, field), partial(self.banner.say, tone="error")
-            )
+            field: DateBox(text, partial(self._set_date, field), self.complain)
             for field, text in _DATE_FIELDS.items()
         }
         dates = [
@@ -98,7 +93,9 @@ class ScenariosPage(Page):
         self.worker.busy_changed.connect(
             lambda: self.search_button.setEnabled(not self.worker.busy)
         )
-        self.set_body(column(aim, (row((inputs, 9), (self.correlations, 4)), 1), (self.periods, 1)))
+        self.set_body(
+            column(self.aim, (row((inputs, 9), (self.correlations, 4)), 1), (self.periods, 1))
+        )
         self.set_empty(False)
 
     def reset(self) -> None:
@@ -113,33 +110,30 @@ class ScenariosPage(Page):
             self._step = plan.periods.step
             self._show_cautions(plan)
         self.set_next(Step.TRAIN, plan is not None and not all(f.obstacle for f in plan.frames))
-        self.target.offer(((s.name, s.with_unit(s.name)) for s in data if s.count), study.target)
-        self.preset_button.setText("Paper's S1–S7" if study.kind is Kind.SEDIMENT else "Preset")
-        self._show_leads()
+        self.aim.refresh(self._step)
+        self.preset_menu.clear()
+        for preset in presets.presets_for(data, study):
+            self.preset_menu.addAction(preset, partial(self._use_preset, preset))
+        travel = travel_text(data, study) if study.kind is Kind.FORECAST else ""
+        self._travel.setText(f"Travel times from cross-correlation: {travel}.")
+        self._travel.setVisible(bool(travel))
         self._show_grid(plan)
         self._show_correlations()
         self._show_periods(plan)
 
     def _show_cautions(self, plan: Plan) -> None:
         blocked = {f.scenario.name: f.obstacle for f in reversed(plan.frames) if f.obstacle}
-        cautions = list(plan.notes)
+        refused = {
+            model: why for (model, _), why in plan.drivers.items() if isinstance(why, Refusal)
+        }
+        cautions = [
+            f"{METHODS[model].label} will be skipped. {why}" for model, why in refused.items()
+        ]
+        cautions += plan.notes
         if blocked:
             names = list(reversed(blocked))
             cautions.append(f"{listed(names)} will be skipped. {names[0]}: {blocked[names[0]]}")
         self.banner.say(" ".join(cautions), "warning")
-
-    def _show_leads(self) -> None:
-        def text(lead: int) -> str:
-            return f"{self._step.describe(lead)} ahead" if lead else f"the same {self._step.noun}"
-
-        chosen = self.study.leads
-        self.leads.setText(listed(map(text, chosen), 4))
-        self.leads.setAccessibleName(f"Leads: {self.leads.text()}")
-        self._lead_menu.clear()
-        for lead in sorted({*_LEADS, *chosen}):
-            action = self._lead_menu.addAction(text(lead), partial(self._toggle_lead, lead))
-            action.setCheckable(True)
-            action.setChecked(lead in chosen)
 
     def _show_grid(self, plan: Plan | None) -> None:
         data, study = self.project.series, self.study
@@ -149,7 +143,7 @@ class ScenariosPage(Page):
         )
         names = list(dict.fromkeys(item.series for item in inputs))
         self._symbols = short = symbols([find(data, name) for name in names])
-        self._key.setText(",  ".join(f"{short[n]} is {n}" for n in names if short[n] != n))
+        self.aim.key.setText(",  ".join(f"{short[n]} is {n}" for n in names if short[n] != n))
         usable = {
             frame.scenario.name: "too few"
             if frame.obstacle
@@ -185,18 +179,8 @@ class ScenariosPage(Page):
         self.periods.show_figure(series_figure(target, periods), keep_zoom=target is self._record)
         self._record = target
 
-    def _set_target(self, name: str) -> None:
-        if name != self.study.target:
-            self.edit_study(presets.with_target(self.project.series, self.study, name))
-
-    def _toggle_lead(self, lead: int) -> None:
-        leads = set(self.study.leads) ^ {lead} or {lead}
-        self.edit_study(presets.with_leads(self.project.series, self.study, leads))
-        self._show_leads()
-
-    def _use_preset(self) -> None:
-        scenarios = presets.preset_scenarios(self.project.series, self.study)
-        self.edit_study(replace(self.study, scenarios=scenarios))
+    def _use_preset(self, preset: presets.Preset) -> None:
+        self.edit_study(presets.with_preset(self.project.series, self.study, preset))
 
     def _add_scenario(self, fallback: list[Input]) -> None:
         scenarios = self.study.scenarios
@@ -231,4 +215,8 @@ class ScenariosPage(Page):
             raise Refusal("The study changed during the search. Press Find best inputs again.")
         self.edit_study(with_findings(searched, findings))
         text = findings_text(findings, self.study, symbols(self.project.series) | self._symbols)
-        self.banner.say_lines([("Best inputs on validation.", text)])
+        basis = (
+            "on validation" if searched.kind is Kind.SEDIMENT else "by MCES and cross-validation"
+        )
+        heading = f"Best inputs {basis}."
+        self.banner.say_lines([(heading, text)])

@@ -69,6 +69,7 @@ class StartPage(QWidget):
             for each in EXAMPLES
         }
         self._recent = [column(), column()]
+        examples = list(self.example_tiles.values())
         logo = QLabel(pixmap=QIcon(str(theme.LOGO)).pixmap(60, 60))
         about = "Drop a CSV or Excel table anywhere on this window, or choose below."
         content = column(
@@ -80,7 +81,9 @@ class StartPage(QWidget):
             ),
             self.banner,
             self._group("New study", *((tile, 1) for tile in self.kind_tiles.values())),
-            self._group("Examples", *((tile, 1) for tile in self.example_tiles.values())),
+            self._group(
+                "Examples", *((column(*examples[side::2], None, spacing=12), 1) for side in (0, 1))
+            ),
             self._group("Your projects", *((half, 1) for half in self._recent)),
             spacing=24,
         )

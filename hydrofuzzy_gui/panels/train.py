@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QScrollArea
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.reports.tables import arrival_table
 from hydrofuzzy.series.series import find
+from hydrofuzzy.studies.presets import offered_models
 from hydrofuzzy.studies.results import Result, Run, Skip
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.wording import counted
@@ -34,12 +35,14 @@ class TrainPage(Page):
         self._scale_row = holder(
             column(label("Scales to try", "heading"), row(*self.scales.values()))
         )
-        choices = column(spacing=2)
+        choices = column(spacing=0)
+        self._rows: dict[str, QWidget] = {}
         for method in CHOOSABLE:
             summary = label(method.summary, "note", wrap=True)
             summary.setContentsMargins(22, 0, 0, 6)
-            for widget in (self.methods[method.name], summary, self.forms[method.name]):
-                choices.addWidget(widget)
+            parts = self.methods[method.name], summary, self.forms[method.name]
+            self._rows[method.name] = holder(column(*parts, spacing=0))
+            choices.addWidget(self._rows[method.name])
             self.forms[method.name].edited.connect(self._take_choices)
         for box in (*self.methods.values(), *self.scales.values()):
             box.clicked.connect(self._take_choices)
@@ -57,7 +60,7 @@ class TrainPage(Page):
         self._choices = Card("Methods", (scroll, 1))
         self._choices.tools.addWidget(self.expert)
         self._choices.body.setSpacing(12)
-        self._choices.setFixedWidth(350)
+        self._choices.setFixedWidth(400)
 
         self.table = TableCard()
         self._hint = label("Press Train. Each model appears here as soon as it is ready.", "muted")
@@ -78,6 +81,7 @@ class TrainPage(Page):
         study, run, busy = self.study, self.project.current.run, self.worker.busy
         for name, box in self.methods.items():
             box.setChecked(name in study.models)
+            self._rows[name].setVisible(name in offered_models(study))
             self.forms[name].show_fixed(study.settings.get(name, {}))
         for scale, box in self.scales.items():
             box.setChecked(scale in study.scales)

@@ -34,7 +34,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def show_as(self, is_time: bool, log: bool, categories: Sequence[str] = ()) -> None:
         self.is_time, self.logMode = is_time, log
-        self.setTicks([list(enumerate(categories))] if categories else None)
+        if self.orientation == "left":
+            ticks = [(-row, name) for row, name in enumerate(categories)]
+        else:
+            ticks = [
+                (x, name.replace("(t", " (t").replace(" ", "\n", 1) if len(name) > 10 else name)
+                for x, name in enumerate(categories)
+            ]
+        self.setTicks([ticks] if ticks else None)
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if self.is_time:

@@ -3,16 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
+import numpy as np
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QResizeEvent, QTransform
 from PySide6.QtWidgets import QApplication, QCheckBox, QGridLayout, QSizePolicy, QToolButton
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import write_bytes
 from hydrofuzzy.reports.export import file_stem
-from hydrofuzzy.reports.values import DASHES, Figure
+from hydrofuzzy.reports.values import DASHES, Figure, Layer
 from hydrofuzzy_gui import dialogs
-from hydrofuzzy_gui.plots.plot import Plot
+from hydrofuzzy_gui.plots.plot import SYMBOLS, Plot
 from hydrofuzzy_gui.widgets.basics import (
     Card,
     clear,
@@ -26,7 +28,6 @@ from hydrofuzzy_gui.widgets.basics import (
 )
 
 IMAGE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF document"}
-_LEGEND_COLUMNS = 9
 
 
 class FigureCard(Card):
@@ -44,6 +45,7 @@ class FigureCard(Card):
         self.setMinimumHeight(150)
         self._figure, self._has_hint = self.plot.figure, bool(hint)
         self._switched_off: set[str] = set()
+        self._entries: list[QToolButton] = []
         self.log_box = QCheckBox("Log")
         self.log_box.setAccessibleName("Logarithmic scale")
         self.log_box.toggled.connect(lambda: self._draw(self._figure.x_is_time))
@@ -63,18 +65,35 @@ class FigureCard(Card):
         self.show_title(figure)
         self.log_box.setVisible(figure.may_be_log)
         clear(self._legend)
-        entries = [(a.label, str(a.kind), a.colour, a.dash) for a in figure.layers if a.label]
-        entries += [(gap.label, "bars", gap.colour, 0) for gap in figure.gaps[:1]]
-        for index, (text, kind, colour, dash) in enumerate(entries):
-            entry = self._entry(text, _swatch(kind, colour, dash))
-            self._legend.addWidget(entry, *divmod(index, _LEGEND_COLUMNS))
-        self._legend_row.setVisible(bool(entries) or self._has_hint)
+        self._entries = [self._entry(layer) for layer in figure.layers if layer.label]
+        if figure.gaps:
+            gap, nothing = figure.gaps[0], np.empty(0)
+            self._entries.append(
+                self._entry(Layer("bars", gap.label, nothing, nothing, gap.colour))
+            )
+        self._wrap_legend()
+        self._legend_row.setVisible(bool(self._entries) or self._has_hint)
         self._draw(keep_zoom)
 
-    def _entry(self, text: str, swatch: QIcon) -> QToolButton:
-        entry = styled(QToolButton(), "legend")
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap_legend()
+
+    def _wrap_legend(self) -> None:
+        """In as few rows as fit."""
+        widths = [entry.sizeHint().width() + 2 for entry in self._entries]
+        columns = len(widths)
+        while (
+            columns > 1 and sum(max(widths[c::columns]) for c in range(columns)) > self.width() - 30
+        ):
+            columns -= 1
+        for index, entry in enumerate(self._entries):
+            self._legend.removeWidget(entry)
+            self._legend.addWidget(entry, *divmod(index, columns))
+
+    def _entry(self, layer: Layer) -> QToolButton:
+        entry, text = styled(QToolButton(), "legend"), layer.label
         entry.setText(literal(text))
-        entry.setIcon(swatch)
+        entry.setIcon(_swatch(layer))
         entry.setIconSize(QSize(20, 10))
         entry.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         entry.setToolTip("Show or hide")
@@ -123,20 +142,20 @@ class FigureCard(Card):
                 dialogs.message(self, str(refusal))
 
 
-def _swatch(kind: str, colour: str, dash: int) -> QIcon:
-    picture = QPixmap(40, 20)
+def _swatch(layer: Layer) -> QIcon:
+    picture, colour = QPixmap(40, 20), QColor(layer.colour)
     picture.fill(Qt.GlobalColor.transparent)
-    pen = QPen(QColor(colour), 3, c=Qt.PenCapStyle.FlatCap)
+    colour.setAlphaF(layer.opacity)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if kind == "line":
-            if DASHES[dash]:
-                pen.setDashPattern([0.7 * length for length in DASHES[dash]])
+        if layer.kind == "line":
+            pen = QPen(colour, 3, c=Qt.PenCapStyle.FlatCap)
+            if DASHES[layer.dash]:
+                pen.setDashPattern([0.7 * length for length in DASHES[layer.dash]])
             painter.setPen(pen)
             painter.drawLine(0, 10, 40, 10)
-        elif kind == "crosses":
-            painter.setPen(pen)
-            painter.drawLines([QPointF(24, 4), QPointF(36, 16), QPointF(24, 16), QPointF(36, 4)])
-        else:
-            painter.fillRect(22, 3, 14, 14, QColor(colour))
+        if layer.symbol or layer.kind != "line":
+            place = QTransform.fromTranslate(20 if layer.kind == "line" else 29, 10).scale(15, 15)
+            symbol = layer.symbol or ("o" if layer.kind == "points" else "s")
+            painter.fillPath(place.map(Symbols[SYMBOLS[symbol]]), colour)
     return QIcon(picture)

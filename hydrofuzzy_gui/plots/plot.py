@@ -8,15 +8,17 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from hydrofuzzy.arrays import Floats
 from hydrofuzzy.reports.values import DASHES, Figure, Layer, Style
 from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.plots.axes import Axis
 from hydrofuzzy_gui.plots.gaps import GapMarks
-from hydrofuzzy_gui.plots.reduce import visible_part
+from hydrofuzzy_gui.plots.reduce import band_outline, visible_part
 from hydrofuzzy_gui.widgets.basics import label
 
+SYMBOLS = {"o": "o", "s": "s", "^": "t1", "v": "t", "D": "d", "x": "x"}
 _YEAR = 365 * 86_400
 
 
@@ -41,6 +43,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     edge_moved = Signal(int, float)
     """Which boundary between spans was dragged, and to where."""
+    range_changed = Signal(float, float)
+    time_clicked = Signal(object)
 
     def __init__(self) -> None:
         self._axes = {side: Axis(side) for side in ("bottom", "left")}
@@ -51,6 +55,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """As drawn, which on a log scale is as logarithms."""
         self.curves: list[tuple[Layer, Any, Any, np.ndarray]] = []
         self.edges: list[Any] = []
+        self._bands: list[tuple[Layer, QGraphicsPathItem]] = []
         self._box = self.getPlotItem().getViewBox()
         self._box.disableAutoRange()
         self.gap_marks = GapMarks(self._box)
@@ -68,20 +73,21 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
         self.scene().sigMouseMoved.connect(self._read_out)
-        self.setMinimumSize(200, 100)
+        self.scene().sigMouseClicked.connect(self._announce_click)
+        self.setMinimumSize(200, 80)
 
     def show_figure(self, figure: Figure, log: bool, keep_zoom: bool = False) -> None:
         self.figure, self.log = figure, log
         self.setAccessibleName(figure.caption)
         self.getPlotItem().clear()
-        self.curves, self.edges = [], []
+        self.curves, self.edges, self._bands = [], [], []
         self.gap_marks.show_gaps(figure.gaps)
         self._axes["bottom"].show_as(figure.x_is_time, log and figure.diagonal, figure.categories)
-        self._axes["left"].show_as(False, log)
+        self._axes["left"].show_as(False, log, figure.row_names)
         for side, text in (("bottom", figure.x_label), ("left", figure.y_label)):
             self._axes[side].setLabel(html.escape(text), color=theme.MUTED)
             self._axes[side].showLabel(bool(text))
-        self._axes["bottom"].setHeight(42 if figure.x_label else 24)
+        self._axes["bottom"].setHeight(42 if figure.x_label or figure.categories else 24)
         self._axes["left"].setWidth(self._left_margin())
         self._box.setMouseEnabled(x=True, y=not figure.x_is_time)
         self.layers = [self._scaled(layer) for layer in figure.layers]
@@ -92,7 +98,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.reset_zoom()
         self._redraw()
 
+    def align_with(self, other: "Plot") -> None:
+        self._axes["left"].setWidth(other._left_margin())
+
     def _left_margin(self) -> int:
+        if names := self.figure.row_names:
+            return 14 + 8 * min(max(map(len, names)), 24)
         low, high = _extent([layer.y for layer in self.figure.layers])
         widest = max(len(Style.AMOUNT.text(1.1 * value)) for value in (low, high, (high - low) / 5))
         return 30 + 8 * min(max(widest, 4), 14)
@@ -100,7 +111,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def _scaled(self, layer: Layer) -> Layer:
         if not self.log:
             return layer
-        return replace(layer, x=_log(layer.x) if self.figure.diagonal else layer.x, y=_log(layer.y))
+        x, y = _log(layer.x) if self.figure.diagonal else layer.x, _log(layer.y)
+        if layer.upper is None:
+            return replace(layer, x=x, y=y)
+        # A band that reaches zero runs off the foot of the plot.
+        return replace(layer, y=np.where(layer.y <= 0, -30, y), upper=_log(layer.upper))
 
     def _draw(self, layer: Layer) -> None:
         drawn = np.isfinite(layer.x) & np.isfinite(layer.y)
@@ -109,17 +124,36 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             # A wider pen would take a second to paint.
             pen = pg.mkPen(layer.colour, width=1, dash=DASHES[layer.dash] or None)
             curve = pg.PlotCurveItem(pen=pen, connect="finite", antialias=True)
-            dots = pg.ScatterPlotItem(size=4, pen=None, brush=layer.colour)
+            look = {"size": 7, "symbol": SYMBOLS[layer.symbol]} if layer.symbol else {"size": 4}
+            dots = pg.ScatterPlotItem(pen=None, brush=layer.colour, **look)
             self.curves.append((layer, curve, dots, layer.lone()))
             items = [curve, dots]
+        elif layer.kind == "band":
+            area = QGraphicsPathItem()
+            area.setPen(pg.mkPen(None))
+            area.setBrush(_colour(layer.colour, round(255 * layer.opacity)))
+            self._bands.append((layer, area))
+            items = [area]
+        elif layer.kind == "tiles":
+            items = [
+                pg.BarGraphItem(
+                    x=x, y0=y - 0.45, height=0.9, width=0.92, brush=layer.colour, pen=pg.mkPen(None)
+                )
+            ]
         elif layer.kind == "bars":
             items = [
-                pg.BarGraphItem(x=x, height=y, width=layer.bar_width, brush=layer.colour, pen=None)
+                pg.BarGraphItem(
+                    x=x, height=y, width=layer.bar_width, brush=layer.colour, pen=pg.mkPen(None)
+                )
             ]
         elif layer.kind == "points":
             items = [pg.ScatterPlotItem(x, y, size=5, pen=None, brush=_colour(layer.colour, 130))]
         else:
-            items = [pg.ScatterPlotItem(x, y, size=7, symbol="x", pen=None, brush=layer.colour)]
+            items = [
+                pg.ScatterPlotItem(
+                    x, y, size=7, symbol=SYMBOLS[layer.symbol], pen=None, brush=layer.colour
+                )
+            ]
         for item in items if len(x) else []:
             self.addItem(item)
 
@@ -163,6 +197,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if bars := [layer for layer in self.layers if layer.kind == "bars"]:
             xs += [bar.x + side * bar.bar_width for bar in bars for side in (-0.7, 0.7)]
             ys.append(np.zeros(1))
+        ys += [layer.upper for layer in self.layers if layer.upper is not None]
+        if self.figure.row_names:
+            xs.append(np.array(_extent(xs)) + np.array([-0.5, 0.5]))
+            ys = [np.array([0.3, 0.7 - len(self.figure.row_names)])]
         if self.figure.diagonal:
             xs = ys = xs + ys
         start, end = _extent(xs)
@@ -173,7 +211,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 xMin=-300 if self.log else -1e300, xMax=300 if self.log else 1e300, minXRange=None
             )
         self._box.setLimits(yMin=-300 if self.log else -1e300, yMax=300 if self.log else 1e300)
-        self._box.setXRange(start, end, padding=0.04 if self.figure.diagonal else 0.01)
+        self._box.setXRange(start, end, padding=0.01 if self.figure.x_is_time or bars else 0.04)
         if not self.figure.x_is_time:
             self._box.setYRange(*_extent(ys), padding=0.04)
 
@@ -188,9 +226,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def _redraw(self) -> None:
         """Lines hold only what is in view, and the vertical range follows it."""
         self.gap_marks.update()
-        shown = []
+        shown, view = [], (*self.x_range, max(int(self._box.width()), 200))
+        for layer, area in self._bands:
+            x, y = band_outline(layer.x, layer.y, np.asarray(layer.upper), *view)
+            area.setPath(pg.arrayToQPath(x, y, connect="finite"))
+            shown.append(y[y > -30] if self.log else y)
         for layer, curve, dots, lone in self.curves:
-            view = *self.x_range, max(int(self._box.width()), 200)
             x, y = visible_part(layer.x, layer.y, *view)
             curve.setData(x, y)
             dots.setData(*visible_part(layer.x[lone], layer.y[lone], *view))
@@ -198,7 +239,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if self.figure.x_is_time:
             low, high = _extent(shown)
             headroom = 0.12 * (high - low) * bool(self.figure.spans)
-            self._box.setYRange(low, high + headroom, padding=0.04)
+            self._box.setYRange(low, high + headroom, padding=0.05)
+            self.range_changed.emit(*self.x_range)
+
+    def _announce_click(self, event: Any) -> None:
+        if self.figure.x_is_time and not event.double():
+            self.time_clicked.emit(
+                np.datetime64(int(self._box.mapSceneToView(event.scenePos()).x()), "s")
+            )
 
     def _read_out(self, position: QPointF) -> None:
         point = self._box.mapSceneToView(position)
@@ -214,19 +262,22 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def describe(self, x: float, y: float) -> str:
         """The values nearest to a point of the view."""
         figure, text = self.figure, Style.AMOUNT.text
-        pairs = [p for p in zip(figure.layers, self.layers, strict=True) if p[0].kind != "crosses"]
+        pairs = [p for p in zip(figure.layers, self.layers, strict=True) if p[0].kind != "marks"]
         if not (pairs := [pair for pair in pairs if len(pair[0].x)]):
             return ""
         x_size, y_size = self._box.viewPixelSize()
         nearest = []
         for layer, drawn in pairs:
             distance = abs(drawn.x - x) / x_size
-            if layer.kind == "points":
+            if layer.kind in ("points", "tiles"):
                 distance = np.hypot(distance, (drawn.y - y) / y_size)
             row = int(np.nan_to_num(distance, nan=np.inf).argmin())
             nearest.append((float(distance[row]), layer, row))
         _, closest, row = min(nearest, key=lambda found: found[0])
         at = float(closest.x[row])
+        if closest.kind == "tiles":
+            name = figure.row_names[-int(closest.y[row])]
+            return f"{name}, {figure.x_label.lower()} {at:.0f}\n{closest.label}"
         if figure.x_is_time:
             lines = [text(np.datetime64(int(at), "s"))]
         else:
@@ -235,7 +286,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             ]
         for _, layer, row in nearest:
             if layer.x[row] == at and np.isfinite(layer.y[row]):
-                lines.append(f"{layer.label or figure.y_label}: {text(float(layer.y[row]))}")
+                to = "" if layer.upper is None else f" to {text(float(layer.upper[row]))}"
+                lines.append(f"{layer.label or figure.y_label}: {text(float(layer.y[row]))}{to}")
         return "\n".join(lines)
 
     def leaveEvent(self, event: QEvent) -> None:

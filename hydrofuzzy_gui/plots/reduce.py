@@ -25,3 +25,25 @@ def visible_part(
     keep = np.ones(points.shape, dtype=bool)
     keep[:, 2] = np.logical_or.reduceat(np.isnan(y), starts)
     return np.column_stack([x[starts], x[ends], x[ends]])[keep], points[keep]
+
+
+def band_outline(
+    x: Floats, lower: Floats, upper: Floats, start: float, end: float, pixels: int
+) -> tuple[Floats, Floats]:
+    """A closed outline for each unbroken stretch of a band in view, with NaN between them."""
+    first, last = np.searchsorted(x, [start, end])
+    rows = slice(max(first - 1, 0), last + 1)
+    # One mask for both edges, or a gap in one would draw a false wedge.
+    gaps = np.where(np.isnan(lower[rows] + upper[rows]), np.nan, 0)
+    x, lower, upper = x[rows], lower[rows] + gaps, upper[rows] + gaps
+    if len(x) > 2 * pixels:
+        starts = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], pixels, endpoint=False)))
+        x, lower, upper = (
+            x[starts],
+            np.fmin.reduceat(lower, starts),
+            np.fmax.reduceat(upper, starts),
+        )
+    edges = np.flatnonzero(np.diff(np.pad(np.isfinite(lower), 1))).reshape(-1, 2)
+    xs = [np.concatenate([x[a:b], x[a:b][::-1], [np.nan]]) for a, b in edges]
+    ys = [np.concatenate([lower[a:b], upper[a:b][::-1], [np.nan]]) for a, b in edges]
+    return np.concatenate([np.empty(0), *xs]), np.concatenate([np.empty(0), *ys])

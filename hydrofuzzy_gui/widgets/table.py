@@ -188,3 +188,6 @@ class TableCard(Card):
             header = self.view.horizontalHeader().sizeHint().height()
             # The ten pixels are for a scroll bar, should the columns not fit.
             self.view.setFixedHeight(header + ROW_HEIGHT * min(len(table.all_rows), most_rows) + 10)
+        else:
+            self.view.setMinimumHeight(0)
+            self.view.setMaximumHeight(100_000)

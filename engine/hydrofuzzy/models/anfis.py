@@ -18,8 +18,8 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.clustering import fuzzy_c_means, subtractive_centres
 from hydrofuzzy.models.compiled import dense, kernel
 from hydrofuzzy.models.contract import (
-    Method,
     Model,
+    Regression,
     UnitBox,
     least_squares,
     require_rows,
@@ -116,8 +116,12 @@ class Anfis(Model):
         values: Floats = np.einsum("tk,tk->t", self.premises.weights(u), outputs)
         return values
 
+    @property
+    def rule_count(self) -> int:
+        return len(self.coefficients)
+
     def describe(self) -> str:
-        return counted(len(self.coefficients), "rule")
+        return counted(self.rule_count, "rule")
 
 
 def fcm_start(joint: Floats, settings: FcmSettings, progress: Progress) -> Premises:
@@ -292,17 +296,17 @@ def _gradient(
     return error
 
 
-ANFIS_FCM = Method(
+ANFIS_FCM = Regression(
     name="anfis-fcm",
     label="ANFIS-FCM",
-    summary="Fuzzy rules from fuzzy c-means clusters, refined by hybrid learning.",
+    summary="Rules from fuzzy c-means, refined by hybrid learning.",
     colour="#d55e00",
     settings=FcmSettings,
     model=Anfis,
     fit_each=partial(fit_each, fcm_start),
     cost=50,
 )
-ANFIS_SUBTRACTIVE = Method(
+ANFIS_SUBTRACTIVE = Regression(
     name="anfis-sc",
     label="ANFIS-SC",
     summary="ANFIS whose rules come from subtractive clustering.",
@@ -312,11 +316,11 @@ ANFIS_SUBTRACTIVE = Method(
     fit_each=partial(fit_each, subtractive_start),
     cost=50,
 )
-ANFIS_GRID = Method(
+ANFIS_GRID = Regression(
     name="anfis-grid",
     label="ANFIS-grid",
-    summary="ANFIS with a rule for every combination of sets. Slow with many inputs.",
-    colour="#e69f00",
+    summary="A rule for every combination of sets. It can be slow.",
+    colour="#aa4499",
     settings=GridSettings,
     model=Anfis,
     fit_each=partial(fit_each, grid_start),

@@ -7,8 +7,8 @@ import numpy as np
 from hydrofuzzy.arrays import Floats
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.contract import (
-    Method,
     Model,
+    Regression,
     UnitBox,
     least_squares,
     one_by_one,
@@ -86,7 +86,7 @@ class Persistence(Model):
         return "latest known value"
 
 
-LINEAR = Method(
+LINEAR = Regression(
     name="linear",
     label="Linear regression",
     summary="A straight line through all inputs.",
@@ -96,7 +96,7 @@ LINEAR = Method(
     fit_each=one_by_one(lambda x, y, settings, progress: fit_line(x, y)),
     baseline=True,
 )
-RATING_CURVE = Method(
+RATING_CURVE = Regression(
     name="rating-curve",
     label="Rating curve",
     summary="A power of discharge, corrected for bias.",
@@ -106,7 +106,7 @@ RATING_CURVE = Method(
     fit_each=one_by_one(lambda x, y, settings, progress: fit_rating_curve(x[:, 0], y)),
     baseline=True,
 )
-PERSISTENCE = Method(
+PERSISTENCE = Regression(
     name="persistence",
     label="Persistence",
     summary="The latest known value, unchanged.",

@@ -3,17 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats, Mask
+from hydrofuzzy.arrays import Floats, Ints, Mask
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.compiled import dense
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.wording import counted
 
 S = TypeVar("S", bound=Settings)
+_SAMPLES_PER_CHUNK = 4096
 
 
 class Model(ABC):
@@ -27,9 +29,65 @@ class Model(ABC):
     def describe(self) -> str:
         """Its size or equation in a few words: '12 rules'."""
 
+    @property
+    def rule_count(self) -> int | None:
+        """None for a model that is no rule base."""
+        return None
+
     def uncovered(self, x: Floats) -> Mask:
         """Rows that the model itself knows to be far from all that it has learnt."""
         return np.zeros(len(x), dtype=bool)
+
+
+class Forecasts(NamedTuple):
+    values: Floats
+    uncovered: Mask
+    rules: Ints
+    """How many rules made each forecast."""
+
+
+class OnlineModel(Model):
+    """Goes on learning. Learning gives a new model and leaves this one as it was."""
+
+    @property
+    @abstractmethod
+    def seen(self) -> int:
+        """How many samples it has learnt."""
+
+    @abstractmethod
+    def _advance(self, x: Floats, y: Floats, asked: Floats, known: Ints, out: Forecasts) -> Self:
+        """`follow`, for one chunk of dense arrays."""
+
+    def follow(
+        self, x: Floats, y: Floats, asked: Floats, known: Ints, progress: Progress
+    ) -> tuple[Self, Forecasts]:
+        """Learn the samples in order, and forecast `asked[t]` after `known[t]` of them."""
+        count = len(asked)
+        out = Forecasts(np.empty(count), np.zeros(count, bool), np.empty(count, np.int64))
+        model, first = self, 0
+        for start in range(0, len(x) + 1, _SAMPLES_PER_CHUNK):
+            progress.check()
+            stop = start + _SAMPLES_PER_CHUNK
+            rows = slice(first, first := int(np.searchsorted(known, stop)))
+            chunk = dense(x[start:stop]), dense(y[start:stop]), dense(asked[rows])
+            part = Forecasts(out.values[rows], out.uncovered[rows], out.rules[rows])
+            model = model._advance(*chunk, known[rows] - start, part)
+        return model, out
+
+    def learn(self, x: Floats, y: Floats, progress: Progress) -> Self:
+        return self.follow(x, y, x[:0], np.zeros(0, np.int64), progress)[0]
+
+    def _ask(self, x: Floats) -> Forecasts:
+        return self.follow(x[:0], np.zeros(0), x, np.zeros(len(x), np.int64), Progress())[1]
+
+    def predict(self, x: Floats) -> Floats:
+        return self._ask(x).values
+
+    def uncovered(self, x: Floats) -> Mask:
+        return self._ask(x).uncovered
+
+    def describe(self) -> str:
+        return f"{counted(self.rule_count or 0, 'rule')} at the end"
 
 
 FitEach = Callable[[Floats, Floats, Sequence[S], Progress], Iterator[Model]]
@@ -40,22 +98,39 @@ def one_by_one(fit: Callable[[Floats, Floats, S, Progress], Model]) -> FitEach[S
     return lambda x, y, group, progress: (fit(x, y, settings, progress) for settings in group)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Method:
     name: str
     label: str
     summary: str
     colour: str
     settings: type[Settings]
-    model: type[Model]
-    fit_each: FitEach[Any]
+    model: type
     cost: float = 1.0
     """The rough time of one fit beside other methods', for the estimate of time left."""
     baseline: bool = False
     """Baselines are fitted on the raw scale and extrapolate by their own equation."""
+    ranked: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regression(Method):
+    """Fitted to rows of lagged inputs, and then frozen."""
+
+    fit_each: FitEach[Any]
 
     def fit(self, x: Floats, y: Floats, settings: Settings, progress: Progress) -> Model:
         return next(self.fit_each(x, y, [settings], progress))
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnlineMethod(Method):
+    start: Callable[[Floats, Floats, Any, Progress], OnlineModel]
+    """A model that has learnt as many of the first rows as it needs to begin."""
+
+    def fit(self, x: Floats, y: Floats, settings: Settings, progress: Progress) -> OnlineModel:
+        model = self.start(x, y, settings, progress)
+        return model.learn(x[model.seen :], y[model.seen :], progress)
 
 
 def require_rows(rows: int, needed: int, purpose: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hydrofuzzy.arrays import Floats, Ints, Mask
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.models.contract import Method, Model
+from hydrofuzzy.models.contract import Model, Regression
 from hydrofuzzy.models.extrapolation import Continuation
 from hydrofuzzy.models.scales import Scale, Transform
 from hydrofuzzy.models.settings import Settings, Value
@@ -15,7 +15,7 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.units import SEDIMENT, Quantity
 
-_SIGNED = (Quantity.TEMPERATURE, Quantity.STAGE)
+SIGNED = (Quantity.TEMPERATURE, Quantity.STAGE)
 """Their zero is arbitrary, so they are never transformed or clipped."""
 
 
@@ -35,24 +35,29 @@ class Estimator:
     never_negative: bool
 
     def predict(self, x: Floats) -> Floats:
-        return self._predict(x)[0]
+        return self.finish(x, self.model.predict(self.model_inputs(x)))[0]
 
     def extrapolated(self, x: Floats) -> Mask:
-        outside = np.asarray(((x < self.low) | (x > self.high)).any(axis=1))
-        return outside | self._predict(x)[1] | self.model.uncovered(self._model_inputs(x))
+        inputs = self.model_inputs(x)
+        return self.finish(x, self.model.predict(inputs))[1] | self.model.uncovered(inputs)
 
-    def _model_inputs(self, x: Floats) -> Floats:
+    def model_inputs(self, x: Floats) -> Floats:
         used = x[:, self.used]
         return self.transform.inputs(self.continuation.inside(used) if self.continuation else used)
 
-    def _predict(self, x: Floats) -> tuple[Floats, Mask]:
-        values = self.transform.back(self.model.predict(self._model_inputs(x)))
-        if self.never_negative:
-            values = np.maximum(values, 0)
+    def finish(self, x: Floats, outputs: Floats) -> tuple[Floats, Mask]:
+        """Predictions from the model's own outputs, and which of them are extrapolated."""
+        floor = 0 if self.never_negative else -np.inf
+        values = np.maximum(self.transform.back(outputs), floor)
+        outside = np.asarray(((x < self.low) | (x > self.high)).any(axis=1))
         if self.continuation is None:
-            return values, np.zeros(len(x), dtype=bool)
+            return values, outside
         values, held = self.continuation.extend(x[:, self.used], values)
-        return (np.maximum(values, 0) if self.never_negative else values), held
+        return np.maximum(values, floor), outside | held
+
+    @property
+    def used_inputs(self) -> list[Input]:
+        return [self.inputs[column] for column in self.used]
 
 
 @dataclass(frozen=True)
@@ -72,14 +77,14 @@ class Columns:
 
 
 class Trainer:
-    """Fits any number of candidates of one method to the same rows."""
+    """Fits any number of candidates to the same rows."""
 
-    def __init__(self, method: Method, columns: Columns, x: Floats, y: Floats) -> None:
-        self._method, self._columns, self._y = method, columns, y
+    def __init__(self, columns: Columns, x: Floats, y: Floats, guarded: bool = True) -> None:
+        self._columns, self._y = columns, y
         self._low, self._high = x.min(axis=0), x.max(axis=0)
         self._x = x[:, columns.used]
-        self._never_negative = columns.target not in _SIGNED and bool(y.min() >= 0)
-        self._continuation = None if method.baseline else self._fit_continuation()
+        self._never_negative = columns.target not in SIGNED and bool(y.min() >= 0)
+        self._continuation = self._fit_continuation() if guarded else None
 
     def _fit_continuation(self) -> Continuation:
         columns = self._columns
@@ -90,26 +95,32 @@ class Trainer:
         positions = np.array([columns.used.index(column) for column in flows], dtype=np.int64)
         return Continuation.fit(self._x, self._y, positions, use_rating)
 
-    def fit_each(
-        self, scale: Scale, group: Sequence[Settings], progress: Progress
-    ) -> Iterator[Estimator]:
+    def transformed(self, scale: Scale) -> tuple[Transform, Floats, Floats]:
+        """The scale, and the inputs and target on it."""
         if scale is not Scale.RAW and not self._never_negative:
             raise Refusal(f"The {scale.label} scale needs a target that cannot be negative.")
         columns = self._columns
-        unsigned = np.array([columns.quantities[column] not in _SIGNED for column in columns.used])
+        unsigned = np.array([columns.quantities[column] not in SIGNED for column in columns.used])
         transform = Transform.fit(scale, self._x, self._y, unsigned)
-        x, y = transform.inputs(self._x), transform.target(self._y)
-        for settings, model in zip(
-            group, self._method.fit_each(x, y, group, progress), strict=True
-        ):
-            yield Estimator(
-                columns.inputs,
-                self._low,
-                self._high,
-                np.array(columns.used, dtype=np.int64),
-                settings.values(),
-                transform if scale is Scale.RAW else transform.smeared(y - model.predict(x)),
-                model,
-                self._continuation,
-                self._never_negative,
-            )
+        return transform, transform.inputs(self._x), transform.target(self._y)
+
+    def estimator(self, settings: Settings, transform: Transform, model: Model) -> Estimator:
+        return Estimator(
+            self._columns.inputs,
+            self._low,
+            self._high,
+            np.array(self._columns.used, dtype=np.int64),
+            settings.values(),
+            transform,
+            model,
+            self._continuation,
+            self._never_negative,
+        )
+
+    def fit_each(
+        self, method: Regression, scale: Scale, group: Sequence[Settings], progress: Progress
+    ) -> Iterator[Estimator]:
+        transform, x, y = self.transformed(scale)
+        for settings, model in zip(group, method.fit_each(x, y, group, progress), strict=True):
+            own = transform if scale is Scale.RAW else transform.smeared(y - model.predict(x))
+            yield self.estimator(settings, own, model)

@@ -22,6 +22,8 @@ _FAR = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Continuation:
+    """For a model that goes on learning, the four bounds may have one row for each prediction."""
+
     low: Floats
     high: Floats
     flows: Ints
@@ -29,17 +31,21 @@ class Continuation:
     line: Line
     rating: RatingCurve | None
     """On the first of `flows`."""
-    lowest: float
-    highest: float
+    lowest: Floats
+    highest: Floats
     high_water: float
     """The target's 95th percentile."""
 
     @classmethod
     def fit(cls, x: Floats, y: Floats, flows: Ints, use_rating: bool) -> "Continuation":
         rating = _rising_rating(x[:, flows[0]], y) if use_rating else None
-        lowest, high_water, highest = map(float, np.percentile(y, [0, 95, 100]))
-        line = _monotone_line(x, y)
-        return cls(x.min(axis=0), x.max(axis=0), flows, line, rating, lowest, highest, high_water)
+        inputs, targets = (
+            (x.min(axis=0), x.max(axis=0)),
+            (y.min(keepdims=True), y.max(keepdims=True)),
+        )
+        return cls(
+            *inputs, flows, _monotone_line(x, y), rating, *targets, float(np.percentile(y, 95))
+        )
 
     def inside(self, x: Floats) -> Floats:
         return np.clip(x, self.low, self.high)
@@ -55,7 +61,7 @@ class Continuation:
         held = abs(values - edge) > 1e-9 * (abs(self.highest) + span)
         beyond = ((x < self.low) | (x > self.high)).any(axis=1)
         if beyond.any():
-            values[beyond] = self._continue(x[beyond], values[beyond])
+            values = np.where(beyond, self._continue(x, values), values)
         return values, held
 
     def _continue(self, x: Floats, edge: Floats) -> Floats:
@@ -71,12 +77,11 @@ class Continuation:
         values = edge + growth
 
         # Below the range a line soon reaches zero. Fall no faster than the inputs themselves.
-        positive = self.low > 0
-        ratio = (x[:, positive] / inside[:, positive]).min(axis=1, initial=1.0).clip(0)
-        if self.lowest >= 0:
-            values = np.maximum(values, edge * ratio)
+        ratios = np.divide(x, inside, out=np.ones(x.shape), where=self.low > 0)
+        floored = np.maximum(values, edge * ratios.min(axis=1).clip(0, 1))
+        values = np.where(self.lowest >= 0, floored, values)
 
-        base = min(self.lowest, 0.0)
+        base = np.minimum(self.lowest, 0)
         height = np.maximum(guide - base, 0)
         floor = np.clip(self.high_water - base, height / _BAND, height)
         banded = base + np.clip(values - base, floor, height * _BAND)

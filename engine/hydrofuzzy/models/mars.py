@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hydrofuzzy.arrays import Floats, Ints
-from hydrofuzzy.models.contract import Method, Model, least_squares, one_by_one, require_rows
+from hydrofuzzy.models.contract import Model, Regression, least_squares, one_by_one, require_rows
 from hydrofuzzy.models.mars_search import Hinge, Term, forward_pass
 from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.progress import Progress
@@ -145,7 +145,7 @@ def _side_knots(terms: list[Term], x: Floats) -> Floats:
     return np.array(rows).reshape(-1, 3)
 
 
-MARS = Method(
+MARS = Regression(
     name="mars",
     label="MARS",
     summary="Straight pieces joined at knots that the data choose.",

@@ -2,29 +2,48 @@
 
 import numpy as np
 
-from hydrofuzzy.models import anfis, baselines, denfis, mars
-from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models import (
+    anfis,
+    baselines,
+    denfis,
+    denfis_online,
+    gsetsk,
+    hbv,
+    mars,
+    narx,
+    stepwise,
+    urbs,
+)
+from hydrofuzzy.models.contract import Method, OnlineMethod, Regression
 from hydrofuzzy.progress import Progress
 
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
+        gsetsk.GSETSK,
+        denfis_online.DENFIS_ONLINE,
         denfis.DENFIS,
         anfis.ANFIS_FCM,
         anfis.ANFIS_SUBTRACTIVE,
         anfis.ANFIS_GRID,
         mars.MARS,
+        stepwise.STEPWISE,
+        narx.NARX,
+        hbv.HBV,
+        hbv.HBV_SIMULATION,
+        urbs.URBS,
         baselines.LINEAR,
         baselines.RATING_CURVE,
         baselines.PERSISTENCE,
     )
 }
-CHOOSABLE = [method for method in METHODS.values() if not method.baseline]
+CHOOSABLE = [method for method in METHODS.values() if method.ranked and not method.baseline]
+ON_ROWS = [method for method in CHOOSABLE if isinstance(method, Regression | OnlineMethod)]
 
 
 def warm_up(progress: Progress) -> None:
-    """Compile or load every kernel, so that the first training need not wait for it."""
+    """Compile or load the kernels, so that the first training need not wait for it."""
     x = np.random.default_rng(0).random((80, 2))
-    for method in CHOOSABLE:
+    for method in reversed(ON_ROWS):
         progress.check()
         method.fit(x, x[:, 0] * x[:, 1], method.settings(), progress).predict(x)

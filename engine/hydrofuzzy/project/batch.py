@@ -7,13 +7,11 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.file import SUFFIX, save_project
 from hydrofuzzy.project.study_file import read_study_file
 from hydrofuzzy.reports.data_views import series_notes
-from hydrofuzzy.reports.export import export_workbook, predictions_csv, scores_csv
-from hydrofuzzy.reports.sections import report_items
-from hydrofuzzy.reports.summary import run_notes, summarise
+from hydrofuzzy.reports.export import export_workbook
+from hydrofuzzy.reports.present import outline
 from hydrofuzzy.reports.tables import findings_text
 from hydrofuzzy.series.series import symbols
 from hydrofuzzy.studies.checks import check_study
-from hydrofuzzy.studies.ranking import rankings
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.studies.search import search_inputs, with_findings
 
@@ -29,12 +27,12 @@ def run_study_file(path: Path, out: Path, threads: int | None = None) -> list[st
         study = with_findings(study, findings)
         lines.append(f"Best inputs. {findings_text(findings, study, symbols(project.series))}")
     run = run_study(project.series, study, threads=threads)
-    ranked = rankings(run)
+    shown = outline(run)
     save_project(
         project.with_study(study).with_run(project.current.name, run), out / f"project{SUFFIX}"
     )
-    write_bytes(out / "scores.csv", scores_csv(run))
-    write_bytes(out / "predictions.csv", predictions_csv(run))
-    export_workbook(report_items(run, ranked, project.sources), out / "report.xlsx", Progress())
-    lines += [str(summarise(run, ranking)) for ranking in ranked]
-    return [*lines, *run_notes(run), *(note for s in run.data for note in series_notes(s))]
+    write_bytes(out / "scores.csv", shown.scores_csv())
+    write_bytes(out / "predictions.csv", shown.predictions_csv())
+    export_workbook(shown.items(project.sources), out / "report.xlsx", Progress())
+    lines += [" ".join(line) for line in shown.summary(None)]
+    return [*lines, *shown.notes(), *(note for s in run.data for note in series_notes(s))]

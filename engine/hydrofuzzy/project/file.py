@@ -23,6 +23,7 @@ from hydrofuzzy import __version__
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import read_bytes, write_bytes
 from hydrofuzzy.models.contract import Model
+from hydrofuzzy.models.process import Process
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.project.project import Project
 
@@ -51,7 +52,7 @@ def save_project(project: Project, path: Path) -> None:
     converter = make_converter()
     converter.register_unstructure_hook_func(_is_array, store)
     converter.register_unstructure_hook_func(
-        lambda hint: hint is Model,
+        lambda hint: hint in (Model, Process),
         lambda model: {"type": type(model).__name__, "state": converter.unstructure(model)},
     )
     document = {"format": FORMAT, "version": __version__, "project": converter.unstructure(project)}
@@ -99,7 +100,7 @@ def _structure(project: Any, load: Callable[[str], np.ndarray]) -> Project:
     converter = make_converter()
     converter.register_structure_hook_func(_is_array, lambda name, _: load(name))
     converter.register_structure_hook_func(
-        lambda hint: hint is Model,
+        lambda hint: hint in (Model, Process),
         lambda saved, _: converter.structure(saved["state"], _MODELS[saved["type"]]),
     )
     return converter.structure(project, Project)

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import tomli_w
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import read_bytes, write_bytes
+from hydrofuzzy.models.process import Site
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Value
 from hydrofuzzy.project.data_keys import DataKeys, read_data, write_data
@@ -18,8 +19,9 @@ from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.strict import structure
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.studies.plan import make_plan
 from hydrofuzzy.studies.presets import default_study, preset_scenarios
-from hydrofuzzy.studies.study import DEFAULT_MODELS, Kind, Scenario, Study
+from hydrofuzzy.studies.study import Kind, Scenario, Study
 
 _MAX_BYTES = 10**6
 
@@ -31,9 +33,11 @@ class _Keys(DataKeys):
     leads: list[int] | None = None
     test_from: datetime | None = None
     validation_from: datetime | None = None
-    models: list[str] = field(default_factory=lambda: list(DEFAULT_MODELS))
+    models: list[str] | None = None
     scales: list[Scale] = field(default_factory=lambda: list(Scale))
     threshold: float | None = None
+    season: list[str] | None = None
+    site: Site = field(default_factory=Site)
     find_inputs: bool = False
     scenarios: dict[str, dict[str, list[int]]] | None = None
     settings: dict[str, dict[str, Value]] = field(default_factory=dict)
@@ -56,16 +60,21 @@ def read_study_file(path: Path) -> StudyFile:
 
 
 def _study(keys: _Keys, data: Sequence[Series]) -> Study:
-    study = default_study(data, keys.kind, keys.target)
+    if keys.season is not None and len(keys.season) != 2:
+        raise Refusal('“season” must be a first and a last day, such as ["06-01", "10-31"].')
+    study = default_study(data, keys.kind, keys.target, keys.test_from)
     study = replace(
         study,
-        test_from=keys.test_from or study.test_from,
         validation_from=keys.validation_from,
         leads=study.leads if keys.leads is None else tuple(keys.leads),
-        models=tuple(name.lower() for name in keys.models),
+        models=study.models if keys.models is None else tuple(map(str.lower, keys.models)),
         scales=tuple(scale for scale in Scale if scale in keys.scales),
         settings=keys.settings,
         threshold=keys.threshold,
+        season=(keys.season[0], keys.season[1]) if keys.season else None,
+        site=replace(
+            keys.site, ratings={find(data, n).name: r for n, r in keys.site.ratings.items()}
+        ),
     )
     if keys.scenarios is None:
         return replace(study, scenarios=preset_scenarios(data, study))
@@ -85,7 +94,7 @@ def data_path(study_path: Path) -> Path:
 def write_study_file(project: Project, path: Path) -> None:
     """Write the current study, and beside it the data that it uses."""
     study = project.current.study
-    data = [find(project.series, name) for name in study.series_names]
+    data = [find(project.series, s.name) for s in make_plan(project.series, study).data]
     document: dict[str, Any] = {
         "kind": study.kind.value,
         **write_data(data, data_path(path)),
@@ -96,6 +105,8 @@ def write_study_file(project: Project, path: Path) -> None:
         "models": study.models,
         "scales": [scale.value for scale in study.scales],
         "threshold": study.threshold,
+        "season": study.season,
+        "site": {key: v for key, v in asdict(study.site).items() if v not in (None, {})} or None,
         "scenarios": {scenario.name: _lags(scenario) for scenario in study.scenarios},
         "settings": study.settings or None,
     }

@@ -6,6 +6,7 @@ import numpy as np
 
 from hydrofuzzy.arrays import Floats
 from hydrofuzzy.reports.data_views import gap_spans, line
+from hydrofuzzy.reports.tables import with_unit
 from hydrofuzzy.reports.values import DASHES, Figure, Layer, Style, seconds
 from hydrofuzzy.studies.periods import Period, as_time
 from hydrofuzzy.studies.ranking import Entry, Ranking
@@ -18,11 +19,11 @@ def _label(result: Result) -> str:
 
 
 def _crosses(x: Floats, y: Floats) -> list[Layer]:
-    return [Layer("crosses", "Extrapolated", x, y, "#000000")] if len(x) else []
+    return [Layer("marks", "Extrapolated", x, y, "#000000", symbol="x")] if len(x) else []
 
 
 def _axis(run: Run, text: str) -> str:
-    return f"{text} ({run.target.unit})" if run.target.unit else text
+    return with_unit(text, run.target.unit)
 
 
 def hydrograph(run: Run, results: Sequence[Result], threshold: float | None = None) -> Figure:

@@ -43,24 +43,30 @@ def _visible(layer: Layer, figure: Figure, log: bool, x_range: tuple[float, floa
     layer = replace(layer, y=np.where(hidden, np.nan, layer.y))
     if x_range is None:
         return layer
-    if layer.kind == "line":
+    if layer.kind in ("line", "band"):
         start, stop = np.searchsorted(layer.x, x_range)
         rows = np.arange(max(start - 1, 0), min(stop + 1, len(layer.x)))
     else:
         rows = np.flatnonzero((layer.x >= x_range[0]) & (layer.x <= x_range[1]))
-    return replace(layer, x=layer.x[rows], y=layer.y[rows])
+    upper = None if layer.upper is None else layer.upper[rows]
+    return replace(layer, x=layer.x[rows], y=layer.y[rows], upper=upper)
 
 
 def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
     x, y = _x(figure, layer.x), layer.y
     look: dict[str, Any] = {"color": layer.colour, "label": layer.label}
     if layer.kind == "line":
-        axes.plot(x, y, linewidth=0.7, linestyle=(0, DASHES[layer.dash]), **look)
-        axes.plot(x[layer.lone()], y[layer.lone()], ".", markersize=3, color=layer.colour)
+        dots: dict[str, Any] = {"marker": layer.symbol or ".", "markevery": layer.lone().tolist()}
+        look |= dots if len(layer.lone()) else {}
+        axes.plot(x, y, linewidth=0.7, linestyle=(0, DASHES[layer.dash]), markersize=3, **look)
+    elif layer.kind == "band":
+        axes.fill_between(x, y, np.asarray(layer.upper), alpha=layer.opacity, linewidth=0, **look)
     elif layer.kind == "points":
         axes.plot(x, y, "o", markersize=3, markeredgewidth=0, alpha=0.5, **look)
-    elif layer.kind == "crosses":
-        axes.plot(x, y, "x", markersize=4, markeredgewidth=0.7, **look)
+    elif layer.kind == "marks":
+        axes.plot(x, y, layer.symbol, markersize=3.5, markeredgewidth=0.7, **look)
+    elif layer.kind == "tiles":
+        axes.bar(x, 0.9, 0.92, y - 0.45, **look)
     else:
         axes.bar(x, y, layer.bar_width, **look)
 
@@ -104,9 +110,16 @@ def _label(axes: Axes, figure: Figure, log: bool) -> None:
         axes.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     elif figure.categories:
         names = ["\n".join(name.rsplit(" ", 1)) for name in figure.categories]
-        axes.set_xticks(range(len(names)), names, parse_math=False)
+        crowded = len(names) * max(len(word) for name in names for word in name.split()) > 95
+        slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
+        axes.set_xticks(
+            range(len(names)), figure.categories if crowded else names, parse_math=False, **slant
+        )
     elif not log:
         axes.locator_params(nbins=5)
+    if figure.row_names:
+        axes.set_yticks(-np.arange(len(figure.row_names)), figure.row_names, parse_math=False)
+        axes.grid(False)
     if axes.get_legend_handles_labels()[0]:
         legend = axes.figure.legend(loc="outside lower center", ncols=4, fontsize=7, frameon=False)
         for text in legend.get_texts():

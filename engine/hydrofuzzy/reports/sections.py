@@ -1,91 +1,208 @@
-"""How the tables and figures of a run are arranged on the screen and in an export."""
+"""How the results of a sediment or forecast study are arranged."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from hydrofuzzy.readers.table import Source
-from hydrofuzzy.reports import data_views, figures, tables
-from hydrofuzzy.reports.summary import run_notes, summarise
-from hydrofuzzy.reports.values import Cell, Column, Figure, Item, Table
+import numpy as np
+
+from hydrofuzzy.reports import data_views, figures, forecast_figures, forecast_tables, tables
+from hydrofuzzy.reports.delimited import iso_times
+from hydrofuzzy.reports.outline import KEY_COLUMNS, Outline, Rows, Section, View
+from hydrofuzzy.reports.summary import summarise
+from hydrofuzzy.reports.values import Cell, Item
 from hydrofuzzy.series.samples import describe_inputs
-from hydrofuzzy.studies.periods import as_time
-from hydrofuzzy.studies.ranking import Entry, Ranking
-from hydrofuzzy.studies.results import Run
+from hydrofuzzy.studies.floods import flood_scores, flood_threshold, skill
+from hydrofuzzy.studies.periods import Period, as_time
+from hydrofuzzy.studies.ranking import Ranking, rankings
+from hydrofuzzy.studies.results import Result, Run, Simulator
+from hydrofuzzy.studies.study import Kind
 from hydrofuzzy.wording import time_text
 
-PEAKS = "Peaks"
+_MOST_SCATTERS = 6
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    rows: list[list[Item]]
-    of_one_model: bool = False
+class Comparison(Outline):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.run, self.rankings = run, rankings(run)
+        self.is_forecast = run.study.kind is Kind.FORECAST
+        self.threshold_label = "Flood above" if self.is_forecast else "Peaks above"
 
+    def groups(self) -> list[tuple[str, str]]:
+        return [(ranking.title, ranking.short_title) for ranking in self.rankings]
 
-def sections(
-    run: Run, rankings: Sequence[Ranking], ranking: Ranking, entry: Entry
-) -> list[Section]:
-    """The results of one ranking, with `entry` in the figures that show a single model."""
-    results = [each.result for each in ranking.entries]
-    scatters: list[Item] = [figures.scatter(run, ranking, each) for each in ranking.entries]
-    through_time, *by_size = figures.residuals(run, ranking, entry.result)
-    overview: list[Item] = [
-        figures.hydrograph(run, [entry.result]),
-        figures.scatter(run, ranking, entry),
-    ]
-    peaks = figures.hydrograph(run, results, tables.peak_threshold(run, ranking))
-    statistics = data_views.statistics_table(run.data, run.periods)
-    parts = [
-        Section("Overview", [[tables.ranking_table(run, ranking)], overview], of_one_model=True),
-        Section(
-            "All scenarios", [[tables.scenario_table(run, [r.winner.result for r in rankings])]]
-        ),
-        Section(PEAKS, [[peaks], [tables.peak_table(run, ranking)]]),
-        Section("Scatter", [scatters[start : start + 3] for start in range(0, len(scatters), 3)]),
-        Section("Residuals", [[through_time], [*by_size]], of_one_model=True),
-        Section("Gains", [[tables.gain_table(run, ranking)], [figures.error_bars(run, ranking)]]),
-        Section("Statistics", [[statistics], [data_views.series_figure(run.target, run.periods)]]),
-    ]
-    for row in (row for section in parts for row in section.rows):
-        row[:] = [replace(item, synthetic=run.synthetic) for item in row]
-    return parts
+    def models(self, group: int) -> list[str]:
+        return [entry.result.method.label for entry in self.rankings[group].listed]
 
+    def summary(self, group: int | None) -> list[tuple[str, str]]:
+        wanted = (r for r in self.rankings if group is None or r.lead == self.rankings[group].lead)
+        found = (summarise(self.run, ranking) for ranking in wanted)
+        return [(each.headline, " ".join([each.detail, *each.cautions])) for each in found]
 
-def report_items(run: Run, rankings: Sequence[Ranking], sources: Sequence[Source]) -> list[Item]:
-    """Every table and figure once, each with a name of its own."""
-    items: dict[str, Item] = {"Summary": _summary_table(run, rankings, sources)}
-    for ranking in rankings:
-        parts = sections(run, rankings, ranking, ranking.winner)
-        own = [item for section in parts for row in section.rows for item in row]
-        for item in [*own, tables.prediction_table(run, ranking)]:
-            if (
-                item.name not in ("All scenarios", "Data statistics", "Record")
-                and len(rankings) > 1
+    def sections(self, view: View) -> list[Section]:
+        run, ranking = self.run, self.rankings[view.group]
+        entry, winners = ranking.listed[view.model], [r.winner.result for r in self.rankings]
+
+        def overview() -> Rows:
+            plots = [figures.hydrograph(run, [entry.result]), figures.scatter(run, ranking, entry)]
+            return [[tables.ranking_table(run, ranking)], plots]
+
+        def peaks() -> Rows:
+            results = [each.result for each in ranking.entries]
+            plot = figures.hydrograph(run, results, tables.peak_threshold(run, ranking))
+            return [[plot], [tables.peak_table(run, ranking)]]
+
+        def scatters() -> Rows:
+            plots = [
+                figures.scatter(run, ranking, each) for each in ranking.entries[:_MOST_SCATTERS]
+            ]
+            return [plots[start : start + 3] for start in range(0, len(plots), 3)]
+
+        def residuals() -> Rows:
+            through_time, *by_size = figures.residuals(run, ranking, entry.result)
+            return [[through_time], by_size]
+
+        def gains() -> Rows:
+            return [[tables.gain_table(run, ranking)], [figures.error_bars(run, ranking)]]
+
+        def statistics() -> Rows:
+            table = data_views.statistics_table(run.data, run.periods)
+            return [[table], [data_views.series_figure(run.target, run.periods)]]
+
+        own = self._forecast_sections(ranking, entry.result) if self.is_forecast else []
+        threshold = None if self.is_forecast else tables.peak_threshold(run, ranking)
+        return [
+            Section("Overview", overview, of_model=True),
+            *own,
+            Section(
+                "All scenarios", lambda: [[tables.scenario_table(run, winners)]], of_group=False
+            ),
+            Section("Peaks", peaks, threshold=threshold),
+            Section("Scatter", scatters),
+            Section("Residuals", residuals, of_model=True),
+            *[Section("Gains", gains)] * (not self.is_forecast),
+            Section("Statistics", statistics, of_group=False),
+        ]
+
+    def _forecast_sections(self, ranking: Ranking, result: Result) -> list[Section]:
+        run, threshold = self.run, flood_threshold(self.run)
+
+        def leads() -> Rows:
+            table = forecast_tables.lead_table(run, self.rankings)
+            return [[table], forecast_figures.against_lead(run, self.rankings)]
+
+        def floods() -> Rows:
+            plot = forecast_figures.flood_hydrograph(run, ranking, result)
+            return [[forecast_tables.flood_table(run, ranking)], [plot]]
+
+        def inputs() -> Rows:
+            plots = forecast_figures.relevance(run, ranking.lead)
+            return [[forecast_tables.needs_table(run, ranking)], *[plots] * bool(plots)]
+
+        found = [
+            Section("Leads", leads, of_group=False, threshold=threshold),
+            Section("Floods", floods, of_model=True, threshold=threshold),
+            Section(
+                "Years", lambda: [[forecast_tables.year_table(run, ranking)]], threshold=threshold
+            ),
+        ]
+        if any(entry.result.rules is not None for entry in ranking.entries):
+            plots = partial(forecast_figures.rules_through_time, run, ranking)
+            found.append(
+                Section("Rules", lambda: [[p] for p in plots()], threshold=threshold, linked=True)
+            )
+        found.append(Section("Inputs", inputs))
+        for each in (entry.result for entry in ranking.entries):
+            if isinstance(each.estimator, Simulator):
+                found.append(
+                    Section(each.method.label, partial(self._process, each), of_group=False)
+                )
+        return found
+
+    def _process(self, result: Result) -> Rows:
+        stores = forecast_figures.stores(self.run, result)
+        return [[forecast_tables.parameter_table(result)], *[stores] * bool(stores)]
+
+    def appendix(self, group: int) -> list[Item]:
+        run, ranking = self.run, self.rankings[group]
+        extra: list[Item] = [tables.gain_table(run, ranking)]
+        extra += [figures.scatter(run, ranking, each) for each in ranking.entries[_MOST_SCATTERS:]]
+        if self.is_forecast:
+            extra += forecast_tables.relevance_table(run, ranking.lead)
+        return [*extra, tables.prediction_table(run, ranking)]
+
+    def setup_rows(self) -> list[list[Cell]]:
+        run = self.run
+        rows: list[list[Cell]] = [
+            ["Symbol", f"{run.symbols[s.name]} is {s.with_unit(s.name)}"]
+            for s in run.data
+            if run.symbols[s.name] != s.name
+        ]
+        rows += [
+            [f"Scenario {s.name}", describe_inputs(s.inputs, run.symbols)]
+            for s in run.study.scenarios
+        ]
+        if self.is_forecast and (text := forecast_tables.travel_text(run.data, run.study)):
+            rows.append(["Travel times", text])
+        return [*rows, ["Validation from", time_text(as_time(run.periods.validation_from))]]
+
+    def score_rows(self) -> Iterator[Sequence[Cell]]:
+        run, names = self.run, ["n", "rmse", "mae", "nse", "r2", "kge"]
+        yield (
+            *KEY_COLUMNS,
+            *names,
+            "bias_percent",
+            "skill",
+            "csi",
+            "pod",
+            "far",
+            "rules",
+            "settings",
+        )
+        for result in run.results:
+            for period in Period:
+                times = result.times[result.scored & result.rows(period)]
+                scores, flood = result.scores_at(times), [None] * 3
+                row = [getattr(scores, name) for name in (*names, "bias")]
+                if run.study.threshold is not None:
+                    found = flood_scores(result, times, run.study.threshold)
+                    flood = [getattr(found, name) for name in ("csi", "pod", "far")]
+                key = result.model, result.scenario, result.lead, period.value
+                yield (
+                    *key,
+                    *row,
+                    skill(run, result, times),
+                    *flood,
+                    result.rule_count,
+                    result.describe(),
+                )
+
+    def prediction_rows(self) -> Iterator[Sequence[Cell]]:
+        yield (
+            "time",
+            *KEY_COLUMNS,
+            "observed",
+            "predicted",
+            "lower",
+            "upper",
+            "extrapolated",
+            "rules",
+        )
+        for result in self.run.results:
+            periods = np.select([result.rows(p) for p in Period], [p.value for p in Period], "")
+            blank = np.full(len(periods), None)
+            rules = blank if result.rules is None else result.rules
+            columns = (
+                periods,
+                result.observed,
+                result.predicted,
+                blank,
+                blank,
+                result.extrapolated.astype(int),
+                rules,
+            )
+            key = result.model, result.scenario, result.lead
+            for time, *row in zip(
+                iso_times(result.times), *(c.tolist() for c in columns), strict=True
             ):
-                item = replace(item, name=f"{item.name}, {ranking.short_title}")
-            items.setdefault(item.name, replace(item, synthetic=run.synthetic))
-    return sorted(items.values(), key=lambda item: (isinstance(item, Figure), _is_long(item)))
-
-
-def _is_long(item: Item) -> bool:
-    return item.name.startswith("Predictions")
-
-
-def _summary_table(run: Run, rankings: Sequence[Ranking], sources: Sequence[Source]) -> Table:
-    study, periods = run.study, run.periods
-    rows: list[list[Cell]] = [["Result", str(summarise(run, ranking))] for ranking in rankings]
-    rows += [["Note", note] for note in run_notes(run)]
-    rows += [["Target", run.target.with_unit(study.target)], ["Step", periods.step.describe()]]
-    rows += [["Validation from", time_text(as_time(periods.validation_from))]]
-    rows += [["Test from", time_text(as_time(periods.test_from))]]
-    rows += [["Symbol", f"{run.symbols[s.name]} is {s.with_unit(s.name)}"] for s in run.data]
-    rows += [
-        [f"Scenario {s.name}", describe_inputs(s.inputs, run.symbols)] for s in study.scenarios
-    ]
-    for source in sources:
-        rows.append(["Data", " ".join([f"{source.name}.", source.credit, *source.notes]).strip()])
-    rows += [["Data", note] for series in run.data for note in data_views.series_notes(series)]
-    rows.append(["Program", f"HydroFuzzy {run.version}"])
-    columns = [Column("Item"), Column("Details")]
-    return Table("Summary", f"{study.kind.label} study", columns, rows, synthetic=run.synthetic)
+                yield time, *key, *row

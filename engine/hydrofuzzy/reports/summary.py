@@ -64,6 +64,10 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
     winner, noun = ranking.winner, run.periods.step.noun
     result, nse = winner.result, winner.test.nse
     cautions = []
+    if result.rules is not None:
+        cautions.append(
+            "It goes on learning in the test period, from each value once it is measured."
+        )
     if run.synthetic:
         cautions.append("The data is synthetic.")
     if isinstance(nse, float):
@@ -92,8 +96,3 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
     if ranking.unranked:
         cautions.append(f"Too few shared validation rows to rank: {listed(ranking.unranked)}.")
     return cautions
-
-
-def run_notes(run: Run) -> list[str]:
-    """What holds for the whole run: inputs left out and models skipped."""
-    return [*run.notes, *map(str, run.skipped)]

@@ -13,7 +13,7 @@ from hydrofuzzy.studies.ranking import Ranking
 from hydrofuzzy.studies.results import Result, Run, Skip
 from hydrofuzzy.studies.scores import Score, Scores, Undefined, relative_change
 from hydrofuzzy.studies.search import Finding, scenario_of
-from hydrofuzzy.studies.study import Study
+from hydrofuzzy.studies.study import Kind, Study
 from hydrofuzzy.wording import counted
 
 _DEFAULT_PEAKS = 8
@@ -30,16 +30,19 @@ _BIAS_NOTE = "A positive bias means too high."
 
 
 def model_label(result: Result) -> str:
-    return result.method.label + (" (baseline)" if result.method.baseline else "")
+    method = result.method
+    role = "baseline" if method.baseline else "keeps learning" if result.rules is not None else ""
+    role = role if method.ranked else "not a forecast"
+    return f"{method.label} ({role})" if role else method.label
 
 
-def _with_unit(label: str, unit: str) -> str:
+def with_unit(label: str, unit: str) -> str:
     return f"{label} ({unit})" if unit else label
 
 
 def _score_columns(period: Period, names: Sequence[str], unit: str) -> list[Column]:
     return [
-        Column(_with_unit(label, unit if style is Style.AMOUNT else ""), style, period.label)
+        Column(with_unit(label, unit if style is Style.AMOUNT else ""), style, period.label)
         for label, style in (_SCORES[name] for name in names)
     ]
 
@@ -48,7 +51,7 @@ def _score_cells(scores: Scores, names: Sequence[str]) -> list[Cell]:
     return [getattr(scores, name) for name in names]
 
 
-def _title(text: str, ranking: Ranking) -> str:
+def group_title(text: str, ranking: Ranking) -> str:
     return f"{text}, {ranking.title[0].lower()}{ranking.title[1:]}"
 
 
@@ -65,14 +68,15 @@ def ranking_table(run: Run, ranking: Ranking) -> Table:
             *_score_cells(entry.validation, validation),
             *_score_cells(entry.test, test),
         ]
-        for entry in ranking.entries
+        for entry in ranking.listed
     ]
     noun, winner = run.periods.step.noun, ranking.winner
     note = (
         f"Ranked on the {counted(winner.validation.n, f'validation {noun}')} and scored on the "
         f"{counted(winner.test.n, f'test {noun}')} that the scenarios share. {_BIAS_NOTE}"
     )
-    title = _title("Each model's best scenario", ranking)
+    note += "".join(f" {e.result.method.label}: {e.result.method.summary}" for e in ranking.aside)
+    title = group_title("Each model's best scenario", ranking)
     return Table("Ranking", title, columns, rows, note, frozenset([0]))
 
 
@@ -113,8 +117,8 @@ def scenario_table(run: Run, winners: Sequence[Result]) -> Table:
 
 
 def peak_threshold(run: Run, ranking: Ranking) -> float | None:
-    """The study's threshold, or else the one that leaves about eight test steps above it."""
-    if run.study.threshold is not None:
+    """A sediment study's threshold, or else the one that leaves about eight test steps above it."""
+    if run.study.threshold is not None and run.study.kind is Kind.SEDIMENT:
         return run.study.threshold
     result = ranking.winner.result
     observed = np.sort(result.observed[result.index(ranking.test_times)])
@@ -140,14 +144,14 @@ def peak_table(run: Run, ranking: Ranking) -> Table:
     observed = first.observed[first.index(times)].tolist()
     columns = [
         Column("Time", Style.TIME),
-        Column(_with_unit("", unit).strip(), Style.AMOUNT, "Observed"),
+        Column(with_unit("", unit).strip(), Style.AMOUNT, "Observed"),
     ]
     rows: list[list[Cell]] = [list(row) for row in zip(times, observed, strict=True)]
     total: list[Cell] = ["Total |error|", None]
     beyond: list[list[str]] = [[] for _ in rows]
     for result in (entry.result for entry in ranking.entries):
         label, index = result.method.label, result.index(times)
-        columns += [Column(_with_unit("", unit).strip(), Style.AMOUNT, label)]
+        columns += [Column(with_unit("", unit).strip(), Style.AMOUNT, label)]
         columns += [Column("error (%)", Style.SIGNED, label)]
         errors = list(map(relative_change, result.predicted[index].tolist(), observed))
         for row, names, position, error in zip(rows, beyond, index, errors, strict=True):
@@ -166,7 +170,7 @@ def peak_table(run: Run, ranking: Ranking) -> Table:
         if rows
         else f"No test {run.periods.step.noun} lies above the threshold."
     )
-    title = _title("Peaks of the test period", ranking)
+    title = group_title("Peaks of the test period", ranking)
     return Table("Peaks", title, columns, rows, note, total=total if rows else None)
 
 
@@ -198,7 +202,9 @@ def gain_table(run: Run, ranking: Ranking) -> Table:
         "On the test period, as a percentage of the other model's score. "
         "A negative gain means that the other model did better there."
     )
-    title = _title(f"Gain of {winner.result.method.label} on {winner.result.scenario}", ranking)
+    title = group_title(
+        f"Gain of {winner.result.method.label} on {winner.result.scenario}", ranking
+    )
     return Table("Gains", title, columns, rows, note)
 
 
@@ -208,13 +214,13 @@ def prediction_table(run: Run, ranking: Ranking) -> Table:
     times = np.unique(np.concatenate([r.times[~r.rows(Period.TRAIN)] for r in results]))
     in_test, unit = run.periods.rows(times, Period.TEST), run.target.unit
     columns = [Column("Time", Style.TIME), Column("Period")]
-    columns.append(Column(_with_unit("Observed", unit), Style.AMOUNT))
+    columns.append(Column(with_unit("Observed", unit), Style.AMOUNT))
     observed = run.target.at(times, run.periods.step)
     cells = [times, np.where(in_test, "test", "validation").tolist()]
     cells.append([None if np.isnan(value) else value for value in observed.tolist()])
     for result in results:
         name = f"{result.method.label} {result.scenario}"
-        columns += [Column(_with_unit(name, unit), Style.AMOUNT), Column(f"{name} extrapolated")]
+        columns += [Column(with_unit(name, unit), Style.AMOUNT), Column(f"{name} extrapolated")]
         index = np.minimum(result.index(times), len(result.times) - 1)
         present = result.times[index] == times
         cells.append(
@@ -222,7 +228,7 @@ def prediction_table(run: Run, ranking: Ranking) -> Table:
         )
         cells.append(np.where(present & result.extrapolated[index], "yes", "").tolist())
     rows = [list(row) for row in zip(*cells, strict=True)]
-    return Table("Predictions", _title("Predictions", ranking), columns, rows)
+    return Table("Predictions", group_title("Predictions", ranking), columns, rows)
 
 
 def arrival_table(outcomes: Sequence[Result | Skip], unit: str, several_leads: bool) -> Table:
@@ -247,12 +253,12 @@ def arrival_table(outcomes: Sequence[Result | Skip], unit: str, several_leads: b
 def findings_text(findings: Sequence[Finding], study: Study, symbols: dict[str, str]) -> str:
     """What an input search found, for a study that has a scenario for each finding."""
     parts = []
-    for model in dict.fromkeys(finding.model for finding in findings):
+    for label in dict.fromkeys(finding.label for finding in findings):
         found = [
             f"{scenario.name if (scenario := scenario_of(study, f)) else ''} "
-            f"[{describe_inputs(f.inputs, symbols)}], NSE {Style.RATIO.text(f.validation_nse)}"
+            f"[{describe_inputs(f.inputs, symbols)}], NSE {Style.RATIO.text(f.nse)}"
             for f in findings
-            if f.model == model
+            if f.label == label
         ]
-        parts.append(f"{METHODS[model].label}: {' and '.join(found)}.")
+        parts.append(f"{label}: {' and '.join(found)}.")
     return " ".join(parts)

@@ -99,25 +99,33 @@ class Table(Item):
 class Layer:
     """In a line, NaN is a break. Times are seconds since 1970 on the station's clock."""
 
-    kind: Literal["line", "points", "crosses", "bars"]
+    kind: Literal["line", "band", "points", "marks", "bars", "tiles"]
     label: str
     x: Floats
     y: Floats
     colour: str
     dash: int = 0
     """0 is solid. Other numbers pick a pattern, so that nothing depends on colour alone."""
+    symbol: str = ""
+    """One of SYMBOLS or "x", for marks or at each value of a line."""
+    upper: Floats | None = None
+    """A band runs from `y` up to this."""
+    opacity: float = 1.0
 
     @property
     def bar_width(self) -> float:
         return 0.75 * float(self.x[1] - self.x[0]) if len(self.x) > 1 else 0.5
 
     def lone(self) -> np.ndarray:
-        """Values of a line that have no neighbour, and so need a dot."""
+        """The values of a line that get a dot: all if it has a symbol, else those with no neighbour."""
+        if self.symbol:
+            return np.flatnonzero(np.isfinite(self.y))
         drawn = np.pad(np.isfinite(self.y), 1)
         return np.flatnonzero(drawn[1:-1] & ~drawn[:-2] & ~drawn[2:])
 
 
 DASHES = [(), (6, 2), (2, 2), (6, 2, 2, 2), (10, 3)]
+SYMBOLS = "os^Dv"
 
 
 @dataclass(frozen=True)
@@ -143,11 +151,13 @@ class Figure(Item):
     """Drawn at least a pixel wide, so that they show at every zoom."""
     categories: tuple[str, ...] = ()
     """Names for x = 0, 1, …"""
+    row_names: tuple[str, ...] = ()
+    """Names for y = 0, −1, …"""
     may_be_log: bool = False
 
     def hidden_on_log(self) -> str:
         """Says how many values a logarithmic axis cannot show, or nothing if it shows all."""
-        data = [layer for layer in self.layers if layer.kind != "crosses"]
+        data = [layer for layer in self.layers if layer.kind not in ("marks", "band")]
         count = sum(int(((a.y <= 0) | ((a.x <= 0) & self.diagonal)).sum()) for a in data)
         values = (
             "1 value of zero or less is" if count == 1 else f"{count:,} values of zero or less are"

@@ -1,12 +1,13 @@
 """What makes a study unsound: wrong names and ranges, and inputs that give the answer away."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 
 import numpy as np
 
 from hydrofuzzy.arrays import Floats
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.process import Site
 from hydrofuzzy.models.registry import CHOOSABLE, METHODS
 from hydrofuzzy.series.series import Series, common_step, find, of_quantity
 from hydrofuzzy.series.units import SEDIMENT, Quantity
@@ -35,9 +36,12 @@ def check_study(data: Sequence[Series], study: Study) -> None:
     if unknown := {*study.models, *study.settings} - METHODS.keys():
         names = quoted(method.name for method in CHOOSABLE)
         raise Refusal(f"There is no model {quoted(sorted(unknown))}. The models are {names}.")
+    if unranked := [name for name in study.models if not METHODS[name].ranked]:
+        raise Refusal(f"“{unranked[0]}” cannot be chosen alone. It comes with “hbv”.")
     for name, fixed in study.settings.items():
         METHODS[name].settings.candidates(fixed)
     _check_dates(data, study)
+    _check_site(data, study.site)
     for scenario in study.scenarios:
         _check_scenario(data, study, scenario)
 
@@ -52,6 +56,21 @@ def _check_dates(data: Sequence[Series], study: Study) -> None:
         )
     if study.validation_from is not None and study.validation_from >= study.test_from:
         raise Refusal("The validation period must start before the test period.")
+    for day in study.season or ():
+        try:
+            date.fromisoformat(f"2000-{day}")
+        except ValueError:
+            raise Refusal(f"The season's “{day}” must be a month and day, such as 06-01.") from None
+
+
+def _check_site(data: Sequence[Series], site: Site) -> None:
+    if site.area_km2 is not None and site.area_km2 <= 0:
+        raise Refusal("The basin's area must be above zero.")
+    if site.latitude is not None and abs(site.latitude) > 90:
+        raise Refusal("The latitude must be from −90 to 90 degrees.")
+    for name, rating in site.ratings.items():
+        if find(data, name).quantity is not Quantity.STAGE or min(rating.a, rating.b) <= 0:
+            raise Refusal(f"The rating of “{name}” needs a stage series, and a and b above zero.")
 
 
 def _check_scenario(data: Sequence[Series], study: Study, scenario: Scenario) -> None:

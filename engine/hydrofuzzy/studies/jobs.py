@@ -1,37 +1,41 @@
 """One method on one scenario: tune on validation, refit, and predict every row."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
-from hydrofuzzy.arrays import Times
+from hydrofuzzy.arrays import Floats, Mask
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.baselines import LINEAR, PERSISTENCE, RATING_CURVE
-from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.contract import OnlineMethod, Regression
 from hydrofuzzy.models.estimator import Columns, Estimator, Trainer
-from hydrofuzzy.models.registry import CHOOSABLE
+from hydrofuzzy.models.registry import ON_ROWS
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.samples import Input, Samples, build_samples
 from hydrofuzzy.series.series import find
 from hydrofuzzy.series.units import SEDIMENT, Quantity
-from hydrofuzzy.studies.periods import Period
+from hydrofuzzy.studies.online import Pass, measured_by_issue, online_pass
+from hydrofuzzy.studies.periods import Period, in_season
 from hydrofuzzy.studies.plan import Frame, Plan
-from hydrofuzzy.studies.results import Result
+from hydrofuzzy.studies.results import Result, Skip
 from hydrofuzzy.studies.scores import rmse
 from hydrofuzzy.studies.study import Kind
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Job:
     plan: Plan
     frame: Frame
-    method: Method
+    method: Regression | OnlineMethod
     columns: Columns
     samples: Samples
-    scored_times: Times
 
     @property
     def trials(self) -> list[tuple[Scale, list[Settings]]]:
@@ -46,27 +50,72 @@ class Job:
             self.method.cost * len(self.trials) * len(self.samples) * (len(self.columns.used) + 2)
         )
 
+    def skips(self, reason: str) -> list[Skip]:
+        return [Skip(self.method.name, self.frame.scenario.name, self.frame.lead, reason)]
+
+    def run(self, progress: Progress, share: float) -> list[Result]:
+        """`share` is how far this job moves the progress."""
+        if isinstance(self.method, OnlineMethod):
+            return [_run_online(self, self.method, progress, share)]
+        return [_run_frozen(self, self.method, progress, share)]
+
+    def trainer(self, period: Period) -> Trainer:
+        """For the rows that had been measured before `period`."""
+        observed = self.samples.observed()
+        known = observed[self.plan.periods.known_before(observed.times, period, self.frame.lead)]
+        return Trainer(self.columns, known.x, known.y, guarded=not self.method.baseline)
+
+    def choosing(self, samples: Samples) -> Mask:
+        return np.isfinite(samples.y) & self.plan.periods.for_choosing(
+            samples.times, self.frame.lead
+        )
+
+    def result(
+        self, estimator: Estimator, samples: Samples, predicted: Floats, beyond: Mask
+    ) -> Result:
+        if not np.isfinite(predicted).all():
+            raise Refusal("Some of its predictions are not finite numbers.")
+        periods, lead, times = self.plan.periods, self.frame.lead, self.samples.observed().times
+        fitted = int(periods.known_before(times, Period.TEST, lead).sum()) * (
+            self.method is not PERSISTENCE
+        )
+        return Result(
+            self.method.name,
+            self.frame.scenario.name,
+            lead,
+            estimator,
+            periods,
+            samples.times,
+            samples.y,
+            predicted,
+            beyond,
+            np.isfinite(samples.y),
+            fitted_rows=fitted,
+        )
+
 
 def jobs_for(plan: Plan, frame: Frame) -> list[Job]:
-    """The chosen methods and the baselines that apply, all to be scored on the same rows."""
+    """The chosen methods and the baselines that apply."""
     study, inputs = plan.study, frame.scenario.inputs
     useful = [item for item in inputs if item not in frame.useless]
     columns = _columns(plan, inputs, useful)
-    chosen = [method for method in CHOOSABLE if method.name in study.models]
-    entries = [(method, columns, frame.samples) for method in [*chosen, LINEAR]]
+    chosen = [method for method in ON_ROWS if method.name in study.models]
+    entries: list[tuple[Regression | OnlineMethod, Columns, Samples]] = [
+        (method, columns, frame.samples) for method in [*chosen, LINEAR]
+    ]
     if study.kind is Kind.SEDIMENT and (flows := columns.latest(Quantity.DISCHARGE)):
         entries.append((RATING_CURVE, _columns(plan, inputs, [inputs[flows[0]]]), frame.samples))
     scored = frame.samples.observed().times
     if (latest := _latest_target(plan, frame)) is not None:
         extended = tuple(dict.fromkeys([*inputs, latest]))
         samples = build_samples(plan.data, extended, study.target, frame.lead, plan.periods.step)
+        samples = samples[in_season(samples.times, study.season)]
         both = samples.observed().times
         # With sparse samples there is rarely a latest value, and it must not thin the others' rows.
         choosing = [plan.periods.for_choosing(t, frame.lead).sum() for t in (both, scored)]
         if 2 * choosing[0] >= choosing[1]:
             entries.append((PERSISTENCE, _columns(plan, extended, [latest]), samples))
-            scored = both
-    return [Job(plan, frame, *entry, scored) for entry in entries]
+    return [Job(plan, frame, *entry) for entry in entries]
 
 
 def _columns(plan: Plan, inputs: tuple[Input, ...], used: list[Input]) -> Columns:
@@ -88,43 +137,59 @@ def _latest_target(plan: Plan, frame: Frame) -> Input | None:
     return Input(target, min(lags)) if lags else None
 
 
-def run_job(job: Job, progress: Progress, share: float) -> Result:
-    """`share` is how far this job moves the progress."""
-    periods, lead, samples = job.plan.periods, job.frame.lead, job.samples
-    observed = samples.observed()
+def _run_frozen(job: Job, method: Regression, progress: Progress, share: float) -> Result:
+    samples, trainer = job.samples, job.trainer(Period.VALIDATION)
+    validation = samples[job.choosing(samples)]
 
-    def trainer(period: Period) -> Trainer:
-        known = observed[periods.known_before(observed.times, period, lead)]
-        return Trainer(job.method, job.columns, known.x, known.y)
+    def attempt(scale: Scale, group: list[Settings]) -> Iterable[tuple[float, Estimator]]:
+        for estimator in trainer.fit_each(method, scale, group, progress):
+            yield rmse(validation.y, estimator.predict(validation.x)), estimator
 
-    scored = np.isin(samples.times, job.scored_times)
-    validation = samples[scored & periods.for_choosing(samples.times, lead)]
-    tuned = _tune(job, trainer(Period.VALIDATION), validation, progress, share)
-    settings = job.method.settings(**tuned.settings)
-    final = next(trainer(Period.TEST).fit_each(tuned.transform.scale, [settings], progress))
-
+    tuned = _tune(job, attempt, progress, share)
+    scale, settings = tuned.transform.scale, method.settings(**tuned.settings)
+    final = next(job.trainer(Period.TEST).fit_each(method, scale, [settings], progress))
     predicted, extrapolated = final.predict(samples.x), final.extrapolated(samples.x)
-    unseen = periods.rows(samples.times, Period.VALIDATION)
+    unseen = job.plan.periods.rows(samples.times, Period.VALIDATION)
     predicted[unseen] = tuned.predict(samples.x[unseen])
     extrapolated[unseen] = tuned.extrapolated(samples.x[unseen])
-    if not np.isfinite(predicted).all():
-        raise Refusal("Some of its predictions are not finite numbers.")
-    names = job.method.name, job.frame.scenario.name, lead
-    return Result(*names, final, periods, samples.times, samples.y, predicted, extrapolated, scored)
+    return job.result(final, samples, predicted, extrapolated)
+
+
+def _run_online(job: Job, method: OnlineMethod, progress: Progress, share: float) -> Result:
+    periods, lead, trainer = job.plan.periods, job.frame.lead, job.trainer(Period.VALIDATION)
+    before_test = job.samples[periods.known_before(job.samples.times, Period.TEST, lead)]
+
+    def follow(samples: Samples, scale: Scale, settings: Settings) -> Pass:
+        known = measured_by_issue(samples, lead, periods.step)
+        return online_pass(method, trainer, scale, settings, samples, known, progress)
+
+    def attempt(
+        scale: Scale, group: list[Settings]
+    ) -> Iterable[tuple[float, tuple[Scale, Settings]]]:
+        for settings in group:
+            done = follow(before_test, scale, settings)
+            rows = job.choosing(done.samples)
+            yield rmse(done.samples.y[rows], done.predicted[rows]), (scale, settings)
+
+    done = follow(job.samples, *_tune(job, attempt, progress, share))
+    result = job.result(done.estimator, done.samples, done.predicted, done.extrapolated)
+    return replace(result, rules=done.rules, start_up=done.start_up)
 
 
 def _tune(
-    job: Job, trainer: Trainer, validation: Samples, progress: Progress, share: float
-) -> Estimator:
-    """The candidate of least RMSE in the user's units. Ties go to the earlier, simpler one."""
+    job: Job,
+    attempt: Callable[[Scale, list[Settings]], Iterable[tuple[float, T]]],
+    progress: Progress,
+    share: float,
+) -> T:
+    """The candidate of least validation RMSE. Ties go to the earlier, simpler one."""
     best, least, refusals = None, math.inf, []
-    tie, trials = 1e-9 * float(np.abs(validation.y).max()), job.trials
+    tie, trials = 1e-9 * float(np.abs(job.samples.y[job.choosing(job.samples)]).max()), job.trials
     for scale, group in trials:
         try:
-            for estimator in trainer.fit_each(scale, group, progress):
-                error = rmse(validation.y, estimator.predict(validation.x))
+            for error, candidate in attempt(scale, group):
                 if error < least - tie:
-                    best, least = estimator, error
+                    best, least = candidate, error
         except Refusal as refusal:
             refusals.append(refusal)
         progress.advance(share / len(trials))

@@ -62,3 +62,17 @@ def default_test_start(times: Times) -> datetime:
         if 0.68 <= np.mean(times < as_time(start)) <= 0.82:
             return start
     return exact
+
+
+def in_season(times: Times, season: tuple[str, str] | None) -> Mask:
+    if season is None:
+        return np.ones(len(times), dtype=bool)
+    months = times.astype("datetime64[M]")
+    days = (
+        100 * (months.astype(np.int64) % 12 + 1)
+        + (times.astype("datetime64[D]") - months).astype(np.int64)
+        + 1
+    )
+    first, last = (int(day.replace("-", "")) for day in season)
+    inside = (days >= first) & (days <= last) if first <= last else (days >= first) | (days <= last)
+    return np.asarray(inside)

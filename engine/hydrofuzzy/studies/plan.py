@@ -7,11 +7,14 @@ import numpy as np
 
 from hydrofuzzy.arrays import Floats
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.process import ProcessMethod
+from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.series.samples import Input, Samples, build_samples
 from hydrofuzzy.series.series import Series, common_step, find, of_quantity, symbols
+from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.studies.checks import check_study
-from hydrofuzzy.studies.periods import Period, Periods, as_time, last_quarter_start
+from hydrofuzzy.studies.periods import Period, Periods, as_time, in_season, last_quarter_start
 from hydrofuzzy.studies.scores import correlation
 from hydrofuzzy.studies.study import Scenario, Study
 from hydrofuzzy.wording import counted, time_text
@@ -41,22 +44,45 @@ class Plan:
     periods: Periods
     frames: tuple[Frame, ...]
     notes: tuple[str, ...]
+    drivers: dict[tuple[str, str], tuple[str, ...] | Refusal]
+    """For each conceptual model and scenario, the series that drive it or why it cannot run."""
 
 
 def make_plan(data: Sequence[Series], study: Study) -> Plan:
     check_study(data, study)
-    used, notes = _without_impossible_values(data, study)
-    step = common_step(used)
+    step = common_step([find(data, name) for name in study.series_names])
+    drivers = {
+        (method.name, scenario.name): _drivers(data, study, method, scenario, step)
+        for method in CHOOSABLE
+        if isinstance(method, ProcessMethod) and method.name in study.models
+        for scenario in study.scenarios
+    }
+    # The first time that had not been measured when the first test forecast was issued.
+    known_until = (
+        as_time(study.test_from) - np.timedelta64(max(*study.leads, 1) - 1, "s") * step.seconds
+    )
+    driving = [name for names in drivers.values() if isinstance(names, tuple) for name in names]
+    used, notes = _without_impossible_values(
+        data, study, [*study.series_names, *driving], known_until
+    )
+    notes += [
+        f"“{series.name}” has {counted(gaps, 'gap')}. Conceptual models bridge up to three days, "
+        "with no rain and the last known value, and warm up again after a longer gap."
+        for series in used
+        if series.name in driving and (gaps := len(series.gaps()[0]))
+    ]
     samples = {
         (scenario, lead): build_samples(used, scenario.inputs, study.target, lead, step)
         for lead in study.leads
         for scenario in study.scenarios
     }
+    samples = {key: rows[in_season(rows.times, study.season)] for key, rows in samples.items()}
     usable = np.unique(np.concatenate([rows.observed().times for rows in samples.values()]))
-    before_test = usable[usable < as_time(study.test_from)]
+    before_test = usable[usable < known_until]
     if not len(before_test):
+        season = " of the season" if study.season else ""
         raise Refusal(
-            f"Before {time_text(as_time(study.test_from))}, no {step.noun} has both "
+            f"Before {time_text(as_time(study.test_from))}, no {step.noun}{season} has both "
             f"“{study.target}” and all the inputs of a scenario."
         )
     validation_from = study.validation_from or last_quarter_start(before_test)
@@ -68,18 +94,31 @@ def make_plan(data: Sequence[Series], study: Study) -> Plan:
         for frame in frames
         for item, reason in frame.useless.items()
     )
-    return Plan(study, tuple(used), periods, tuple(frames), tuple(notes))
+    return Plan(study, tuple(used), periods, tuple(frames), tuple(notes), drivers)
+
+
+def _drivers(
+    data: Sequence[Series], study: Study, method: ProcessMethod, scenario: Scenario, step: Step
+) -> tuple[str, ...] | Refusal:
+    chosen = [find(data, name) for name in dict.fromkeys(item.series for item in scenario.inputs)]
+    try:
+        found = method.drivers(data, chosen, find(data, study.target), study.site)
+        if other := next((series for series in found if series.step != step), None):
+            raise Refusal(f"It needs “{other.name}” at the study's step of {step.describe()}.")
+    except Refusal as refusal:
+        return refusal
+    return tuple(series.name for series in found)
 
 
 def _without_impossible_values(
-    data: Sequence[Series], study: Study
+    data: Sequence[Series], study: Study, names: list[str], known_until: np.datetime64
 ) -> tuple[list[Series], list[str]]:
     """Negative concentration or rain is a marker or a fault, and so is load if no flow reverses."""
     flows = of_quantity(data, Quantity.DISCHARGE)
-    reverses = any((s.values[s.times < as_time(study.test_from)] < 0).any() for s in flows)
+    reverses = any((s.values[s.times < known_until] < 0).any() for s in flows)
     unsigned = [Quantity.CONCENTRATION, Quantity.PRECIPITATION] + [Quantity.LOAD] * (not reverses)
     used, notes = [], []
-    for series in (find(data, name) for name in study.series_names):
+    for series in (find(data, name) for name in dict.fromkeys(names)):
         if series.quantity in unsigned and (negative := series.values < 0).any():
             count = counted(int(negative.sum()), "negative value")
             notes.append(f"Left out as impossible: {count} of “{series.name}”.")
@@ -125,5 +164,6 @@ def lag_correlations(data: Sequence[Series], study: Study, name: str, lags: rang
     target, series = find(data, study.target), find(data, name)
     step = common_step([find(data, used) for used in {*study.series_names, name}])
     times = target.times[target.valid & (target.times < as_time(study.test_from))]
+    times = times[in_season(times, study.season)]
     y, lead = target.at(times, step), study.leads[0]
     return np.array([correlation(y, series.at(step.shift(times, -lead - k), step)) for k in lags])

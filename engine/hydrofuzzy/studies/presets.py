@@ -3,16 +3,30 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
+from enum import StrEnum
 
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.series import Series, find, of_quantity
+from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import SEDIMENT, Quantity
-from hydrofuzzy.studies.checks import gives_answer_away
+from hydrofuzzy.studies.checks import MAX_LAG, gives_answer_away
 from hydrofuzzy.studies.periods import default_test_start
 from hydrofuzzy.studies.study import Kind, Scenario, Study
+from hydrofuzzy.studies.travel import travel_times
 
 LONGEST_PRESET_LAG = 3
+_ROUTING_DAYS = (1, 3, 5)
+_MOST_GAUGES = 3
+_FORECAST_MODELS = ("gsetsk", "denfis-online", "anfis-sc", "stepwise", "narx")
+
+
+class Preset(StrEnum):
+    SEDIMENT = "Paper's S1–S7"
+    RUNOFF = "Rainfall–runoff"
+    ROUTING = "Routing from upstream"
 
 
 def likely_kind(data: Sequence[Series]) -> Kind:
@@ -24,13 +38,15 @@ def _named_sediment(data: Sequence[Series]) -> list[Series]:
     return [s for s in of_quantity(data, Quantity.UNKNOWN) if "sed" in s.name.lower()]
 
 
-def default_study(data: Sequence[Series], kind: Kind, target: str | None = None) -> Study:
+def default_study(
+    data: Sequence[Series], kind: Kind, target: str | None = None, test_from: datetime | None = None
+) -> Study:
     wanted = find(data, target) if target else _likely_target(data, kind)
     if not wanted.count:
         raise Refusal(f"The series “{wanted.name}” has no values.")
-    test_from = default_test_start(wanted.times[wanted.valid])
-    study = Study(kind, wanted.name, (), test_from, leads=(int(kind is Kind.FORECAST),))
-    return replace(study, scenarios=preset_scenarios(data, study))
+    test_from = test_from or default_test_start(wanted.times[wanted.valid])
+    study = Study(kind, wanted.name, (), test_from)
+    return with_preset(data, study, presets_for(data, study)[0])
 
 
 def _likely_target(data: Sequence[Series], kind: Kind) -> Series:
@@ -52,28 +68,64 @@ def first_lag(data: Sequence[Series], study: Study, name: str) -> int:
     return int(0 in study.leads and gives_answer_away(data, study.target, name, study.test_from))
 
 
-def preset_series(data: Sequence[Series], study: Study) -> list[str]:
-    """The series that presets and searches draw on, in the order in which they are added."""
+def presets_for(data: Sequence[Series], study: Study) -> list[Preset]:
+    """The presets that suit the data, the likeliest first."""
     if study.kind is Kind.SEDIMENT:
-        others = of_quantity(data, Quantity.DISCHARGE, Quantity.STAGE, Quantity.UNKNOWN)
-        flows = [s.name for s in others if s.name != study.target]
-        return [*[name for name in flows if not first_lag(data, study, name)][:1], study.target]
-    drivers = Quantity.PRECIPITATION, Quantity.DISCHARGE, Quantity.STAGE, Quantity.TEMPERATURE
-    return list(dict.fromkeys([study.target, *(s.name for s in of_quantity(data, *drivers))]))[:5]
+        return [Preset.SEDIMENT]
+    rain = [Preset.RUNOFF] * bool(of_quantity(data, Quantity.PRECIPITATION))
+    return rain + [Preset.ROUTING] * bool(_upstream(data, study)) or [Preset.RUNOFF]
 
 
-def preset_scenarios(data: Sequence[Series], study: Study) -> tuple[Scenario, ...]:
-    """For sediment, S1–S7 of Adnan et al. (2019). For a forecast, one more series in each."""
-    steps: list[list[Input]] = []
-    for name in preset_series(data, study):
-        first = first_lag(data, study, name)
-        if study.kind is Kind.SEDIMENT:
-            steps += [[Input(name, lag)] for lag in range(first, LONGEST_PRESET_LAG + 1)]
-        else:
-            lags = 1 if find(data, name).quantity is Quantity.TEMPERATURE else 2
-            steps.append([Input(name, lag) for lag in range(first, first + lags)])
-    sets = itertools.accumulate(steps)
-    return tuple(Scenario(f"S{n}", tuple(inputs)) for n, inputs in enumerate(sets, 1))
+def with_preset(data: Sequence[Series], study: Study, preset: Preset) -> Study:
+    """The study with the preset's scenarios and, for a forecast, its leads and models."""
+    if preset is Preset.ROUTING:
+        seconds = find(data, study.target).step.seconds
+        leads = tuple(days * max(86_400 // max(seconds, 900), 1) for days in _ROUTING_DAYS)
+        study = replace(study, leads=leads, models=(*_FORECAST_MODELS, "urbs"))
+    elif preset is Preset.RUNOFF:
+        weather = all(of_quantity(data, q) for q in (Quantity.PRECIPITATION, Quantity.TEMPERATURE))
+        study = replace(study, leads=(1,), models=_FORECAST_MODELS + ("hbv",) * weather)
+    return replace(study, scenarios=preset_scenarios(data, study, preset))
+
+
+def sediment_series(data: Sequence[Series], study: Study) -> list[str]:
+    """The flow, if there is one, and the target."""
+    others = of_quantity(data, Quantity.DISCHARGE, Quantity.STAGE, Quantity.UNKNOWN)
+    flows = [s.name for s in others if s.name != study.target]
+    return [*[name for name in flows if not first_lag(data, study, name)][:1], study.target]
+
+
+def _upstream(data: Sequence[Series], study: Study) -> dict[str, float]:
+    """Travel times in steps of the best gauges that lead the target and cover its record."""
+    leading = [time for time in travel_times(data, study) if time.steps > -0.1]
+    covering = [
+        time for time in leading if time.coverage >= 0.9 and time.correlation >= 0.3
+    ] or leading[:1]
+    return {time.series: time.steps for time in covering[:_MOST_GAUGES]}
+
+
+def preset_scenarios(
+    data: Sequence[Series], study: Study, preset: Preset | None = None
+) -> tuple[Scenario, ...]:
+    """For sediment, S1–S7 of Adnan et al. (2019). A forecast has a single scenario."""
+    preset = preset or presets_for(data, study)[0]
+    if preset is Preset.SEDIMENT:
+        inputs = [
+            Input(name, lag)
+            for name in sediment_series(data, study)
+            for lag in range(first_lag(data, study, name), LONGEST_PRESET_LAG + 1)
+        ]
+        return tuple(Scenario(f"S{n}", tuple(inputs[:n])) for n in range(1, len(inputs) + 1))
+    first = first_lag(data, study, study.target)
+    lags = {study.target: [first, first + 1]}
+    if preset is Preset.ROUTING:
+        for name, steps in _upstream(data, study).items():
+            lags[name] = sorted({0, 1, *(max(round(steps) - lead, 0) for lead in study.leads)})
+    else:
+        for quantity, own in ((Quantity.PRECIPITATION, [0, 1]), (Quantity.TEMPERATURE, [0])):
+            lags = {s.name: own for s in of_quantity(data, quantity)[:1]} | lags
+    names = sorted(lags, key=lambda name: (name != study.target, -len(lags[name])))
+    return (Scenario("S1", tuple(Input(name, lag) for name in names for lag in lags[name])),)
 
 
 def with_scenario(study: Study, inputs: Iterable[Input]) -> Study:
@@ -103,7 +155,7 @@ def offered_inputs(
 ) -> list[Input]:
     """The inputs to choose among: those in use, `extra`, and the short lags of their series."""
     wanted = [*(item for scenario in study.scenarios for item in scenario.inputs), *extra]
-    names = [item.series for item in wanted] or preset_series(data, study)
+    names = [item.series for item in wanted] or [study.target]
     offered = []
     for name in dict.fromkeys([*names, study.target]):
         first = first_lag(data, study, name)
@@ -114,3 +166,42 @@ def offered_inputs(
         }
         offered += [Input(name, lag) for lag in sorted(used | {k for k in lags if k >= first})]
     return offered
+
+
+def offered_leads(study: Study, step: Step) -> list[int]:
+    per_day = max(86_400 // step.seconds, 1)
+    leads = {
+        *range(8),
+        10,
+        12,
+        *(days * per_day for days in (1, 2, 3, 5)),
+        per_day // 2,
+        per_day // 4,
+    }
+    return sorted({lead for lead in leads if lead <= MAX_LAG} | set(study.leads))
+
+
+def offered_models(study: Study) -> list[str]:
+    """The methods that suit the kind of study, and any others that it has already."""
+    forecasting = {*_FORECAST_MODELS, "hbv", "urbs"} - {"anfis-sc"}
+    return [
+        method.name
+        for method in CHOOSABLE
+        if study.kind is Kind.FORECAST
+        or method.name in study.models
+        or method.name not in forecasting
+    ]
+
+
+def site_needs(data: Sequence[Series], study: Study) -> list[str]:
+    """The fields of Site that a chosen model needs."""
+    if "hbv" not in study.models:
+        return []
+    area = ["area_km2"] * (find(data, study.target).unit != "mm")
+    return area + ["latitude"] * (not of_quantity(data, Quantity.EVAPORATION))
+
+
+def ratable(data: Sequence[Series], study: Study) -> list[str]:
+    """The stages for which a chosen model could use a rating."""
+    stages = (series.name for series in of_quantity(data, Quantity.STAGE))
+    return [name for name in stages if "urbs" in study.models and name in study.series_names]

@@ -36,6 +36,12 @@ class Ranking:
     """The observed test rows that all the ranked scenarios have."""
     unranked: tuple[str, ...]
     """Scenarios that share too few validation rows with the others."""
+    aside: tuple[Entry, ...]
+    """Simulations, which are shown beside the forecasts but are not ranked."""
+
+    @property
+    def listed(self) -> tuple[Entry, ...]:
+        return self.entries + self.aside
 
     @property
     def winner(self) -> Entry:
@@ -111,4 +117,7 @@ def _rank(title: str, short_title: str, results: list[Result], lead: int) -> Ran
         best.setdefault(result.model, result)
     entries = tuple(Entry(r, r.scores_at(validation), r.scores_at(test)) for r in best.values())
     unranked = tuple(dict.fromkeys(r.scenario for r in results if r.scenario not in tested))
-    return Ranking(title, short_title, lead, entries, test, unranked)
+    ranked, aside = (
+        tuple(e for e in entries if e.result.method.ranked == r) for r in (True, False)
+    )
+    return Ranking(title, short_title, lead, ranked, test, unranked, aside)

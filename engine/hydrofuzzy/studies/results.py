@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats, Mask, Times
+from hydrofuzzy.arrays import Floats, Ints, Mask, Times
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.estimator import Estimator
+from hydrofuzzy.models.process import Process
 from hydrofuzzy.models.registry import METHODS
-from hydrofuzzy.series.samples import describe_inputs
+from hydrofuzzy.series.samples import Input, describe_inputs
 from hydrofuzzy.series.series import Series, find, symbols
 from hydrofuzzy.studies.periods import Period, Periods
 from hydrofuzzy.studies.scores import Scores, score
@@ -18,17 +19,41 @@ from hydrofuzzy.studies.study import Study
 
 
 @dataclass(frozen=True, eq=False)
+class Simulator:
+    """A calibrated conceptual model, with what makes it a forecast."""
+
+    model: Process
+    drivers: tuple[str, ...]
+    correction: float | None
+    """The share of the latest observed error that is added. None for a pure simulation."""
+    low: Floats
+    high: Floats
+    """The calibrated range of the drivers and then, for a forecast, of the target."""
+    never_negative: bool
+
+
+@dataclass(frozen=True)
+class Relevance:
+    """An input's MCES weight, in the target's unit."""
+
+    lead: int
+    input: Input
+    weight: float
+
+
+@dataclass(frozen=True, eq=False)
 class Result:
     """One method on one scenario at one lead, with a row wherever its inputs exist.
 
     Validation rows were predicted by the model fitted on the training period alone. The other
-    rows were predicted by `estimator`, which is that model refitted on both periods.
+    rows were predicted by `estimator`, which is that model refitted on both periods. An online
+    model instead forecast each row from what had been measured when it was issued.
     """
 
     model: str
     scenario: str
     lead: int
-    estimator: Estimator
+    estimator: Estimator | Simulator
     periods: Periods
     times: Times
     observed: Floats
@@ -36,6 +61,12 @@ class Result:
     extrapolated: Mask
     scored: Mask
     """The observed rows that every model of the scenario predicts."""
+    rules: Ints | None = None
+    """For an online model, how many rules made each prediction."""
+    start_up: int = 0
+    """The rows that it needed before its first prediction, apart from any that it was fitted on."""
+    fitted_rows: int = 0
+    """The observations that it had learnt from when the test period began."""
 
     @property
     def method(self) -> Method:
@@ -58,10 +89,24 @@ class Result:
     def describe(self) -> str:
         """'log scale, Dthr 0.05 (31 rules)'."""
         method, size = self.method, self.estimator.model.describe()
+        if isinstance(self.estimator, Simulator):
+            share = self.estimator.correction
+            use = (
+                "uses later weather" if share is None else f"{share:.2f} of the latest error added"
+            )
+            return f"{size}; {use}"
         if method.baseline:
             return size
         settings = method.settings(**self.estimator.settings).describe()
-        return f"{self.estimator.transform.scale.label} scale, {settings} ({size})"
+        parts = f"{self.estimator.transform.scale.label} scale", settings
+        return f"{', '.join(filter(None, parts))} ({size})"
+
+    @property
+    def rule_count(self) -> int | None:
+        """For an online model, the median over its predictions."""
+        if self.rules is not None:
+            return int(np.median(self.rules))
+        return self.estimator.model.rule_count if isinstance(self.estimator, Estimator) else None
 
 
 @dataclass(frozen=True)
@@ -80,13 +125,14 @@ class Skip:
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class RunRecord:
+    """What every kind of run has."""
+
     study: Study
     data: tuple[Series, ...]
     """The series as the models saw them, so that results outlive later changes to the data."""
     fingerprints: dict[str, str]
     periods: Periods
-    results: tuple[Result, ...]
     skipped: tuple[Skip, ...]
     notes: tuple[str, ...]
     version: str
@@ -103,12 +149,27 @@ class Run:
     def symbols(self) -> dict[str, str]:
         return symbols(self.data)
 
-    def inputs_text(self, result: Result) -> str:
-        estimator = result.estimator
-        return describe_inputs([estimator.inputs[i] for i in estimator.used], self.symbols)
-
     def is_current(self, data: Sequence[Series], study: Study) -> bool:
-        """Whether training again would give these results. The threshold only picks the peaks."""
+        """Whether training again would give these results. The threshold does not affect them."""
         now = {series.name: series.fingerprint for series in data}
         same_study = replace(study, threshold=self.study.threshold) == self.study
         return same_study and self.fingerprints.items() <= now.items()
+
+
+@dataclass(frozen=True, eq=False)
+class Run(RunRecord):
+    """A sediment or forecast study."""
+
+    results: tuple[Result, ...]
+    relevance: tuple[Relevance, ...]
+
+    def inputs_text(self, result: Result) -> str:
+        estimator = result.estimator
+        if isinstance(estimator, Estimator):
+            return describe_inputs(estimator.used_inputs, self.symbols)
+        names = ", ".join(self.symbols[name] for name in estimator.drivers)
+        return (
+            f"{names} up to the time predicted"
+            if estimator.correction is None
+            else f"{names}, latest error"
+        )

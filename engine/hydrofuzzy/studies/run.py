@@ -1,22 +1,30 @@
 """The run loop: every method on every scenario, in parallel."""
 
 import logging
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import cast
 
-from threadpoolctl import threadpool_limits
+import numpy as np
 
 from hydrofuzzy import __version__
 from hydrofuzzy.errors import Cancelled, Refusal
+from hydrofuzzy.models.process import ProcessMethod
+from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.parallel import in_parallel
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series, find
-from hydrofuzzy.studies.jobs import Job, jobs_for, run_job
-from hydrofuzzy.studies.plan import make_plan
-from hydrofuzzy.studies.results import Result, Run, Skip
-from hydrofuzzy.studies.study import Study
+from hydrofuzzy.studies.conceptual import ProcessJob
+from hydrofuzzy.studies.jobs import Job, jobs_for
+from hydrofuzzy.studies.plan import MIN_VALIDATION_ROWS, Frame, Plan, make_plan
+from hydrofuzzy.studies.results import Relevance, Result, Run, Skip
+from hydrofuzzy.studies.selection import rank_inputs
+from hydrofuzzy.studies.study import Kind, Study
 
 log = logging.getLogger(__name__)
+AnyJob = Job | ProcessJob
 
 
 def run_study(
@@ -28,45 +36,85 @@ def run_study(
     """Each Result or Skip is also published through `progress` as it arrives."""
     progress = progress or Progress()
     plan = make_plan(data, study)
+    frames = [frame for frame in plan.frames if not frame.obstacle]
     skipped = [Skip(None, f.scenario.name, f.lead, f.obstacle) for f in plan.frames if f.obstacle]
-    jobs = [job for frame in plan.frames if not frame.obstacle for job in jobs_for(plan, frame)]
+    jobs: list[AnyJob] = [*_process_jobs(plan, frames, skipped)]
+    jobs += [job for frame in frames for job in jobs_for(plan, frame)]
     progress.start(1)
     for skip in skipped:
         progress.publish(skip)
+    leads = study.leads if study.kind is Kind.FORECAST and frames else ()
+    relevance = in_parallel(partial(_relevance, plan, progress), leads, progress, threads)
     outcomes = execute(jobs, progress, threads)
-    results = [outcome for outcome in outcomes if isinstance(outcome, Result)]
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skip)]
+    fitted = [outcome for outcome in outcomes if isinstance(outcome, Result)]
+    results = [
+        result for frame in frames for result in _on_shared_rows(plan, frame, fitted, skipped)
+    ]
     if not results:
         raise Refusal(f"Nothing could be trained. {skipped[0]}")
-    fingerprints = {name: find(data, name).fingerprint for name in study.series_names}
-    found = tuple(results), tuple(skipped), plan.notes
-    return Run(study, plan.data, fingerprints, plan.periods, *found, __version__)
+    fingerprints = {series.name: find(data, series.name).fingerprint for series in plan.data}
+    found = tuple(skipped), plan.notes, __version__, tuple(results), tuple(chain(*relevance))
+    return Run(study, plan.data, fingerprints, plan.periods, *found)
 
 
-def execute(jobs: Sequence[Job], progress: Progress, threads: int | None) -> list[Result | Skip]:
+def _process_jobs(plan: Plan, frames: list[Frame], skipped: list[Skip]) -> list[ProcessJob]:
+    served: dict[tuple[str, tuple[str, ...]], list[Frame]] = {}
+    for (model, scenario), drivers in plan.drivers.items():
+        for frame in (frame for frame in frames if frame.scenario.name == scenario):
+            if isinstance(drivers, Refusal):
+                skipped.append(Skip(model, scenario, frame.lead, str(drivers)))
+            else:
+                served.setdefault((model, drivers), []).append(frame)
+    return [
+        ProcessJob(plan, cast(ProcessMethod, METHODS[model]), drivers, tuple(group))
+        for (model, drivers), group in served.items()
+    ]
+
+
+def _relevance(plan: Plan, progress: Progress, lead: int) -> list[Relevance]:
+    """Nothing, if there are too few rows for the network that MCES needs."""
+    try:
+        return rank_inputs(plan, lead, progress)
+    except Refusal:
+        return []
+
+
+def _on_shared_rows(
+    plan: Plan, frame: Frame, fitted: list[Result], skipped: list[Skip]
+) -> list[Result]:
+    """A frame's results, scored on the rows that all have. One that has too few is skipped."""
+    key, shared, kept = (frame.scenario.name, frame.lead), frame.samples.observed().times, []
+    wanted = max(plan.periods.for_choosing(shared, frame.lead).sum() / 2, MIN_VALIDATION_ROWS)
+    own = (result for result in fitted if (result.scenario, result.lead) == key)
+    for result in sorted(own, key=lambda result: list(METHODS).index(result.model)):
+        both = np.intersect1d(shared, result.times, assume_unique=True)
+        if plan.periods.for_choosing(both, frame.lead).sum() >= wanted:
+            shared = both
+            kept.append(result)
+        else:
+            reason = "Gaps in its inputs leave it less than half of the validation rows."
+            skipped.append(Skip(result.model, *key, reason))
+    return [replace(result, scored=np.isin(result.times, shared)) for result in kept]
+
+
+def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> list[Result | Skip]:
     """The outcomes in the order of the jobs, which together move the progress on by 1."""
     total = sum(job.cost for job in jobs)
 
-    def attempt(job: Job) -> Result | Skip:
-        progress.check()
-        names = job.method.name, job.frame.scenario.name, job.frame.lead
-        outcome: Result | Skip
+    def attempt(job: AnyJob) -> Sequence[Result | Skip]:
+        outcomes: Sequence[Result | Skip]
         try:
-            outcome = run_job(job, progress, job.cost / total)
+            outcomes = job.run(progress, job.cost / total)
         except Cancelled:
             raise
         except Refusal as refusal:
-            outcome = Skip(*names, str(refusal))
+            outcomes = job.skips(str(refusal))
         except Exception as error:
-            log.exception("%s failed on %s at lead %s", *names)
-            outcome = Skip(*names, f"It failed unexpectedly ({type(error).__name__}: {error}).")
-        progress.publish(outcome)
-        return outcome
+            log.exception("%s failed", job.method.name)
+            outcomes = job.skips(f"It failed unexpectedly ({type(error).__name__}: {error}).")
+        for outcome in outcomes:
+            progress.publish(outcome)
+        return outcomes
 
-    # One BLAS thread is faster on a busy PC, and gives the same digits however many jobs run.
-    with threadpool_limits(1), ThreadPoolExecutor(threads or min(os.cpu_count() or 1, 8)) as pool:
-        try:
-            return list(pool.map(attempt, jobs))
-        except KeyboardInterrupt:
-            progress.cancel()
-            raise
+    return list(chain(*in_parallel(attempt, jobs, progress, threads)))

@@ -33,6 +33,11 @@ class Scores:
     """100·Σ(p−o)/Σo, which is positive when predictions are too high."""
 
 
+def number(value: Score) -> float:
+    """For a plot, where what is not defined is left out."""
+    return math.nan if isinstance(value, Undefined) else value
+
+
 def rmse(observed: Floats, predicted: Floats) -> float:
     return float(np.sqrt(np.mean((observed - predicted) ** 2)))
 

@@ -1,5 +1,6 @@
-"""The greedy lag search of Adnan et al. (2019), scored on validation instead of the test period.
+"""Finding the best inputs of a study. For a forecast, see `selection.py`.
 
+Sediment follows the greedy search of Adnan et al. (2019), but is scored on validation.
 Lags of the first series are added one at a time and the best set is kept. Then lags of the next
 series are added to that set, and so on. Each method is searched and tuned separately.
 """
@@ -8,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.models.registry import CHOOSABLE
+from hydrofuzzy.models.registry import METHODS, ON_ROWS
+from hydrofuzzy.parallel import in_parallel
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.series import Series
@@ -18,43 +20,61 @@ from hydrofuzzy.studies.presets import (
     LONGEST_PRESET_LAG,
     first_lag,
     preset_scenarios,
-    preset_series,
+    sediment_series,
     with_scenario,
 )
 from hydrofuzzy.studies.ranking import order_on_validation
 from hydrofuzzy.studies.results import Result
 from hydrofuzzy.studies.run import execute
 from hydrofuzzy.studies.scores import Score
+from hydrofuzzy.studies.selection import best_combination
 from hydrofuzzy.studies.study import Kind, Scenario, Study
 
 
 @dataclass(frozen=True)
 class Finding:
-    model: str
+    label: str
+    """The method or the lead that these inputs are best for."""
     inputs: tuple[Input, ...]
-    validation_nse: Score
+    nse: Score
 
 
 def search_inputs(
     data: Sequence[Series], study: Study, progress: Progress, threads: int | None = None
 ) -> list[Finding]:
-    """Each method's best inputs at the first lead. For sediment, those from flow alone come too."""
-    models = [method.name for method in CHOOSABLE if method.name in study.models] or ["linear"]
+    if study.kind is Kind.SEDIMENT:
+        return _greedy_search(data, study, progress, threads)
+    plan = make_plan(data, study)
+    progress.start(len(study.leads))
+    best = in_parallel(
+        lambda lead: best_combination(plan, lead, progress), study.leads, progress, threads
+    )
+    labels = (f"{plan.periods.step.describe(lead)} ahead" for lead in study.leads)
+    return [Finding(label, each.inputs, each.nse) for label, each in zip(labels, best, strict=True)]
+
+
+def _greedy_search(
+    data: Sequence[Series], study: Study, progress: Progress, threads: int | None
+) -> list[Finding]:
+    """Each method's best inputs at the first lead, without and with past sediment."""
+    models = [method.name for method in ON_ROWS if method.name in study.models] or ["linear"]
     names = _search_order(data, study)
     study = replace(study, leads=study.leads[:1], scenarios=preset_scenarios(data, study))
     study = replace(study, validation_from=make_plan(data, study).periods.validation_from)
     progress.start(len(names))
     kept: dict[str, Result] = {}
+    inputs: dict[tuple[str, str], tuple[Input, ...]] = {}
     findings: list[Finding] = []
     for stage, name in enumerate(names):
         lags = range(first_lag(data, study, name), LONGEST_PRESET_LAG + 1)
         jobs = []
         for model in models:
-            base = kept[model].estimator.inputs if model in kept else ()
+            base = inputs[model, kept[model].scenario] if model in kept else ()
             scenarios = tuple(
                 Scenario(f"{stage}.{last}", (*base, *(Input(name, k) for k in lags if k <= last)))
                 for last in lags
             )
+            inputs |= {(model, scenario.name): scenario.inputs for scenario in scenarios}
             plan = make_plan(data, replace(study, scenarios=(*scenarios, *study.scenarios[:1])))
             frames = [frame for frame in plan.frames[: len(scenarios)] if not frame.obstacle]
             jobs += [j for frame in frames for j in jobs_for(plan, frame) if j.method.name == model]
@@ -65,19 +85,20 @@ def search_inputs(
                     [kept[model], *tried] if model in kept else tried
                 )
                 kept[model] = best = ordered[0]
-                findings.append(Finding(model, best.estimator.inputs, best.scores_at(rows).nse))
-        if study.kind is not Kind.SEDIMENT or name != names[-1]:
-            findings = list({finding.model: finding for finding in findings}.values())
+                found = inputs[model, best.scenario], best.scores_at(rows).nse
+                findings.append(Finding(METHODS[model].label, *found))
+        if name != names[-1]:
+            findings = list({finding.label: finding for finding in findings}.values())
     if not findings:
         raise Refusal("There are too few complete rows before the test period to compare inputs.")
-    return list({(finding.model, finding.inputs): finding for finding in findings}.values())
+    return list({(finding.label, finding.inputs): finding for finding in findings}.values())
 
 
 def _search_order(data: Sequence[Series], study: Study) -> list[str]:
-    """The study's own series. The target comes last for sediment, and first for a forecast."""
+    """The study's own series. The target comes last."""
     others = [name for name in study.series_names if name != study.target]
-    others = others or [name for name in preset_series(data, study) if name != study.target]
-    return [*others, study.target] if study.kind is Kind.SEDIMENT else [study.target, *others]
+    others = others or sediment_series(data, study)[:-1]
+    return [*others, study.target]
 
 
 def with_findings(study: Study, findings: Sequence[Finding]) -> Study:

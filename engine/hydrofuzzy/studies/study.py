@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
+from hydrofuzzy.models.process import Site
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Value
 from hydrofuzzy.series.samples import Input
@@ -41,7 +42,10 @@ class Study:
     settings: dict[str, dict[str, Value]] = field(default_factory=dict)
     """For each method, the settings that are fixed instead of tuned."""
     threshold: float | None = None
-    """The peak table lists the test steps above it."""
+    """The flood level of a forecast, or the value above which sediment peaks are listed."""
+    season: tuple[str, str] | None = None
+    """The first and last day to predict, as MM-DD. It may cross New Year."""
+    site: Site = field(default_factory=Site)
 
     @property
     def series_names(self) -> list[str]:

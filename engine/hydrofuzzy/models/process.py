@@ -1,0 +1,133 @@
+"""What the conceptual models share. They run stores through a record, not rows of lags."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.optimize import differential_evolution
+
+from hydrofuzzy.arrays import Floats, Mask, Times
+from hydrofuzzy.models.contract import Method
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.step import Step
+
+_BRIDGED_SECONDS = 3 * 86_400
+
+
+@dataclass(frozen=True)
+class Rating:
+    """Q = a·(h − h0)^b, with the stage h in its series' unit and Q in m³/s."""
+
+    a: float
+    b: float
+    h0: float = 0.0
+
+    def flow(self, stage: Floats) -> Floats:
+        return self.a * np.maximum(stage - self.h0, 0) ** self.b
+
+    def stage(self, flow: Floats) -> Floats:
+        return self.h0 + (np.maximum(flow, 0) / self.a) ** (1 / self.b)
+
+
+@dataclass(frozen=True)
+class Site:
+    area_km2: float | None = None
+    latitude: float | None = None
+    ratings: dict[str, Rating] = field(default_factory=dict)
+    """By the name of a stage series."""
+
+
+@dataclass(frozen=True, eq=False)
+class Forcing:
+    """The series that drive a model, on a regular grid of times."""
+
+    target: Series
+    drivers: tuple[Series, ...]
+    times: Times
+    step: Step
+    site: Site
+
+    @property
+    def hours(self) -> float:
+        return self.step.seconds / 3600
+
+    def raw(self, series: Series) -> Floats:
+        return series.at(self.times, self.step)
+
+    def held(self, series: Series) -> Floats:
+        """Its values, with the last known one through each gap."""
+        values = self.raw(series)
+        known = np.isfinite(values)
+        rows = np.maximum.accumulate(np.where(known, np.arange(len(values)), known.argmax()))
+        return np.nan_to_num(values[rows])
+
+    def present(self) -> Mask:
+        return np.asarray(np.isfinite([self.raw(series) for series in self.drivers]).all(axis=0))
+
+    def settled(self, warm_up_days: float) -> Mask:
+        """Steps with all their drivers, past the warm-up that follows the start or a long gap."""
+        present, steps = self.present(), np.arange(len(self.times))
+        missing_for = steps - np.maximum.accumulate(np.where(present, steps, -len(steps)))
+        broken = missing_for * self.step.seconds > _BRIDGED_SECONDS
+        running_for = steps - np.maximum.accumulate(np.where(broken, steps, -1))
+        return np.asarray(present & (running_for * self.hours > 24 * warm_up_days))
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    value: float
+    unit: str
+    meaning: str
+
+
+class Process(ABC):
+    """A calibrated conceptual model: a frozen dataclass of arrays and numbers."""
+
+    @abstractmethod
+    def outflow(self, forcing: Forcing, lead: int) -> Floats:
+        """At each step, the target `lead` steps later from the forcing up to that step alone."""
+
+    @abstractmethod
+    def parameters(self) -> list[Parameter]: ...
+
+    @abstractmethod
+    def describe(self) -> str: ...
+
+    def stores(self, forcing: Forcing) -> dict[str, Floats]:
+        """The water in each store through time, in mm."""
+        return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProcessMethod(Method):
+    drivers: Callable[[Sequence[Series], Sequence[Series], Series, Site], tuple[Series, ...]]
+    """From all the data, a scenario's series, the target and the site. It may refuse."""
+    warm_up_days: Callable[[Forcing], float]
+    calibrate: Callable[[Forcing, Floats, Any, Progress], Process]
+    """To the target's values on the grid, which are NaN where they may not be used."""
+    simulation: Method | None = None
+    """Under which its pure simulation is reported too."""
+
+
+def evolve(
+    errors: Callable[[Floats], Floats], bounds: Floats, members: int, generations: int, seed: int
+) -> Floats:
+    """The parameters of least error by differential evolution. `errors` takes a row per member."""
+    first = np.random.default_rng(seed).uniform(bounds[:, 0], bounds[:, 1], (members, len(bounds)))
+    found = differential_evolution(
+        lambda columns: errors(np.ascontiguousarray(columns.T)),
+        bounds,
+        init=first,
+        maxiter=generations,
+        tol=0,
+        recombination=0.9,
+        polish=False,
+        vectorized=True,
+        updating="deferred",
+        rng=seed,
+    )
+    return np.asarray(found.x)

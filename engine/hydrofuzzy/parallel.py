@@ -1,0 +1,31 @@
+"""Running independent pieces of work on all cores."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from hydrofuzzy.progress import Progress
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def in_parallel(
+    work: Callable[[T], R], items: Iterable[T], progress: Progress, threads: int | None = None
+) -> list[R]:
+    """The results in the order of the items."""
+
+    def checked(item: T) -> R:
+        progress.check()
+        return work(item)
+
+    # One BLAS thread is faster on a busy PC, and gives the same digits however many jobs run.
+    with threadpool_limits(1), ThreadPoolExecutor(threads or min(os.cpu_count() or 1, 8)) as pool:
+        try:
+            return list(pool.map(checked, items))
+        except KeyboardInterrupt:
+            progress.cancel()
+            raise

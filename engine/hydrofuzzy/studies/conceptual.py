@@ -1,0 +1,136 @@
+"""Running a conceptual model: calibrate it, then forecast and correct by the latest error."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats, Mask
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.contract import Method, require_rows
+from hydrofuzzy.models.estimator import SIGNED
+from hydrofuzzy.models.process import Forcing, Process, ProcessMethod
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.step import Step
+from hydrofuzzy.studies.periods import Period, in_season
+from hydrofuzzy.studies.plan import Frame, Plan
+from hydrofuzzy.studies.results import Result, Simulator, Skip
+from hydrofuzzy.studies.study import Study
+
+_LEAST_ROWS = 60
+_MOST_STEPS = 5_000_000
+
+
+def forcing_of(data: Sequence[Series], study: Study, names: Sequence[str], step: Step) -> Forcing:
+    drivers = tuple(find(data, name) for name in names)
+    keys = [step.keys(series.times[series.valid]) for series in drivers]
+    first, last = max(k[0] for k in keys), max(k[-1] for k in keys)
+    if step.seconds > 86_400 or (last - first) // step.count > _MOST_STEPS:
+        raise Refusal(f"It needs a step of a day or less, and at most {_MOST_STEPS:,} steps.")
+    times = step.times(np.arange(first, last + 1, step.count))
+    return Forcing(find(data, study.target), drivers, times, step, study.site)
+
+
+@dataclass(frozen=True)
+class ProcessJob:
+    """One calibration serves every lead, and every scenario that gives it the same series."""
+
+    plan: Plan
+    method: ProcessMethod
+    drivers: tuple[str, ...]
+    frames: tuple[Frame, ...]
+
+    @property
+    def cost(self) -> float:
+        return self.method.cost * len(self.frames[0].samples) * 4
+
+    def skips(self, reason: str) -> list[Skip]:
+        return [Skip(self.method.name, f.scenario.name, f.lead, reason) for f in self.frames]
+
+    def run(self, progress: Progress, share: float) -> list[Result]:
+        study, periods, method = self.plan.study, self.plan.periods, self.method
+        forcing = forcing_of(self.plan.data, study, self.drivers, periods.step)
+        days = method.warm_up_days(forcing)
+        settled, observed = forcing.settled(days), forcing.raw(forcing.target)
+        usable = settled & in_season(forcing.times, study.season) & np.isfinite(observed)
+        settings = method.settings.candidates(study.settings.get(method.name, {}))[0][0]
+        fits = []
+        for period in (Period.VALIDATION, Period.TEST):
+            known = usable & periods.known_before(forcing.times, period, max(study.leads))
+            purpose = f"Calibration, after a warm-up of {days:g} days with no long gap,"
+            require_rows(int(known.sum()), _LEAST_ROWS, purpose)
+            model = method.calibrate(forcing, np.where(known, observed, np.nan), settings, progress)
+            fits.append(_Fit(model, forcing, observed, known))
+            progress.advance(share / 2)
+        start_up = round(days * 24 / forcing.hours)
+        return [r for frame in self.frames for r in self._results(frame, fits, settled, start_up)]
+
+    def _results(
+        self, frame: Frame, fits: list["_Fit"], settled: Mask, start_up: int
+    ) -> Iterator[Result]:
+        periods, forcing = self.plan.periods, fits[0].forcing
+        kinds: list[Method | None] = [self.method, self.method.simulation]
+        for method in filter(None, kinds):
+            lead = frame.lead if method is self.method else None
+            times = periods.step.shift(forcing.times, lead or 0)
+            (early, early_beyond, _), (late, late_beyond, simulator) = (
+                f.predict(lead) for f in fits
+            )
+            unseen = periods.rows(times, Period.VALIDATION)
+            predicted, beyond = (
+                np.where(unseen, early, late),
+                np.where(unseen, early_beyond, late_beyond),
+            )
+            rows = settled & np.isfinite(predicted) & in_season(times, self.plan.study.season)
+            observed = forcing.target.at(times[rows], periods.step)
+            yield Result(
+                method.name,
+                frame.scenario.name,
+                frame.lead,
+                simulator,
+                periods,
+                times[rows],
+                observed,
+                predicted[rows],
+                beyond[rows],
+                np.isfinite(observed),
+                start_up=start_up,
+                fitted_rows=int(fits[1].known.sum()),
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    model: Process
+    forcing: Forcing
+    observed: Floats
+    known: Mask
+
+    def predict(self, lead: int | None) -> tuple[Floats, Mask, Simulator]:
+        """By issue time. With no lead it is the pure simulation."""
+        forcing, observed = self.forcing, self.observed
+        predicted, factor = self.model.outflow(forcing, 0), None
+        inputs = [forcing.raw(series) for series in forcing.drivers]
+        if lead is not None:
+            # An estimate of the same step may not know that step's own error.
+            error = _later(observed - predicted, -int(lead == 0))
+            inputs.append(_later(observed, -int(lead == 0)))
+            predicted = self.model.outflow(forcing, lead)
+            missed = _later(np.where(self.known, observed, np.nan), lead) - predicted
+            pairs = np.isfinite(missed) & np.isfinite(error)
+            factor = float(missed[pairs] @ error[pairs] / (error[pairs] @ error[pairs] or 1))
+            predicted = predicted + factor * error
+        never_negative = forcing.target.quantity not in SIGNED and observed[self.known].min() >= 0
+        x = np.column_stack(inputs)
+        low, high = np.fmin.reduce(x[self.known]), np.fmax.reduce(x[self.known])
+        names = tuple(series.name for series in forcing.drivers)
+        simulator = Simulator(self.model, names, factor, low, high, bool(never_negative))
+        beyond = np.asarray(((x < low) | (x > high)).any(axis=1))
+        return (np.maximum(predicted, 0) if never_negative else predicted), beyond, simulator
+
+
+def _later(values: Floats, steps: int) -> Floats:
+    """At each step, the value `steps` later."""
+    padded = np.pad(values, abs(steps), constant_values=np.nan)
+    return padded[abs(steps) + steps :][: len(values)]

@@ -1,0 +1,93 @@
+"""Rows of tables and figures, as one tab of the results."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from hydrofuzzy.reports.outline import Rows
+from hydrofuzzy.reports.values import Figure, Table, seconds
+from hydrofuzzy_gui.plots.card import FigureCard
+from hydrofuzzy_gui.widgets.basics import column, row
+from hydrofuzzy_gui.widgets.table import TableCard
+
+_STEPS_AROUND = 15
+
+
+class SectionView(QWidget):
+    """Its cards are built once and given new values, because destroying plots is not safe."""
+
+    row_chosen = Signal(int)
+    """In the first table."""
+    time_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tables: dict[tuple[int, int], TableCard] = {}
+        self.figures: dict[tuple[int, int], FigureCard] = {}
+        self.step_seconds, self._linked = 86_400, False
+        self._rows: list[QHBoxLayout] = []
+        self._column = column()
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(self._column)
+
+    def show_rows(self, rows: Rows, linked: bool = False, keep_zoom: bool = False) -> None:
+        self._linked = False
+        shown: list[QWidget] = []
+        stretches = [any(isinstance(item, Figure) for item in items) for items in rows]
+        stretches[-1] |= not any(stretches)
+        while len(self._rows) < len(rows):
+            self._rows.append(row(None))
+            self._column.addLayout(self._rows[-1])
+        for r, layout in enumerate(self._rows):
+            items = rows[r] if r < len(rows) else ()
+            self._column.setStretch(r, int(bool(items) and stretches[r]))
+            for c, item in enumerate(items):
+                card = self._card(r, c, item, stretches[r], keep_zoom)
+                layout.removeWidget(card)
+                layout.insertWidget(
+                    c, card, 2 if isinstance(item, Figure) and item.x_is_time else 1
+                )
+                shown.append(card)
+            # A short last row of a grid keeps the width of the cells above it.
+            is_grid = all(isinstance(item, Figure) and item.diagonal for item in items)
+            layout.setStretch(layout.count() - 1, max(len(rows[0]) - len(items), 0) * is_grid)
+        for card in (*self.tables.values(), *self.figures.values()):
+            card.setVisible(card in shown)
+        self._linked = linked
+        if linked:
+            plots = [card.plot for card in self.figures.values()]
+            for plot in plots:
+                plot.align_with(plots[0])
+            self._follow(*plots[0].x_range)
+
+    def _card(self, r: int, c: int, item: object, fills: bool, keep_zoom: bool) -> QWidget:
+        if isinstance(item, Table):
+            if (r, c) not in self.tables:
+                self.tables[r, c] = card = TableCard()
+                card.view.row_chosen.connect(lambda index: self._choose(card, index))
+            self.tables[r, c].show_table(item, None if fills else 9 if item.total else 7)
+            return self.tables[r, c]
+        assert isinstance(item, Figure)
+        if (r, c) not in self.figures:
+            self.figures[r, c] = FigureCard()
+            self.figures[r, c].plot.range_changed.connect(self._follow)
+            self.figures[r, c].plot.time_clicked.connect(self.time_chosen)
+        self.figures[r, c].show_figure(item, keep_zoom and item.x_is_time)
+        return self.figures[r, c]
+
+    def _choose(self, card: TableCard, index: int) -> None:
+        """A row that begins with a time zooms in on that time."""
+        first = card.view.source.rows[index][0]
+        if isinstance(first, np.datetime64):
+            time, reach = float(seconds(first)), _STEPS_AROUND * self.step_seconds
+            for plot in (each.plot for each in self.figures.values() if each.plot.figure.x_is_time):
+                plot.zoom_to(time - reach, time + reach)
+        elif card is self.tables.get((0, 0)):
+            self.row_chosen.emit(index)
+
+    def _follow(self, start: float, end: float) -> None:
+        if self._linked:
+            self._linked = False
+            for card in self.figures.values():
+                card.plot.zoom_to(start, end)
+            self._linked = True
