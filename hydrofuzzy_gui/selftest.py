@@ -4,10 +4,10 @@ import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from hydrofuzzy.examples import EXAMPLES, Example
@@ -22,17 +22,17 @@ from hydrofuzzy_gui.window import Window
 _PATIENCE_SECONDS = 900
 
 
-def self_test(folder: Path) -> int:
+def self_test(folder: Path, examples: Sequence[Example] = EXAMPLES) -> int:
     """The verdict also goes to `self-test.txt`, since a windowed program may have no console."""
     folder.mkdir(parents=True, exist_ok=True)
     failures: list[BaseException] = []
-    sys.excepthook = lambda kind, error, trace: failures.append(error)
     with tempfile.TemporaryDirectory() as scratch:
         window = Window(QSettings(f"{scratch}/settings.ini", QSettings.Format.IniFormat))
+        sys.excepthook = lambda kind, error, trace: failures.append(error)
         window.show()
         try:
             _snap(window, folder / "start.png")
-            for example in EXAMPLES:
+            for example in examples:
                 window.close_project()
                 _walk(window, example, folder)
             calculator = Calculator(window)
@@ -82,6 +82,9 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     _wait(lambda: not window.report.worker.busy)
     _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)
     snap("5-report")
+    # Three figures are enough to show that the writer works.
+    for row in range(len(window.report.items) - 3):
+        window.report.contents.item(row).setCheckState(Qt.CheckState.Unchecked)
     window.report.export_files(folder / f"{example.name}-figures", "png")
     _wait(lambda: not window.report.worker.busy)
     _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)

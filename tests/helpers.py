@@ -8,8 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 from hydrofuzzy.examples import synthetic_sediment
+from hydrofuzzy.models.process import Site
+from hydrofuzzy.reports.present import outline
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.sediment import load_series
 from hydrofuzzy.series.series import Series
@@ -26,7 +29,14 @@ FEW_SETTINGS = {
     "anfis-sc": {"radius": 0.4, "epochs": 5},
     "anfis-grid": {"epochs": 2},
     "mars": {"degree": 2},
+    "gsetsk": {"width": 0.25},
+    "denfis-online": {"dthr": 0.2},
+    "stepwise": {},
+    "narx": {"units": 3, "starts": 1},
+    "hbv": {"members": 20, "generations": 15},
+    "urbs": {"members": 10, "generations": 5},
 }
+FROZEN = ("denfis", "anfis-fcm", "anfis-sc", "anfis-grid", "mars", "stepwise", "narx")
 
 
 def shared(name):
@@ -79,6 +89,36 @@ def quick_study(data, **changes):
 def result(run, model, scenario, lead=None):
     matches = (r for r in run.results if (r.model, r.scenario) == (model, scenario))
     return next(r for r in matches if lead in (None, r.lead))
+
+
+def scores_csv(run):
+    return outline(run).scores_csv()
+
+
+def predictions_csv(run):
+    return outline(run).predictions_csv()
+
+
+def basin(years=5):
+    """Synthetic rain, temperature, a gauge upstream and the outlet, from 2010."""
+    rng, days = np.random.default_rng(7), np.arange(365 * years)
+    rain = rng.gamma(0.8, 9, len(days)) * (rng.random(len(days)) < 0.4)
+    warmth = 9 - 11 * np.cos(2 * np.pi * days / 365.25) + rng.normal(0, 2, len(days))
+    effective = rain**1.3 * np.clip(0.4 - 0.012 * warmth, 0.05, 1)
+    upper = (
+        1 + lfilter([0, 0.2, 0.1], [1, -0.7], effective) + lfilter([0.01], [1, -0.98], effective)
+    )
+    outlet = lfilter([0, 0.9, 0.5], [1], upper - 1) + 1.4
+    columns = {"rain_mm": rain, "temp_c": warmth, "upper_m3s": upper}
+    columns["outlet_m3s"] = outlet * rng.lognormal(0, 0.03, len(days))
+    return [series(name, values) for name, values in columns.items()]
+
+
+def forecast_study(data, **changes):
+    study = default_study(data, Kind.FORECAST, "outlet_m3s", datetime(2014, 1, 1))
+    inputs = scenario("S1", outlet_m3s=[0, 1], upper_m3s=[0], rain_mm=[0])
+    defaults = {"scenarios": (inputs,), "settings": FEW_SETTINGS, "site": Site(170, 45)}
+    return replace(study, **defaults | changes)
 
 
 def write_csv(path, data):

@@ -7,12 +7,11 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from helpers import quick_study, river, shared, write_csv
+from helpers import quick_study, river, scores_csv, shared, write_csv
 from hydrofuzzy.cli import main
 from hydrofuzzy.project.file import open_project
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.study_file import read_study_file, write_study_file
-from hydrofuzzy.reports.export import scores_csv
 
 STUDY = """
 kind = "sediment"

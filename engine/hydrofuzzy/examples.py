@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
+from scipy.signal import lfilter
 
 import hydrofuzzy_resources
+from hydrofuzzy.arrays import Floats
 from hydrofuzzy.models.process import Site
 from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.project.project import Project
@@ -20,6 +22,7 @@ JUNIATA_CREDIT = (
     "Juniata River at Newport, Pennsylvania (gauge 01567000). Flow from the USGS and weather from "
     "Daymet (ORNL DAAC), through HydroCNHS 1.2.0 (BSD-3)."
 )
+_GENERATED = "Synthetic data from a seeded generator."
 SUSQUEHANNA_CREDIT = (
     "Susquehanna River and three tributaries. Flow from the USGS, through HydroCNHS 1.2.0 (BSD-3). "
     "Station names are inferred from that source's column order."
@@ -61,7 +64,44 @@ def synthetic_sediment(years: int = 8, seed: int = 2019) -> Reading:
         ("Concentration", concentration.round(0), Quantity.CONCENTRATION, "mg/L"),
     )
     series = (Series(n, times, v, q, u, name, synthetic=True) for n, v, q, u in columns)
-    return Reading(Source(name, credit="Synthetic data from a seeded generator."), tuple(series))
+    return Reading(Source(name, credit=_GENERATED), tuple(series))
+
+
+def synthetic_oxygen(years: int = 3, seed: int = 2015) -> Reading:
+    """A made-up creek whose oxygen sags on warm nights at low flow. Its flow is hourly."""
+    rng = np.random.default_rng(seed)
+    times = np.arange("2018-01-01T00:00", f"{2018 + years}-01-01T00:00", 15, dtype="datetime64[m]")
+    day = np.arange(len(times)) / 96
+
+    def weather(days: float) -> Floats:
+        """Standard noise that lasts about this long."""
+        keep = np.exp(-1 / (96 * days))
+        return np.asarray(lfilter([np.sqrt(1 - keep**2)], [1, -keep], rng.normal(size=len(day))))
+
+    summer, sun = -np.cos(2 * np.pi * (day - 20) / 365.25), np.sin(2 * np.pi * (day - 0.4))
+    warmth = np.maximum(14 + 10 * summer + 1.8 * weather(6) + (1.1 + 0.5 * summer) * sun, 0.2)
+    flow = np.exp(0.8 - 0.6 * summer + 0.7 * weather(12))
+    saturation = 14.6 - 0.39 * warmth + 0.0072 * warmth**2 - 0.00006 * warmth**3
+    demand = 1.07 ** (warmth - 20) * (1.9 + 0.45 * weather(5)) / flow**0.35
+    oxygen = saturation - demand + (0.8 + 0.5 * summer) * sun + rng.normal(0, 0.05, len(day))
+    for start in rng.integers(0, len(day), 2 * years):
+        oxygen[start : start + rng.integers(20, 500)] = np.nan
+    name, times = "Synthetic creek", times.astype("datetime64[s]")
+    columns = (
+        ("Oxygen", times, np.maximum(oxygen, 0.1).round(1), Quantity.OXYGEN, "mg/L"),
+        ("Temperature", times, warmth.round(1), Quantity.TEMPERATURE, "°C"),
+        ("Flow", times[::4].copy(), flow[::4].round(3), Quantity.DISCHARGE, "m³/s"),
+    )
+    series = (Series(n, t, v, q, u, name, synthetic=True) for n, t, v, q, u in columns)
+    return Reading(Source(name, credit=_GENERATED), tuple(series))
+
+
+def _oxygen() -> Project:
+    project = Project().with_reading(synthetic_oxygen())
+    study = replace(
+        project.current.study, test_from=datetime(2020, 1, 1), season=("05-22", "11-22")
+    )
+    return project.with_study(study)
 
 
 def _measured(file: str, name: str, credit: str) -> Project:
@@ -97,5 +137,11 @@ EXAMPLES = (
         "Susquehanna River: routing",
         "Marietta 1, 3 and 5 days ahead, from measured flows upstream (USGS).",
         lambda: _measured("routing-susquehanna.csv", "Susquehanna at Marietta", SUSQUEHANNA_CREDIT),
+    ),
+    Example(
+        "oxygen",
+        "Dissolved oxygen (synthetic)",
+        "Three made-up years of 15-minute oxygen and temperature, and hourly flow.",
+        _oxygen,
     ),
 )

@@ -68,8 +68,8 @@ class Aim(QFrame):
         self._show_leads()
         self.season.offer([(False, "All year"), (True, "From")], study.season is not None)
         self._days.setVisible(study.season is not None)
-        for box, day in zip(self.season_days, study.season or _FLOOD_SEASON, strict=True):
-            box.show_day(day)
+        for end, day in zip(self.season_days, study.season or _FLOOD_SEASON, strict=True):
+            end.show_day(day)
         needed = presets.site_needs(data, study)
         for key, box in self.site.items():
             box.show_number(getattr(study.site, key))

@@ -10,8 +10,14 @@ from hydrofuzzy.series.samples import Input
 from hydrofuzzy.studies.study import Scenario
 from hydrofuzzy_gui.widgets.table import Grid
 
+_MOST_IN_A_ROW = 9
+Line = tuple[int, list[str | Input]]
+"""A scenario's position, and what each cell of one of its rows holds."""
+
 
 class LagGrid(Grid):
+    """A row for each scenario or, if that would be too wide, for each series of each scenario."""
+
     edited = Signal(object)
     """The new scenarios."""
 
@@ -20,11 +26,13 @@ class LagGrid(Grid):
         self._items = QStandardItemModel(self)
         self._scenarios: tuple[Scenario, ...] = ()
         self._inputs: Sequence[Input] = ()
+        self._lines: list[Line] = []
         self.setModel(self._items)
         self.setAccessibleName("Inputs of each scenario")
         self.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
         self.setSelectionMode(Grid.SelectionMode.SingleSelection)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.verticalHeader().setDefaultSectionSize(26)
         self.clicked.connect(self._toggle)
 
     def show_scenarios(
@@ -35,26 +43,32 @@ class LagGrid(Grid):
         usable: tuple[str, Mapping[str, str]],
     ) -> None:
         """`usable` is the last column's heading, and its text for each scenario."""
-        self._scenarios, self._inputs = scenarios, inputs
-        items, labels = self._items, [item.label(symbols) for item in inputs]
-        items.setRowCount(len(scenarios))
-        items.setColumnCount(len(inputs) + 2)
-        items.setHorizontalHeaderLabels(["Scenario", *labels, usable[0]])
-        for r, scenario in enumerate(scenarios):
-            for c, text in enumerate(
-                [scenario.name, *[""] * len(inputs), usable[1].get(scenario.name, "")]
-            ):
-                cell = QStandardItem(text)
-                cell.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
-                if 0 < c <= len(inputs):
-                    used = inputs[c - 1] in scenario.inputs
-                    cell.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)
-                    cell.setAccessibleText(f"{labels[c - 1]} in {scenario.name}")
-                items.setItem(r, c, cell)
+        self._scenarios, self._inputs, self._lines = scenarios, inputs, []
+        labels = [item.label(symbols) for item in inputs]
+        cells: list[list[str | Input]] = [list(inputs)]
+        if len(inputs) > _MOST_IN_A_ROW or sum(map(len, labels)) > 8 * _MOST_IN_A_ROW:
+            lags = sorted({item.lag for item in inputs})
+            labels = ["Series", *(f"t−{lag}" if lag else "t" for lag in lags)]
+            cells = [
+                [name, *(Input(name, lag) if Input(name, lag) in inputs else "" for lag in lags)]
+                for name in dict.fromkeys(item.series for item in inputs)
+            ]
+        for position, scenario in enumerate(scenarios):
+            for index, line in enumerate(cells):
+                name, count = (
+                    ("", "") if index else (scenario.name, usable[1].get(scenario.name, ""))
+                )
+                self._lines.append((position, [name, *line, count]))
+        self._items.setRowCount(len(self._lines))
+        self._items.setColumnCount(len(labels) + 2)
+        self._items.setHorizontalHeaderLabels(["Scenario", *labels, usable[0]])
+        for r, (position, line) in enumerate(self._lines):
+            for c, content in enumerate(line):
+                self._items.setItem(r, c, _cell(content, scenarios[position], symbols))
         self.fit_columns()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space:
+        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
             self._toggle(self.currentIndex())
         elif event.key() == Qt.Key.Key_Delete:
             self.remove_current()
@@ -62,16 +76,26 @@ class LagGrid(Grid):
             super().keyPressEvent(event)
 
     def _toggle(self, index: QModelIndex) -> None:
-        if 0 < index.column() <= len(self._inputs):
+        position, line = self._lines[index.row()]
+        if isinstance(clicked := line[index.column()], Input):
             scenarios = list(self._scenarios)
-            chosen = set(scenarios[index.row()].inputs) ^ {self._inputs[index.column() - 1]}
+            chosen = set(scenarios[position].inputs) ^ {clicked}
             inputs = tuple(item for item in self._inputs if item in chosen)
-            scenarios[index.row()] = replace(scenarios[index.row()], inputs=inputs)
+            scenarios[position] = replace(scenarios[position], inputs=inputs)
             self.edited.emit(tuple(scenarios))
 
     def remove_current(self) -> None:
         """The selected scenario, or else the last."""
-        row = (
-            self.currentIndex().row() if self.currentIndex().isValid() else len(self._scenarios) - 1
-        )
-        self.edited.emit(tuple(s for index, s in enumerate(self._scenarios) if index != row))
+        if self._lines:
+            gone = self._lines[self.currentIndex().row()][0]
+            self.edited.emit(self._scenarios[:gone] + self._scenarios[gone + 1 :])
+
+
+def _cell(content: str | Input, scenario: Scenario, symbols: Mapping[str, str]) -> QStandardItem:
+    cell = QStandardItem(content if isinstance(content, str) else "")
+    cell.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+    if isinstance(content, Input):
+        used = content in scenario.inputs
+        cell.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)
+        cell.setAccessibleText(f"{content.label(symbols)} in {scenario.name}")
+    return cell

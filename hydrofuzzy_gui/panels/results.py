@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
+from hydrofuzzy.errors import Refusal
 from hydrofuzzy.reports.outline import Outline, Section, View
 from hydrofuzzy.reports.present import outline
 from hydrofuzzy.studies.periods import as_datetime, as_time
@@ -14,7 +15,7 @@ from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.panels.section_view import SectionView
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import Choice, column, holder, label, row
-from hydrofuzzy_gui.widgets.boxes import DateBox, NumberBox
+from hydrofuzzy_gui.widgets.boxes import DateBox, NumberBox, RangeRow
 
 NOT_TRAINED = "There are no results yet. Train the models first."
 OUT_OF_DATE = "These results are out of date: the data or the study has changed since training."
@@ -51,7 +52,12 @@ class ResultsPage(Page):
         self._choices = holder(row(self._threshold_row, self.day, self.model, self.group))
         self.header.insertWidget(1, self._choices)
         self._summary_row = holder(row(self.summary))
-        self.set_body(column(self.tabs, self._summary_row, (self._stack, 1), spacing=6))
+        self.ranges = RangeRow(
+            lambda ranges: self._look(replace(self._view, ranges=ranges)), self.complain
+        )
+        self.set_body(
+            column(self.tabs, self._summary_row, self.ranges, (self._stack, 1), spacing=6)
+        )
 
     def refresh(self) -> None:
         current = self.project.current
@@ -61,15 +67,20 @@ class ResultsPage(Page):
             self.set_next(Step.TRAIN, verb="Go to")
             return
         self.set_next(Step.REPORT)
-        if not current.is_trained_on(self.project.series):
+        self._warn_if_stale()
+        if self._outline is None or current.run is not self._outline.run:
+            # A new threshold gives a new run of the same data, whose view stays as it was.
+            same = self._outline is not None and current.run.data is self._outline.run.data
+            self._outline = outline(current.run)
+            self._look(self._view if same else View(), keep_zoom=same)
+
+    def _warn_if_stale(self) -> None:
+        if self.project.current.is_trained_on(self.project.series):
+            self.banner.say("")
+        else:
             self.banner.say(
                 OUT_OF_DATE, "warning", {"Go to Train": partial(self.go_to.emit, Step.TRAIN)}
             )
-        if self._outline is None or current.run is not self._outline.record:
-            # A new threshold gives a new run of the same data, whose view stays as it was.
-            same = self._outline is not None and current.run.data is self._outline.record.data
-            self._outline = outline(current.run)
-            self._look(self._view if same else View(), keep_zoom=same)
 
     def _choose_model(self, index: int) -> None:
         if index != self._view.model:
@@ -118,13 +129,20 @@ class ResultsPage(Page):
         self.model.setVisible(section.of_model)
         self._threshold_row.setVisible(section.threshold is not None)
         self.threshold.show_number(section.threshold)
+        self.ranges.show_ranges(section.ranges)
         self.day.setVisible(section.time is not None)
         if section.time is not None:
             self.day.show_date(as_datetime(section.time))
         if index not in self._drawn:
             self._drawn.add(index)
-            view.step_seconds = shown.record.periods.step.seconds
-            view.show_rows(shown.rows(section), section.linked, keep_zoom)
+            view.step_seconds = shown.run.periods.step.seconds
+            self._warn_if_stale()
+            try:
+                rows = shown.rows(section)
+            except Refusal as refusal:
+                self.show_refusal(refusal)
+                rows = [[]]
+            view.show_rows(rows, section.linked, keep_zoom)
             if self._lists_models():
                 view.tables[0, 0].view.select(self._view.model)
 
@@ -138,5 +156,5 @@ class ResultsPage(Page):
         )
 
     def _choose_row(self, row: int) -> None:
-        if self._lists_models():
+        if self._lists_models() and row < self.model.count():
             self._choose_model(row)

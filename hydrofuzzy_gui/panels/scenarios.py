@@ -16,6 +16,7 @@ from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.series import find, symbols
 from hydrofuzzy.series.step import Step as TimeStep
 from hydrofuzzy.studies import presets
+from hydrofuzzy.studies.oxygen_days import DAY, oxygen_plan
 from hydrofuzzy.studies.periods import Periods
 from hydrofuzzy.studies.plan import Plan, make_plan
 from hydrofuzzy.studies.search import Finding, search_inputs, with_findings
@@ -24,6 +25,7 @@ from hydrofuzzy.wording import listed
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.panels.aim import Aim
 from hydrofuzzy_gui.panels.lag_grid import LagGrid
+from hydrofuzzy_gui.panels.oxygen_setup import DayViewer, Regressors
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.widgets.activity import Activity
@@ -33,6 +35,7 @@ from hydrofuzzy_gui.widgets.basics import (
     button,
     column,
     fill,
+    holder,
     label,
     literal,
     row,
@@ -69,7 +72,6 @@ class ScenariosPage(Page):
 
         self.correlations = FigureCard()
         self._correlated = Choice("Series to correlate", lambda name: self._show_correlations())
-        self._correlated.setFixedWidth(64)
         self._correlated.view().setMinimumWidth(220)
         self.correlations.tools.insertWidget(0, self._correlated)
 
@@ -82,20 +84,20 @@ class ScenariosPage(Page):
             field: DateBox(text, partial(self._set_date, field), self.complain)
             for field, text in _DATE_FIELDS.items()
         }
-        dates = [
-            part
-            for field, text in _DATE_FIELDS.items()
-            for part in (label(text), self.dates[field])
-        ]
-        self.periods.tools.insertLayout(0, row(*dates, label()))
+        self._date_rows = {
+            f: holder(row(label(text), self.dates[f])) for f, text in _DATE_FIELDS.items()
+        }
+        self.periods.tools.insertLayout(0, row(*self._date_rows.values(), label()))
 
         self.top.addWidget(Activity(self.worker, "Comparing inputs"))
         self.worker.busy_changed.connect(
             lambda: self.search_button.setEnabled(not self.worker.busy)
         )
-        self.set_body(
-            column(self.aim, (row((inputs, 9), (self.correlations, 4)), 1), (self.periods, 1))
-        )
+        self.regressors, self.day_viewer = Regressors(self), DayViewer(self)
+        self.periods.plot.time_clicked.connect(self.day_viewer.show_day)
+        self._lags = holder(row((inputs, 9), (self.correlations, 4)))
+        middle = row(self.regressors, (self.periods, 1))
+        self.set_body(column(self.aim, (self._lags, 1), (middle, 1), (self.day_viewer, 1)))
         self.set_empty(False)
 
     def reset(self) -> None:
@@ -103,6 +105,29 @@ class ScenariosPage(Page):
         self._added = []
 
     def refresh(self) -> None:
+        is_oxygen = self.study.kind is Kind.OXYGEN
+        for part in (self.regressors, self.day_viewer):
+            part.setVisible(is_oxygen)
+        for other in (self._lags, self._date_rows["validation_from"]):
+            other.setVisible(not is_oxygen)
+        if is_oxygen:
+            self._refresh_oxygen()
+        else:
+            self._refresh_lags()
+
+    def _refresh_oxygen(self) -> None:
+        self._step = DAY
+        self.set_next(Step.TRAIN, enabled=False)
+        with self.refusals_shown():
+            self.banner.say(" ".join(oxygen_plan(self.project.series, self.study).notes))
+            self.set_next(Step.TRAIN)
+        self.aim.refresh(DAY)
+        self.aim.key.setText("")
+        self.regressors.refresh()
+        self.day_viewer.refresh()
+        self._show_periods(None)
+
+    def _refresh_lags(self) -> None:
         data, study = self.project.series, self.study
         plan: Plan | None = None
         with self.refusals_shown():
@@ -154,6 +179,7 @@ class ScenariosPage(Page):
             study.scenarios, inputs, short, (f"Usable {self._step.noun}s", usable)
         )
         self._correlated.offer(((name, short[name]) for name in names), self._correlated.value)
+        self._correlated.setFixedWidth(64 if max(map(len, short.values())) < 3 else 110)
         self._add_menu.clear()
         self._add_menu.addAction("Scenario", partial(self._add_scenario, inputs[:1]))
         self._add_menu.addSeparator()
@@ -176,7 +202,11 @@ class ScenariosPage(Page):
         periods = plan.periods if plan else Periods(start, study.test_from, self._step)
         for field, box in self.dates.items():
             box.show_date(getattr(periods, field))
-        self.periods.show_figure(series_figure(target, periods), keep_zoom=target is self._record)
+        figure = series_figure(target, periods)
+        figure = replace(
+            figure, spans=tuple(span for span in figure.spans if span.end > span.start)
+        )
+        self.periods.show_figure(figure, keep_zoom=target is self._record)
         self._record = target
 
     def _use_preset(self, preset: presets.Preset) -> None:
@@ -196,7 +226,11 @@ class ScenariosPage(Page):
     def _drag_edge(self, edge: int, seconds: float) -> None:
         day = datetime(1970, 1, 1) + timedelta(days=round(seconds / 86_400))
         # The refresh replaces the dragged line, which must first finish with its mouse event.
-        QTimer.singleShot(0, self, partial(self._set_date, list(_DATE_FIELDS)[edge], day))
+        QTimer.singleShot(
+            0,
+            self,
+            partial(self._set_date, list(_DATE_FIELDS)[edge - len(self.periods.plot.edges)], day),
+        )
 
     def _set_date(self, field: str, day: datetime) -> None:
         if field == "test_from":

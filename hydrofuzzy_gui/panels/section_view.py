@@ -11,6 +11,7 @@ from hydrofuzzy_gui.widgets.basics import column, row
 from hydrofuzzy_gui.widgets.table import TableCard
 
 _STEPS_AROUND = 15
+_MOST_ROWS = 11
 
 
 class SectionView(QWidget):
@@ -44,9 +45,10 @@ class SectionView(QWidget):
             for c, item in enumerate(items):
                 card = self._card(r, c, item, stretches[r], keep_zoom)
                 layout.removeWidget(card)
-                layout.insertWidget(
-                    c, card, 2 if isinstance(item, Figure) and item.x_is_time else 1
+                is_wide = (
+                    item.x_is_time or bool(item.row_names) if isinstance(item, Figure) else True
                 )
+                layout.insertWidget(c, card, 2 if is_wide else 1)
                 shown.append(card)
             # A short last row of a grid keeps the width of the cells above it.
             is_grid = all(isinstance(item, Figure) and item.diagonal for item in items)
@@ -65,7 +67,7 @@ class SectionView(QWidget):
             if (r, c) not in self.tables:
                 self.tables[r, c] = card = TableCard()
                 card.view.row_chosen.connect(lambda index: self._choose(card, index))
-            self.tables[r, c].show_table(item, None if fills else 9 if item.total else 7)
+            self.tables[r, c].show_table(item, None if fills else _MOST_ROWS)
             return self.tables[r, c]
         assert isinstance(item, Figure)
         if (r, c) not in self.figures:

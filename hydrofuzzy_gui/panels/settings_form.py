@@ -1,6 +1,5 @@
 """A method's expert settings, built from the ranges and help in its dataclass."""
 
-import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
@@ -56,7 +55,7 @@ class SettingsForm(QWidget):
         if isinstance(spec.default, int):
             number.setDecimals(0)
         else:
-            number.setDecimals(max(3, -math.floor(math.log10(spec.low))))
+            number.setDecimals(10)
             number.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         number.setRange(spec.low, spec.high)
         number.valueChanged.connect(self.edited)

@@ -28,9 +28,10 @@ from hydrofuzzy_gui.widgets.basics import (
 _KINDS = {
     Kind.SEDIMENT: (
         "grain",
-        "Estimate load or concentration from flow. Start from your own table.",
+        "Load or concentration, from flow.",
     ),
-    Kind.FORECAST: ("chart-line", "Forecast flow from its past, rain and gauges upstream."),
+    Kind.FORECAST: ("chart-line", "From rain, or from gauges upstream."),
+    Kind.OXYGEN: ("fish", "The risk of low oxygen, from a sonde."),
 }
 MOST_RECENT = 5
 
@@ -80,7 +81,9 @@ class StartPage(QWidget):
                 spacing=16,
             ),
             self.banner,
-            self._group("New study", *((tile, 1) for tile in self.kind_tiles.values())),
+            self._group(
+                "New study from your own data", *((tile, 1) for tile in self.kind_tiles.values())
+            ),
             self._group(
                 "Examples", *((column(*examples[side::2], None, spacing=12), 1) for side in (0, 1))
             ),

@@ -10,9 +10,11 @@ from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.reports.tables import arrival_table
 from hydrofuzzy.series.series import find
+from hydrofuzzy.studies.fuzzy_result import FuzzyResult
 from hydrofuzzy.studies.presets import offered_models
 from hydrofuzzy.studies.results import Result, Run, Skip
 from hydrofuzzy.studies.run import run_study
+from hydrofuzzy.studies.study import Kind
 from hydrofuzzy.wording import counted
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.panels.page import Page, Step
@@ -21,11 +23,20 @@ from hydrofuzzy_gui.widgets.activity import Activity
 from hydrofuzzy_gui.widgets.basics import Card, button, column, holder, label, row
 from hydrofuzzy_gui.widgets.table import TableCard
 
+_TUNED = (
+    "Each method is tuned on the validation period for every scenario and lead, and is then "
+    "refitted. The test period is used only for scoring."
+)
+_CROSS_VALIDATED = (
+    "Each method is fitted to the days before the test period, and is cross-validated on them. "
+    "The test period is used only for verification."
+)
+
 
 class TrainPage(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Train the models", "")
-        self._arrived: list[Result | Skip] = []
+        self._arrived: list[Result | FuzzyResult | Skip] = []
         self._unit, self._several_leads = "", False
         self.methods = {method.name: QCheckBox(method.label) for method in CHOOSABLE}
         self.forms = {method.name: SettingsForm(method) for method in CHOOSABLE}
@@ -47,8 +58,8 @@ class TrainPage(Page):
         for box in (*self.methods.values(), *self.scales.values()):
             box.clicked.connect(self._take_choices)
         baselines = (
-            "Linear regression, the rating curve and persistence are always added where they "
-            "apply, so that each method has something simple to beat."
+            "Simple models, such as linear regression and persistence, are always added where "
+            "they apply, so that each method has something to beat."
         )
         about = column(
             label("Baselines", "heading"), label(baselines, "note", wrap=True), spacing=2
@@ -94,20 +105,20 @@ class TrainPage(Page):
             self.banner.say("")
         elif run and done:
             self.set_next(Step.RESULTS)
+            results: list[Result | FuzzyResult] = [
+                *run.results,
+                *(r for r in run.fuzzy if not r.purpose),
+            ]
             skipped = f" {len(run.skipped):,} could not be: see the table." * bool(run.skipped)
-            self.banner.say(f"{counted(len(run.results), 'model')} trained.{skipped}")
-            self._show([*run.skipped, *run.results], run.target.unit, len(study.leads) > 1)
+            self.banner.say(f"{counted(len(results), 'model')} trained.{skipped}")
+            self._show([*run.skipped, *results], run.target.unit, len(study.leads) > 1)
         else:
             self.set_main("Train", self.train)
-            self.banner.say(
-                f"Each method is fitted to {counted(len(study.scenarios), 'scenario')}, "
-                "tuned on the validation period, and then refitted. "
-                "The test period is used only for scoring."
-            )
+            self.banner.say(_CROSS_VALIDATED if study.kind is Kind.OXYGEN else _TUNED)
             self._show([], "", False)
 
     def _fold(self) -> None:
-        self._scale_row.setVisible(self.expert.isChecked())
+        self._scale_row.setVisible(self.expert.isChecked() and self.study.kind is not Kind.OXYGEN)
         for name, form in self.forms.items():
             form.setVisible(self.expert.isChecked() and self.methods[name].isChecked())
 
@@ -129,7 +140,7 @@ class TrainPage(Page):
             partial(run_study, data, current.study), partial(self._take_run, current.name)
         )
 
-    def _take_arrivals(self, outcomes: list[Result | Skip]) -> None:
+    def _take_arrivals(self, outcomes: list[Result | FuzzyResult | Skip]) -> None:
         self._arrived += outcomes
         self._show(self._arrived, self._unit, self._several_leads)
         self.table.view.scrollToBottom()
@@ -139,7 +150,9 @@ class TrainPage(Page):
         if self.isVisible():
             self.main_button.setFocus()
 
-    def _show(self, outcomes: list[Result | Skip], unit: str, several_leads: bool) -> None:
+    def _show(
+        self, outcomes: list[Result | FuzzyResult | Skip], unit: str, several_leads: bool
+    ) -> None:
         self.table.show_table(arrival_table(outcomes, unit, several_leads))
         self.table.view.setVisible(bool(outcomes))
         self._hint.setVisible(not outcomes and not self.worker.busy)

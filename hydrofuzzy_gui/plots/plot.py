@@ -232,12 +232,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             area.setPath(pg.arrayToQPath(x, y, connect="finite"))
             shown.append(y[y > -30] if self.log else y)
         for layer, curve, dots, lone in self.curves:
-            x, y = visible_part(layer.x, layer.y, *view)
-            curve.setData(x, y)
-            dots.setData(*visible_part(layer.x[lone], layer.y[lone], *view))
-            shown.append(y)
+            points = [(layer.x, layer.y), (layer.x[lone], layer.y[lone])]
+            if self.figure.x_is_time:
+                points = [visible_part(x, y, *view) for x, y in points]
+            curve.setData(*points[0])
+            dots.setData(*points[1])
+            shown.append(points[0][1])
         if self.figure.x_is_time:
-            low, high = _extent(shown)
+            # An oxygen limit just below the curves should still be in view.
+            is_limit = self._bands and self.figure.level is not None and not self.log
+            low, high = _extent(shown + [np.array([self.figure.level])] * bool(is_limit))
             headroom = 0.12 * (high - low) * bool(self.figure.spans)
             self._box.setYRange(low, high + headroom, padding=0.05)
             self.range_changed.emit(*self.x_range)

@@ -5,14 +5,18 @@ empty and drops a decimal mark that is not the locale's.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
+from hydrofuzzy.reports.outline import Range
 from hydrofuzzy.studies.periods import as_time
 from hydrofuzzy.wording import time_text
+from hydrofuzzy_gui.widgets.basics import clear, holder, label, row
+
+_RANGES_IN_A_ROW = 3
 
 
 class _Box(QLineEdit):
@@ -89,3 +93,45 @@ class DayBox(_Box):
 
     def _parse(self, text: str) -> str:
         return f"{datetime.fromisoformat(f'2000-{text}'):%m-%d}"
+
+
+class RangeRow(QWidget):
+    """A lowest and a highest value for each of several inputs."""
+
+    def __init__(
+        self,
+        accept: Callable[[tuple[tuple[float, float], ...]], object],
+        refuse: Callable[[str], object],
+    ) -> None:
+        super().__init__()
+        self._accept, self._refuse = accept, refuse
+        self._ranges: Sequence[Range] = ()
+        self.boxes: list[tuple[NumberBox, NumberBox]] = []
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(2, 4, 0, 4)
+        self._grid.setColumnStretch(_RANGES_IN_A_ROW, 1)
+        self._grid.setHorizontalSpacing(24)
+
+    def show_ranges(self, ranges: Sequence[Range]) -> None:
+        if [each.label for each in ranges] != [each.label for each in self._ranges]:
+            clear(self._grid)
+            self.boxes = []
+            for index, each in enumerate(ranges):
+                low, high = (
+                    NumberBox(f"{end} {each.label}", self._take, self._refuse)
+                    for end in ("Lowest", "Highest")
+                )
+                self.boxes.append((low, high))
+                parts = row(label(f"{each.label} from"), low, label("to"), high)
+                self._grid.addWidget(holder(parts), *divmod(index, _RANGES_IN_A_ROW))
+        self._ranges = ranges
+        for (low, high), each in zip(self.boxes, ranges, strict=True):
+            low.show_number(each.low)
+            high.show_number(each.high)
+        self.setVisible(bool(ranges))
+
+    def _take(self, value: float | None) -> None:
+        if value is None:
+            self.show_ranges(self._ranges)
+        else:
+            self._accept(tuple((low.number or 0.0, high.number or 0.0) for low, high in self.boxes))

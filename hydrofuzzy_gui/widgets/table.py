@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QApplication, QSizePolicy, QTableView
 
 from hydrofuzzy.reports.delimited import delimited
 from hydrofuzzy.reports.values import Cell, Style, Table
@@ -16,7 +16,7 @@ from hydrofuzzy_gui.widgets.basics import Card, label, tool
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
-ROW_HEIGHT = 25
+ROW_HEIGHT = 22
 
 
 class _Model(QAbstractTableModel):
@@ -61,7 +61,12 @@ class _Model(QAbstractTableModel):
         if role == Role.DisplayRole:
             column = self.table.columns[section]
             return "\n".join(
-                [*textwrap.wrap(column.group, 13, break_on_hyphens=False), column.label]
+                [
+                    *textwrap.wrap(
+                        column.group, 13, break_on_hyphens=False, break_long_words=False
+                    ),
+                    column.label,
+                ]
             ).strip()
         if role == Role.TextAlignmentRole:
             return self._side(section) | Qt.AlignmentFlag.AlignBottom
@@ -176,6 +181,7 @@ class TableCard(Card):
     def __init__(self) -> None:
         self.view, self._note = TableView(), label(role="note", wrap=True)
         super().__init__("", (self.view, 1), self._note)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.tools.addWidget(tool("content-copy", "Copy table", self.view.copy))
 
     def show_table(self, table: Table, most_rows: int | None = None) -> None:

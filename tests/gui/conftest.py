@@ -46,6 +46,12 @@ class User:
         centre = view.visualRect(view.model().index(row, column)).center()
         self.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=centre)
 
+    def type(self, box, text):
+        assert box.isVisible()
+        box.selectAll()
+        self.qtbot.keyClicks(box, text)
+        self.qtbot.keyClick(box, Qt.Key.Key_Return)
+
     def press_main(self, times=1, path=None):
         for _ in range(times):
             self.click(self.window.page.main_button, path)

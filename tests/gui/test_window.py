@@ -9,7 +9,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QPushButton
 
-from helpers import quick_study, result, river, series, shared, write_csv
+from helpers import basin, quick_study, result, river, series, shared, write_csv
+from hydrofuzzy.models.process import Site
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.studies.periods import Period
@@ -39,7 +40,7 @@ def test_from_import_to_workbook_by_clicking(window, user, tmp_path):
     user.press_main(4)
     assert window.page is window.results
     assert "With past sediment" in window.results.summary.text
-    shown = window.results.views["Overview"].tables[0].view.source.table.rows
+    shown = window.results.views["Overview"].tables[0, 0].view.source.table.rows
     user.press_main()
     user.press_main(path=tmp_path / "report")
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
@@ -92,7 +93,7 @@ def test_editing_scenarios_and_undoing(window, user, qtbot):
     assert not page.main_button.isEnabled()
     window.document.undo()
     assert page.main_button.isEnabled()
-    user.click(page.preset_button)
+    page.preset_menu.actions()[0].trigger()
     assert page.grid.model().rowCount() == 7
 
 
@@ -153,22 +154,41 @@ def test_results_of_a_study_edited_during_training_are_out_of_date(window, user)
     assert "out of date" in window.results.banner.text
 
 
+def test_the_site_is_asked_for_only_when_a_model_needs_it(window, user, tmp_path):
+    user.click(window.start.kind_tiles[Kind.FORECAST], write_csv(tmp_path / "basin.csv", basin()))
+    user.press_main()
+    page = window.scenarios
+    assert "HBV will be skipped. It needs the basin's area." in page.banner.text
+    user.type(page.aim.site["area_km2"], "170")
+    user.type(page.aim.site["latitude"], "45,5")
+    assert "is not a number" in page.banner.text
+    user.type(page.aim.site["latitude"], "45.5")
+    assert study(window).site == Site(170, 45.5)
+    assert not page.banner.isVisible()
+    page.preset_menu.actions()[1].trigger()
+    assert (study(window).leads, study(window).models[-1]) == ((1, 3, 5), "urbs")
+    assert not page.aim.site["area_km2"].isVisible()
+    page.aim.season.activated.emit(1)
+    user.type(page.aim.season_days[1], "02-28")
+    assert study(window).season == ("06-01", "02-28")
+
+
 def test_choosing_a_model_and_zooming_on_a_peak(window, user, sediment_run):
     page = opened(window, Step.RESULTS, sediment_run)
     overview = page.views["Overview"]
-    user.click_cell(overview.tables[0].view, 2, 0)
+    user.click_cell(overview.tables[0, 0].view, 2, 0)
     assert overview.figures[1, 0].plot.figure.layers[1].label.startswith(page.model.currentText())
     assert page.model.currentIndex() == 2
     page.tabs.setCurrentIndex(2)
     user.wait()
     peaks = page.views["Peaks"]
-    user.click_cell(peaks.tables[1].view, 3, 0)
-    time = peaks.tables[1].view.source.rows[3][0].astype(int)
+    user.click_cell(peaks.tables[1, 0].view, 3, 0)
+    time = peaks.tables[1, 0].view.source.rows[3][0].astype(int)
     assert peaks.figures[0, 0].plot.x_range == pytest.approx(
         (time - 15 * 86_400, time + 15 * 86_400)
     )
-    page.threshold.setValue(1e8)
-    assert peaks.tables[1].view.source.rowCount() == 0
+    user.type(page.threshold, "1e8")
+    assert peaks.tables[1, 0].view.source.rowCount() == 0
     assert not page.banner.isVisible()
 
 

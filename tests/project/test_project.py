@@ -6,13 +6,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import FEW_SETTINGS, ROOT, quick_study, river, series
+from helpers import (
+    FROZEN,
+    ROOT,
+    predictions_csv,
+    quick_study,
+    river,
+    scores_csv,
+    series,
+)
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.project import file
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.project import NamedStudy, Project, combined
 from hydrofuzzy.readers.table import Reading, Source
-from hydrofuzzy.reports.export import predictions_csv, scores_csv
 from hydrofuzzy.series.samples import build_samples
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.studies.periods import Period
@@ -38,7 +45,7 @@ def assert_models_predict_what_was_saved(run):
 
 @pytest.fixture(scope="module")
 def trained():
-    study = quick_study(DATA, models=tuple(FEW_SETTINGS), threshold=5e4)
+    study = quick_study(DATA, models=FROZEN, threshold=5e4)
     return Project("River", (), tuple(DATA), (NamedStudy("Study", study, run_study(DATA, study)),))
 
 

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from helpers import changed, quick_study, river, scenario, series
+from helpers import changed, predictions_csv, quick_study, river, scenario, scores_csv, series
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import write_bytes
 from hydrofuzzy.progress import Progress
@@ -15,10 +15,10 @@ from hydrofuzzy.reports import tables
 from hydrofuzzy.reports.data_views import series_figure
 from hydrofuzzy.reports.delimited import table_csv
 from hydrofuzzy.reports.excel import workbook
-from hydrofuzzy.reports.export import export_items, predictions_csv, scores_csv
+from hydrofuzzy.reports.export import export_items
 from hydrofuzzy.reports.figures import hydrograph
 from hydrofuzzy.reports.images import image
-from hydrofuzzy.reports.sections import report_items
+from hydrofuzzy.reports.present import outline
 from hydrofuzzy.reports.summary import summarise
 from hydrofuzzy.reports.values import Column, Figure, Style, Table
 from hydrofuzzy.studies.ranking import rankings
@@ -35,7 +35,7 @@ def book(items):
 
 def report(data, **changes):
     run = run_study(data, quick_study(data, **changes))
-    return run, report_items(run, rankings(run), [])
+    return run, outline(run).items([])
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_scores_follow_from_the_predictions(sediment_run):
     key = ["model", "scenario", "lead", "period"]
     scores = pd.read_csv(io.BytesIO(scores_csv(sediment_run))).set_index(key)
     predictions = pd.read_csv(io.BytesIO(predictions_csv(sediment_run)))
-    assert list(predictions) == [
+    assert list(predictions)[:10] == [
         "time",
         *key,
         "observed",

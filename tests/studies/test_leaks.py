@@ -91,7 +91,7 @@ def test_the_search_finds_the_lags_that_made_the_load():
     flow_only, with_past = findings
     assert flow_only.inputs == tuple(Input("flow_m3s", lag) for lag in range(4))
     assert with_past.inputs[:5] == (*flow_only.inputs, Input("load_tday", 1))
-    assert with_past.validation_nse > flow_only.validation_nse > 0.9
+    assert with_past.nse > flow_only.nse > 0.9
     assert len(with_findings(with_findings(study, findings), findings).scenarios) == 5
 
 

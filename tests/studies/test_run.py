@@ -4,19 +4,37 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from helpers import changed, quick_study, result, river, scenario, series
+from helpers import (
+    changed,
+    predictions_csv,
+    quick_study,
+    result,
+    river,
+    scenario,
+    scores_csv,
+    series,
+)
 from hydrofuzzy.errors import Cancelled, Refusal
 from hydrofuzzy.models import mars
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.progress import Progress
-from hydrofuzzy.reports.export import predictions_csv, scores_csv
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.ranking import rankings
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.studies.study import Kind
 
 DATA = river()
-ALL_MODELS = ("denfis", "anfis-fcm", "anfis-sc", "anfis-grid", "mars")
+ALL_MODELS = (
+    "denfis",
+    "anfis-fcm",
+    "anfis-sc",
+    "anfis-grid",
+    "mars",
+    "gsetsk",
+    "denfis-online",
+    "stepwise",
+    "narx",
+)
 
 
 def run(data=DATA, **changes):
@@ -111,10 +129,12 @@ def test_a_flood_beyond_the_record_neither_collapses_nor_explodes(scale, factor,
     high = np.nanpercentile(DATA[2].values[:1096], 90)
     for each in (r for r in done.results if not r.method.baseline):
         rows = each.index(DATA[0].times[1130 : 1130 + days])
-        rating = result(done, "rating-curve", each.scenario).predicted[rows]
+        curve = result(done, "rating-curve", each.scenario)
+        rating = curve.predicted[curve.index(each.times[rows])]
         assert (high < each.predicted[rows]).all()
         assert (each.predicted[rows] < 3 * rating).all()
-        assert each.extrapolated[rows].all()
+        # An online model has learnt the flood by its second day.
+        assert each.extrapolated[rows if each.rules is None else rows[:1]].all()
         assert each.predicted.max() < 3 * rating.max()
 
 
@@ -179,7 +199,8 @@ def test_threads_change_nothing():
 def test_progress_results_and_cancel():
     arrived = []
     progress = Progress(arrived.append)
-    assert set(run_study(DATA, quick_study(DATA), progress).results) == set(arrived)
+    results = run_study(DATA, quick_study(DATA), progress).results
+    assert {r.estimator for r in results} == {r.estimator for r in arrived}
     assert progress.status().fraction == pytest.approx(1)
     progress = Progress(lambda _: progress.cancel())
     with pytest.raises(Cancelled):

@@ -98,7 +98,8 @@ class Hbv(Process):
 
 def routing_weights(steps: float) -> Floats:
     v = np.minimum(np.arange(math.ceil(steps) + 1) / steps, 1)
-    return np.diff(np.where(v <= 0.5, 2 * v**2, 1 - 2 * (1 - v) ** 2))
+    area = np.where(v <= 0.5, 2 * v**2, 1 - 2 * (1 - v) ** 2)
+    return np.asarray(area[1:] - area[:-1])
 
 
 def radiation(times: Times, latitude: float) -> Floats:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hydrofuzzy.fuzzy import regression
 from hydrofuzzy.models import (
     anfis,
     baselines,
@@ -32,6 +33,9 @@ METHODS: dict[str, Method] = {
         hbv.HBV,
         hbv.HBV_SIMULATION,
         urbs.URBS,
+        regression.PER_CUT,
+        regression.DIAMOND,
+        regression.TANAKA,
         baselines.LINEAR,
         baselines.RATING_CURVE,
         baselines.PERSISTENCE,

@@ -92,6 +92,8 @@ class Settings:
         for name, spec in self.specs().items():
             value = getattr(self, name)
             if spec.tuned_over or value != spec.default:
-                label = spec.label if spec.label[:4] in ("Dthr", "ECMc") else spec.label.lower()
+                label = (
+                    spec.label if spec.label[:4] in ("Dthr", "ECMc", "H") else spec.label.lower()
+                )
                 parts.append(label if value is True else f"{label} {value:g}")
         return ", ".join(parts)

@@ -22,6 +22,7 @@ from cattrs.preconf.json import make_converter
 from hydrofuzzy import __version__
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import read_bytes, write_bytes
+from hydrofuzzy.fuzzy.regression import FuzzyModel
 from hydrofuzzy.models.contract import Model
 from hydrofuzzy.models.process import Process
 from hydrofuzzy.models.registry import METHODS
@@ -52,7 +53,7 @@ def save_project(project: Project, path: Path) -> None:
     converter = make_converter()
     converter.register_unstructure_hook_func(_is_array, store)
     converter.register_unstructure_hook_func(
-        lambda hint: hint in (Model, Process),
+        lambda hint: hint in (Model, Process, FuzzyModel),
         lambda model: {"type": type(model).__name__, "state": converter.unstructure(model)},
     )
     document = {"format": FORMAT, "version": __version__, "project": converter.unstructure(project)}
@@ -100,7 +101,7 @@ def _structure(project: Any, load: Callable[[str], np.ndarray]) -> Project:
     converter = make_converter()
     converter.register_structure_hook_func(_is_array, lambda name, _: load(name))
     converter.register_structure_hook_func(
-        lambda hint: hint in (Model, Process),
+        lambda hint: hint in (Model, Process, FuzzyModel),
         lambda saved, _: converter.structure(saved["state"], _MODELS[saved["type"]]),
     )
     return converter.structure(project, Project)

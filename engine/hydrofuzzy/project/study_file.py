@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import tomli_w
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import read_bytes, write_bytes
+from hydrofuzzy.fuzzy.numbers import InstrumentError
 from hydrofuzzy.models.process import Site
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Value
@@ -19,6 +20,8 @@ from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.strict import structure
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.studies.oxygen_days import oxygen_plan
 from hydrofuzzy.studies.plan import make_plan
 from hydrofuzzy.studies.presets import default_study, preset_scenarios
 from hydrofuzzy.studies.study import Kind, Scenario, Study
@@ -38,6 +41,11 @@ class _Keys(DataKeys):
     threshold: float | None = None
     season: list[str] | None = None
     site: Site = field(default_factory=Site)
+    temperature: str | None = None
+    discharge: str | None = None
+    regressors: list[str] = field(default_factory=list)
+    kernel: Literal["mode", "median"] = "mode"
+    errors: dict[str, InstrumentError] = field(default_factory=dict)
     find_inputs: bool = False
     scenarios: dict[str, dict[str, list[int]]] | None = None
     settings: dict[str, dict[str, Value]] = field(default_factory=dict)
@@ -55,6 +63,14 @@ def read_study_file(path: Path) -> StudyFile:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"{path.name} is not a valid study file (TOML in UTF-8): {error}.") from error
     project = read_data(keys, path.parent)
+    roles = {keys.temperature: Quantity.TEMPERATURE, keys.discharge: Quantity.DISCHARGE}
+    if keys.kind is not Kind.OXYGEN and (any(roles) or keys.regressors or keys.errors):
+        raise Refusal(
+            "“temperature”, “discharge”, “regressors” and “errors” are keys of an oxygen study."
+        )
+    named_roles = {find(project.series, name).name: role for name, role in roles.items() if name}
+    series = (replace(s, quantity=named_roles.get(s.name, s.quantity)) for s in project.series)
+    project = replace(project, series=tuple(series))
     named = NamedStudy(keys.kind.label, _study(keys, project.series))
     return StudyFile(replace(project, name=path.stem, studies=(named,)), keys.find_inputs)
 
@@ -63,10 +79,13 @@ def _study(keys: _Keys, data: Sequence[Series]) -> Study:
     if keys.season is not None and len(keys.season) != 2:
         raise Refusal('“season” must be a first and a last day, such as ["06-01", "10-31"].')
     study = default_study(data, keys.kind, keys.target, keys.test_from)
+    leads = (0,) if keys.kind is Kind.OXYGEN else study.leads
     study = replace(
         study,
         validation_from=keys.validation_from,
-        leads=study.leads if keys.leads is None else tuple(keys.leads),
+        leads=leads if keys.leads is None else tuple(keys.leads),
+        median=keys.kernel == "median",
+        errors={find(data, name).name: error for name, error in keys.errors.items()},
         models=study.models if keys.models is None else tuple(map(str.lower, keys.models)),
         scales=tuple(scale for scale in Scale if scale in keys.scales),
         settings=keys.settings,
@@ -76,6 +95,11 @@ def _study(keys: _Keys, data: Sequence[Series]) -> Study:
             keys.site, ratings={find(data, n).name: r for n, r in keys.site.ratings.items()}
         ),
     )
+    if keys.scenarios is None and (
+        names := [*filter(None, (keys.temperature, keys.discharge)), *keys.regressors]
+    ):
+        inputs = (Input(find(data, name).name, 0) for name in names)
+        return replace(study, scenarios=(Scenario("S1", tuple(dict.fromkeys(inputs))),))
     if keys.scenarios is None:
         return replace(study, scenarios=preset_scenarios(data, study))
     scenarios = []
@@ -94,7 +118,8 @@ def data_path(study_path: Path) -> Path:
 def write_study_file(project: Project, path: Path) -> None:
     """Write the current study, and beside it the data that it uses."""
     study = project.current.study
-    data = [find(project.series, s.name) for s in make_plan(project.series, study).data]
+    plan = (oxygen_plan if study.kind is Kind.OXYGEN else make_plan)(project.series, study)
+    data = [find(project.series, series.name) for series in plan.data]
     document: dict[str, Any] = {
         "kind": study.kind.value,
         **write_data(data, data_path(path)),
@@ -106,6 +131,9 @@ def write_study_file(project: Project, path: Path) -> None:
         "scales": [scale.value for scale in study.scales],
         "threshold": study.threshold,
         "season": study.season,
+        "kernel": "median" if study.median else None,
+        "errors": {n: asdict(e) for n, e in study.errors.items() if n in study.series_names}
+        or None,
         "site": {key: v for key, v in asdict(study.site).items() if v not in (None, {})} or None,
         "scenarios": {scenario.name: _lags(scenario) for scenario in study.scenarios},
         "settings": study.settings or None,

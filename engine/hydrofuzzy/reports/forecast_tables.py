@@ -81,7 +81,7 @@ def year_table(run: Run, ranking: Ranking) -> Table:
 
 def needs_table(run: Run, ranking: Ranking) -> Table:
     noun = f"{run.periods.step.noun.capitalize()}s"
-    columns = [Column("Model"), Column("Inputs")]
+    columns = [Column("Model")]
     columns += [Column(f"{noun} to {what}", Style.COUNT) for what in ("start", "train", "test")]
     rows: list[list[Cell]] = []
     for result in (entry.result for entry in ranking.listed):
@@ -95,14 +95,16 @@ def needs_table(run: Run, ranking: Ranking) -> Table:
             if is_process
             else "Frozen"
         )
-        row: list[Cell] = [model_label(result), run.inputs_text(result)]
-        rows.append([*row, start, fitted, result.scores(Period.TEST).n, use])
+        counts = start, fitted, result.scores(Period.TEST).n
+        rows.append([result.method.label, *counts, use, run.inputs_text(result)])
     note = (
         "To start is what a model needs before its first forecast. An online model also used the "
         "record before the test period to choose its settings."
     )
     title = group_title("Data that each model needed", ranking)
-    return Table("Data needed", title, [*columns, Column("In the test period")], rows, note)
+    return Table(
+        "Data needed", title, [*columns, Column("In the test period"), Column("Inputs")], rows, note
+    )
 
 
 def relevance_table(run: Run, lead: int) -> list[Table]:

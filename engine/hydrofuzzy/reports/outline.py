@@ -12,7 +12,7 @@ from hydrofuzzy.reports.delimited import delimited
 from hydrofuzzy.reports.values import Cell, Column, Figure, Item, Table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.studies.periods import as_time
-from hydrofuzzy.studies.results import RunRecord
+from hydrofuzzy.studies.results import Run
 from hydrofuzzy.wording import time_text
 
 Rows = Sequence[Sequence[Item]]
@@ -26,6 +26,14 @@ class View:
     group: int = 0
     model: int = 0
     time: np.datetime64 | None = None
+    ranges: tuple[tuple[float, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Range:
+    label: str
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,8 @@ class Section:
     """The time that it details, if it details one."""
     threshold: float | None = None
     """The threshold that it uses, if the user can set it."""
+    ranges: tuple[Range, ...] = ()
+    """The inputs whose ranges the user can set."""
     linked: bool = False
     """Whether its time axes move together."""
 
@@ -48,8 +58,8 @@ class Section:
 class Outline(ABC):
     threshold_label = "Threshold"
 
-    def __init__(self, run: RunRecord) -> None:
-        self.record = run
+    def __init__(self, run: Run) -> None:
+        self.run = run
 
     @abstractmethod
     def groups(self) -> list[tuple[str, str]]:
@@ -81,16 +91,16 @@ class Outline(ABC):
 
     @property
     def target(self) -> Series:
-        return self.record.target
+        return self.run.target
 
     def notes(self) -> list[str]:
-        return [*self.record.notes, *map(str, self.record.skipped)]
+        return [*self.run.notes, *map(str, self.run.skipped)]
 
     def rows(self, section: Section) -> Rows:
         return [[self._labelled(item) for item in row] for row in section.build()]
 
     def _labelled(self, item: Item) -> Item:
-        return replace(item, synthetic=self.record.synthetic)
+        return replace(item, synthetic=self.run.synthetic)
 
     def scores_csv(self) -> bytes:
         return self._csv(self.score_rows())
@@ -99,7 +109,7 @@ class Outline(ABC):
         return self._csv(self.prediction_rows())
 
     def _csv(self, rows: Iterator[Sequence[Cell]]) -> bytes:
-        if self.record.synthetic:
+        if self.run.synthetic:
             rows = ([*row, "synthetic" if index else "data"] for index, row in enumerate(rows))
         return delimited(rows).encode()
 
@@ -125,7 +135,7 @@ class Outline(ABC):
         return sorted(unique.values(), key=lambda item: isinstance(item, Figure))
 
     def _summary_table(self, sources: Sequence[Source]) -> Table:
-        run, study = self.record, self.record.study
+        run, study = self.run, self.run.study
         rows: list[list[Cell]] = [["Result", " ".join(line)] for line in self.summary(None)]
         rows += [["Note", note] for note in self.notes()]
         rows += [

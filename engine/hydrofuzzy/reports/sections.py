@@ -1,6 +1,7 @@
 """How the results of a sediment or forecast study are arranged."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,7 +25,7 @@ _MOST_SCATTERS = 6
 class Comparison(Outline):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self.run, self.rankings = run, rankings(run)
+        self.rankings = rankings(run)
         self.is_forecast = run.study.kind is Kind.FORECAST
         self.threshold_label = "Flood above" if self.is_forecast else "Peaks above"
 
@@ -121,7 +122,10 @@ class Comparison(Outline):
 
     def _process(self, result: Result) -> Rows:
         stores = forecast_figures.stores(self.run, result)
-        return [[forecast_tables.parameter_table(result)], *[stores] * bool(stores)]
+        plot = replace(
+            figures.hydrograph(self.run, [result]), name=f"{result.method.label} hydrograph"
+        )
+        return [[forecast_tables.parameter_table(result), *(stores or [plot])]]
 
     def appendix(self, group: int) -> list[Item]:
         run, ranking = self.run, self.rankings[group]

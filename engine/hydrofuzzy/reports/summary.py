@@ -9,8 +9,8 @@ from hydrofuzzy.studies.results import Run
 from hydrofuzzy.studies.scores import Score, Undefined
 from hydrofuzzy.wording import counted, listed, time_text
 
-_NOTABLE_BIAS = 10
-_POOR_NSE = 0.5
+NOTABLE_BIAS = 10
+POOR_NSE = 0.5
 _FEW_ROWS = 30
 
 
@@ -71,7 +71,7 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
     if run.synthetic:
         cautions.append("The data is synthetic.")
     if isinstance(nse, float):
-        if nse < _POOR_NSE:
+        if nse < POOR_NSE:
             cautions.append(
                 "That is a poor fit" + (", no better than the mean." if nse <= 0 else ".")
             )
@@ -84,7 +84,7 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
         if better:
             cautions.append(f"In the test period, {listed(better)} did better.")
     for period, scores in ((Period.TEST, winner.test), (Period.VALIDATION, winner.validation)):
-        if isinstance(scores.bias, float) and round(abs(scores.bias)) >= _NOTABLE_BIAS:
+        if isinstance(scores.bias, float) and round(abs(scores.bias)) >= NOTABLE_BIAS:
             cautions.append(f"Its {period} total is {bias_in_words(scores.bias)}.")
         if 0 < scores.n < _FEW_ROWS:
             cautions.append(

@@ -8,6 +8,7 @@ from hydrofuzzy.arrays import Times
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.reports.values import Cell, Column, Style, Table
 from hydrofuzzy.series.samples import describe_inputs
+from hydrofuzzy.studies.fuzzy_result import FuzzyResult
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.ranking import Ranking
 from hydrofuzzy.studies.results import Result, Run, Skip
@@ -57,14 +58,16 @@ def group_title(text: str, ranking: Ranking) -> str:
 
 def ranking_table(run: Run, ranking: Ranking) -> Table:
     validation, test = ["nse"], ["nse", "rmse", "mae", "kge", "bias"]
-    columns = [Column("Model"), Column("Scenario"), Column("Inputs")]
+    # The names of several gauges would push the scores off the page.
+    inputs = [Column("Inputs")] * (max(len(run.inputs_text(e.result)) for e in ranking.listed) < 40)
+    columns = [Column("Model"), Column("Scenario"), *inputs]
     columns += _score_columns(Period.VALIDATION, validation, run.target.unit)
     columns += _score_columns(Period.TEST, test, run.target.unit)
     rows: list[list[Cell]] = [
         [
             model_label(entry.result),
             entry.result.scenario,
-            run.inputs_text(entry.result),
+            *[run.inputs_text(entry.result)] * len(inputs),
             *_score_cells(entry.validation, validation),
             *_score_cells(entry.test, test),
         ]
@@ -231,7 +234,9 @@ def prediction_table(run: Run, ranking: Ranking) -> Table:
     return Table("Predictions", group_title("Predictions", ranking), columns, rows)
 
 
-def arrival_table(outcomes: Sequence[Result | Skip], unit: str, several_leads: bool) -> Table:
+def arrival_table(
+    outcomes: Sequence[Result | FuzzyResult | Skip], unit: str, several_leads: bool
+) -> Table:
     """Outcomes as they arrive. Test scores wait for the results, so that they steer nothing."""
     names = ["nse", "rmse"]
     leads = [Column("Lead", Style.COUNT)] * several_leads
@@ -244,7 +249,7 @@ def arrival_table(outcomes: Sequence[Result | Skip], unit: str, several_leads: b
             model = METHODS[outcome.model].label if outcome.model else "All"
             row += [model, None, None, f"Skipped. {outcome.reason}"]
         else:
-            scores = _score_cells(outcome.scores(Period.VALIDATION), names)
+            scores = _score_cells(outcome.validation, names)
             row += [outcome.method.label, *scores, outcome.describe()]
         rows.append(row)
     return Table("Training", "Models trained", columns, rows)

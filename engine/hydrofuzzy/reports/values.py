@@ -117,7 +117,7 @@ class Layer:
         return 0.75 * float(self.x[1] - self.x[0]) if len(self.x) > 1 else 0.5
 
     def lone(self) -> np.ndarray:
-        """The values of a line that get a dot: all if it has a symbol, else those with no neighbour."""
+        """Which values of a line get a dot: all with a symbol, else those with no neighbour."""
         if self.symbol:
             return np.flatnonzero(np.isfinite(self.y))
         drawn = np.pad(np.isfinite(self.y), 1)

@@ -7,18 +7,20 @@ import numpy as np
 
 from hydrofuzzy.arrays import Floats
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.fuzzy.regression import FUZZY_METHODS
 from hydrofuzzy.models.process import Site
 from hydrofuzzy.models.registry import CHOOSABLE, METHODS
 from hydrofuzzy.series.series import Series, common_step, find, of_quantity
 from hydrofuzzy.series.units import SEDIMENT, Quantity
 from hydrofuzzy.studies.periods import as_time
-from hydrofuzzy.studies.study import Scenario, Study
+from hydrofuzzy.studies.study import Kind, Scenario, Study
 from hydrofuzzy.wording import quoted, time_text
 
 MAX_LAG = 1000
 MAX_INPUTS = 30
 MAX_SCENARIOS = 100
 MAX_LEADS = 20
+MAX_REGRESSORS = 8
 
 
 def check_study(data: Sequence[Series], study: Study) -> None:
@@ -40,6 +42,12 @@ def check_study(data: Sequence[Series], study: Study) -> None:
         raise Refusal(f"“{unranked[0]}” cannot be chosen alone. It comes with “hbv”.")
     for name, fixed in study.settings.items():
         METHODS[name].settings.candidates(fixed)
+    for name in study.models:
+        is_fuzzy = name in FUZZY_METHODS
+        if is_fuzzy != (study.kind is Kind.OXYGEN) and not METHODS[name].baseline:
+            raise Refusal(f"The model “{name}” is not one for a study of the kind “{study.kind}”.")
+    if study.kind is Kind.OXYGEN:
+        _check_oxygen(data, study)
     _check_dates(data, study)
     _check_site(data, study.site)
     for scenario in study.scenarios:
@@ -63,6 +71,22 @@ def _check_dates(data: Sequence[Series], study: Study) -> None:
             raise Refusal(f"The season's “{day}” must be a month and day, such as 06-01.") from None
 
 
+def _check_oxygen(data: Sequence[Series], study: Study) -> None:
+    inputs, target = study.scenarios[0].inputs, find(data, study.target)
+    if len(study.scenarios) > 1 or any(i.lag or i.series == study.target for i in inputs):
+        raise Refusal("An oxygen study has one scenario, of other series on the issue day (lag 0).")
+    if not 0 < len(inputs) <= MAX_REGRESSORS:
+        raise Refusal(f"An oxygen study needs from 1 to {MAX_REGRESSORS} inputs.")
+    if study.validation_from is not None:
+        raise Refusal("An oxygen study has no validation period: it is cross-validated instead.")
+    if target.unit not in ("", "mg/L"):
+        raise Refusal(f"Oxygen must be in mg/L, but “{target.name}” is in {target.unit}.")
+    for name, error in study.errors.items():
+        percents = [error.percent, *(percent for _, percent in error.above)]
+        if min(error.absolute, *percents) < 0 or not (error.absolute or min(percents)):
+            raise Refusal(f"The instrument error of “{name}” must be above zero.")
+
+
 def _check_site(data: Sequence[Series], site: Site) -> None:
     if site.area_km2 is not None and site.area_km2 <= 0:
         raise Refusal("The basin's area must be above zero.")
@@ -84,7 +108,11 @@ def _check_scenario(data: Sequence[Series], study: Study, scenario: Scenario) ->
                 f"from 0 to {MAX_LAG:,}."
             )
         same_step = item.lag == 0 and 0 in study.leads
-        if same_step and gives_answer_away(data, study.target, item.series, study.test_from):
+        if (
+            same_step
+            and study.kind is not Kind.OXYGEN
+            and gives_answer_away(data, study.target, item.series, study.test_from)
+        ):
             raise Refusal(
                 f"{where} uses “{item.series}” from the same step as the target “{study.target}”, "
                 "which gives the answer away. Use it at lag 1 or more."

@@ -20,6 +20,7 @@ from hydrofuzzy.studies.travel import travel_times
 LONGEST_PRESET_LAG = 3
 _ROUTING_DAYS = (1, 3, 5)
 _MOST_GAUGES = 3
+_OXYGEN_MODELS = ("per-cut", "diamond", "tanaka")
 _FORECAST_MODELS = ("gsetsk", "denfis-online", "anfis-sc", "stepwise", "narx")
 
 
@@ -27,11 +28,14 @@ class Preset(StrEnum):
     SEDIMENT = "Paper's S1–S7"
     RUNOFF = "Rainfall–runoff"
     ROUTING = "Routing from upstream"
+    OXYGEN = "Temperature and flow"
 
 
 def likely_kind(data: Sequence[Series]) -> Kind:
     is_sediment = of_quantity(data, *SEDIMENT) or _named_sediment(data)
-    return Kind.SEDIMENT if is_sediment else Kind.FORECAST
+    if is_sediment:
+        return Kind.SEDIMENT
+    return Kind.OXYGEN if of_quantity(data, Quantity.OXYGEN) else Kind.FORECAST
 
 
 def _named_sediment(data: Sequence[Series]) -> list[Series]:
@@ -52,6 +56,8 @@ def default_study(
 def _likely_target(data: Sequence[Series], kind: Kind) -> Series:
     if kind is Kind.SEDIMENT:
         candidates = of_quantity(data, *SEDIMENT) + _named_sediment(data)
+    elif kind is Kind.OXYGEN:
+        candidates = sorted(of_quantity(data, Quantity.OXYGEN), key=lambda s: s.unit != "mg/L")
     else:
         # Of several gauges, the one with most water lies furthest downstream.
         flows = of_quantity(data, Quantity.DISCHARGE)
@@ -70,8 +76,8 @@ def first_lag(data: Sequence[Series], study: Study, name: str) -> int:
 
 def presets_for(data: Sequence[Series], study: Study) -> list[Preset]:
     """The presets that suit the data, the likeliest first."""
-    if study.kind is Kind.SEDIMENT:
-        return [Preset.SEDIMENT]
+    if study.kind is not Kind.FORECAST:
+        return [Preset.SEDIMENT if study.kind is Kind.SEDIMENT else Preset.OXYGEN]
     rain = [Preset.RUNOFF] * bool(of_quantity(data, Quantity.PRECIPITATION))
     return rain + [Preset.ROUTING] * bool(_upstream(data, study)) or [Preset.RUNOFF]
 
@@ -82,6 +88,8 @@ def with_preset(data: Sequence[Series], study: Study, preset: Preset) -> Study:
         seconds = find(data, study.target).step.seconds
         leads = tuple(days * max(86_400 // max(seconds, 900), 1) for days in _ROUTING_DAYS)
         study = replace(study, leads=leads, models=(*_FORECAST_MODELS, "urbs"))
+    elif preset is Preset.OXYGEN:
+        study = replace(study, leads=(0, 1), models=_OXYGEN_MODELS)
     elif preset is Preset.RUNOFF:
         weather = all(of_quantity(data, q) for q in (Quantity.PRECIPITATION, Quantity.TEMPERATURE))
         study = replace(study, leads=(1,), models=_FORECAST_MODELS + ("hbv",) * weather)
@@ -116,6 +124,12 @@ def preset_scenarios(
             for lag in range(first_lag(data, study, name), LONGEST_PRESET_LAG + 1)
         ]
         return tuple(Scenario(f"S{n}", tuple(inputs[:n])) for n in range(1, len(inputs) + 1))
+    if preset is Preset.OXYGEN:
+        warmth = sorted(
+            of_quantity(data, Quantity.TEMPERATURE), key=lambda s: "air" in s.name.lower()
+        )
+        found = [*warmth[:1], *of_quantity(data, Quantity.DISCHARGE)[:1]]
+        return (Scenario("S1", tuple(Input(s.name, 0) for s in found if s.name != study.target)),)
     first = first_lag(data, study, study.target)
     lags = {study.target: [first, first + 1]}
     if preset is Preset.ROUTING:
@@ -144,6 +158,8 @@ def with_target(data: Sequence[Series], study: Study, target: str) -> Study:
 def with_leads(data: Sequence[Series], study: Study, leads: Iterable[int]) -> Study:
     """A preset follows the leads. Other scenarios only lose inputs that would be the answer."""
     changed = replace(study, leads=tuple(sorted(leads)))
+    if study.kind is Kind.OXYGEN:
+        return changed
     if study.scenarios == preset_scenarios(data, study):
         return replace(changed, scenarios=preset_scenarios(data, changed))
     first = {name: first_lag(data, changed, name) for name in study.series_names}
@@ -183,10 +199,13 @@ def offered_leads(study: Study, step: Step) -> list[int]:
 
 def offered_models(study: Study) -> list[str]:
     """The methods that suit the kind of study, and any others that it has already."""
+    if study.kind is Kind.OXYGEN:
+        return list(_OXYGEN_MODELS)
     forecasting = {*_FORECAST_MODELS, "hbv", "urbs"} - {"anfis-sc"}
     return [
         method.name
         for method in CHOOSABLE
+        if method.name not in _OXYGEN_MODELS
         if study.kind is Kind.FORECAST
         or method.name in study.models
         or method.name not in forecasting

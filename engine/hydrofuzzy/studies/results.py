@@ -13,6 +13,7 @@ from hydrofuzzy.models.process import Process
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.series.samples import Input, describe_inputs
 from hydrofuzzy.series.series import Series, find, symbols
+from hydrofuzzy.studies.fuzzy_result import FuzzyResult
 from hydrofuzzy.studies.periods import Period, Periods
 from hydrofuzzy.studies.scores import Scores, score
 from hydrofuzzy.studies.study import Study
@@ -78,6 +79,10 @@ class Result:
     def scores(self, period: Period) -> Scores:
         return self.scores_at(self.times[self.scored & self.rows(period)])
 
+    @property
+    def validation(self) -> Scores:
+        return self.scores(Period.VALIDATION)
+
     def scores_at(self, times: Times) -> Scores:
         rows = self.index(times)
         return score(self.observed[rows], self.predicted[rows])
@@ -125,9 +130,7 @@ class Skip:
 
 
 @dataclass(frozen=True, eq=False)
-class RunRecord:
-    """What every kind of run has."""
-
+class Run:
     study: Study
     data: tuple[Series, ...]
     """The series as the models saw them, so that results outlive later changes to the data."""
@@ -136,6 +139,10 @@ class RunRecord:
     skipped: tuple[Skip, ...]
     notes: tuple[str, ...]
     version: str
+    results: tuple[Result, ...] = ()
+    relevance: tuple[Relevance, ...] = ()
+    fuzzy: tuple[FuzzyResult, ...] = ()
+    """An oxygen study has these instead of `results`."""
 
     @property
     def target(self) -> Series:
@@ -154,14 +161,6 @@ class RunRecord:
         now = {series.name: series.fingerprint for series in data}
         same_study = replace(study, threshold=self.study.threshold) == self.study
         return same_study and self.fingerprints.items() <= now.items()
-
-
-@dataclass(frozen=True, eq=False)
-class Run(RunRecord):
-    """A sediment or forecast study."""
-
-    results: tuple[Result, ...]
-    relevance: tuple[Relevance, ...]
 
     def inputs_text(self, result: Result) -> str:
         estimator = result.estimator

@@ -18,6 +18,7 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.studies.conceptual import ProcessJob
 from hydrofuzzy.studies.jobs import Job, jobs_for
+from hydrofuzzy.studies.oxygen import run_oxygen
 from hydrofuzzy.studies.plan import MIN_VALIDATION_ROWS, Frame, Plan, make_plan
 from hydrofuzzy.studies.results import Relevance, Result, Run, Skip
 from hydrofuzzy.studies.selection import rank_inputs
@@ -35,6 +36,8 @@ def run_study(
 ) -> Run:
     """Each Result or Skip is also published through `progress` as it arrives."""
     progress = progress or Progress()
+    if study.kind is Kind.OXYGEN:
+        return run_oxygen(data, study, progress)
     plan = make_plan(data, study)
     frames = [frame for frame in plan.frames if not frame.obstacle]
     skipped = [Skip(None, f.scenario.name, f.lead, f.obstacle) for f in plan.frames if f.obstacle]

@@ -44,6 +44,8 @@ def search_inputs(
 ) -> list[Finding]:
     if study.kind is Kind.SEDIMENT:
         return _greedy_search(data, study, progress, threads)
+    if study.kind is Kind.OXYGEN:
+        raise Refusal("An oxygen study has no search for inputs.")
     plan = make_plan(data, study)
     progress.start(len(study.leads))
     best = in_parallel(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
+from hydrofuzzy.fuzzy.numbers import InstrumentError
 from hydrofuzzy.models.process import Site
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Value
@@ -16,10 +17,15 @@ DEFAULT_MODELS = ("denfis", "anfis-fcm", "mars")
 class Kind(StrEnum):
     SEDIMENT = "sediment"
     FORECAST = "forecast"
+    OXYGEN = "oxygen"
 
     @property
     def label(self) -> str:
-        return {Kind.SEDIMENT: "Suspended sediment", Kind.FORECAST: "Flow forecast"}[self]
+        return {
+            Kind.SEDIMENT: "Suspended sediment",
+            Kind.FORECAST: "Flow forecast",
+            Kind.OXYGEN: "Dissolved oxygen",
+        }[self]
 
 
 @dataclass(frozen=True)
@@ -42,10 +48,14 @@ class Study:
     settings: dict[str, dict[str, Value]] = field(default_factory=dict)
     """For each method, the settings that are fixed instead of tuned."""
     threshold: float | None = None
-    """The flood level of a forecast, or the value above which sediment peaks are listed."""
+    """The flood level, the oxygen limit, or the value above which sediment peaks are listed."""
     season: tuple[str, str] | None = None
     """The first and last day to predict, as MM-DD. It may cross New Year."""
     site: Site = field(default_factory=Site)
+    errors: dict[str, InstrumentError] = field(default_factory=dict)
+    """For oxygen, the instrument errors that differ from the defaults, by series."""
+    median: bool = False
+    """For oxygen, whether a day's kernel is its median instead of its mode."""
 
     @property
     def series_names(self) -> list[str]:

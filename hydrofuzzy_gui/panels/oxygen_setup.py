@@ -1,0 +1,139 @@
+"""What the Scenarios page has for an oxygen study: regressors, instrument errors, and one day."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
+
+from hydrofuzzy.reports.oxygen_figures import day_views
+from hydrofuzzy.series.samples import Input
+from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.studies.oxygen_days import instrument_error
+from hydrofuzzy.studies.periods import as_datetime, as_time
+from hydrofuzzy.studies.study import Scenario
+from hydrofuzzy_gui.panels.page import Page
+from hydrofuzzy_gui.plots.card import FigureCard
+from hydrofuzzy_gui.widgets.basics import Card, Choice, clear, column, holder, label, literal, row
+from hydrofuzzy_gui.widgets.boxes import DateBox, NumberBox
+
+
+class Regressors(Card):
+    def __init__(self, page: Page) -> None:
+        self._page, self._grid = page, QGridLayout()
+        self._shape: object = None
+        self.uses: dict[str, QCheckBox] = {}
+        self.boxes: dict[tuple[str, int, int], NumberBox] = {}
+        """By series, line and column. Line 0 has the absolute error and the percentage, and each
+        later line a limit and the percentage above it."""
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(holder(column(self._grid, None)))
+        super().__init__("Inputs and instrument errors", (scroll, 1))
+        self._grid.setVerticalSpacing(3)
+        self._grid.setColumnStretch(0, 1)
+        self.kernel = Choice(
+            "Kernel", lambda median: page.edit_study(replace(page.study, median=median))
+        )
+        self.tools.addWidget(self.kernel)
+        self.setFixedWidth(430)
+
+    def refresh(self) -> None:
+        study = self._page.study
+        data = sorted(
+            (s for s in self._page.project.series if s.count), key=lambda s: s.name != study.target
+        )
+        self.kernel.offer([(False, "Kernel: mode"), (True, "Kernel: median")], study.median)
+        errors = {s.name: instrument_error(study, s) for s in data if s.name in study.series_names}
+        shape = [
+            (s.with_unit(s.name), s.name in errors and len(errors[s.name].above) + 1) for s in data
+        ]
+        if shape != self._shape:
+            self._shape = shape
+            self._build(data, [lines for _, lines in shape])
+        for name, box in self.uses.items():
+            box.setChecked(name in errors)
+            box.setEnabled(name != study.target)
+        for (name, line, side), number in self.boxes.items():
+            error = errors[name]
+            number.show_number([(error.absolute, error.percent), *error.above][line][side])
+
+    def _build(self, data: list[Series], lines: list[int]) -> None:
+        clear(self._grid)
+        self.uses, self.boxes = {}, {}
+        for c, text in enumerate(["The error is the larger of", "absolute", "percent"]):
+            self._grid.addWidget(label(text, "note"), 0, c)
+        r = 1
+        for series, count in zip(data, lines, strict=True):
+            self.uses[series.name] = use = QCheckBox(literal(series.with_unit(series.name)))
+            use.clicked.connect(self._take_inputs)
+            self._grid.addWidget(use, r, 0)
+            for line in range(count):
+                if line:
+                    self._grid.addWidget(label("      and for values above", "muted"), r + line, 0)
+                for side, what in enumerate(
+                    ("Limit" if line else "Absolute error", "Percentage error")
+                ):
+                    take = partial(self._take_error, series.name, line, side)
+                    box = NumberBox(f"{what} of {series.name}", take, self._page.complain)
+                    self.boxes[series.name, line, side] = box
+                    self._grid.addWidget(box, r + line, side + 1)
+            r += max(count, 1)
+
+    def _take_inputs(self) -> None:
+        study = self._page.study
+        names = (
+            name for name, box in self.uses.items() if box.isChecked() and name != study.target
+        )
+        self._page.edit_study(
+            replace(study, scenarios=(Scenario("S1", tuple(Input(n, 0) for n in names)),))
+        )
+
+    def _take_error(self, name: str, line: int, side: int, value: float | None) -> None:
+        study = self._page.study
+        error = instrument_error(study, find(self._page.project.series, name))
+        pairs = [[error.absolute, error.percent], *map(list, error.above)]
+        pairs[line][side] = value or 0.0
+        error = replace(
+            error,
+            absolute=pairs[0][0],
+            percent=pairs[0][1],
+            above=tuple((a, b) for a, b in pairs[1:]),
+        )
+        self._page.edit_study(replace(study, errors=study.errors | {name: error}))
+
+
+class DayViewer(QWidget):
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self._page = page
+        self._day: np.datetime64 | None = None
+        self.series = Choice("Series to look at", lambda name: self.refresh())
+        self.day = DateBox(
+            "Day to look at", lambda moment: self.show_day(as_time(moment)), page.complain
+        )
+        self.cards = [FigureCard() for _ in range(3)]
+        hint = label("Type a date, or click the record above.", "note")
+        picker = row(label("One day of", "heading"), self.series, label("on"), self.day, hint, None)
+        layout = column(picker, (row(*((card, 1) for card in self.cards)), 1), spacing=6)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+
+    def show_day(self, time: np.datetime64) -> None:
+        self._day = time.astype("datetime64[D]")
+        if self.isVisible():
+            self.refresh()
+
+    def refresh(self) -> None:
+        data, study = self._page.project.series, self._page.study
+        self.series.offer(
+            ((name, name) for name in study.series_names), self.series.value or study.target
+        )
+        series = find(data, self.series.value)
+        times = series.times[series.valid]
+        if not len(times):
+            return
+        if self._day is None or not times[0].astype("datetime64[D]") <= self._day <= times[-1]:
+            self._day = times[len(times) // 2].astype("datetime64[D]")
+        self.day.show_date(as_datetime(self._day))
+        for card, figure in zip(self.cards, day_views(study, series, self._day), strict=True):
+            card.show_figure(figure)

@@ -1,0 +1,165 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import basin, changed, series
+from hydrofuzzy.errors import Cancelled, Refusal
+from hydrofuzzy.models import hbv, urbs
+from hydrofuzzy.models.process import Forcing, Rating, Site
+from hydrofuzzy.progress import Progress
+
+DATA = basin(3)
+HOUR = np.timedelta64(1, "h")
+BOUNDS = np.array([parameter[1:3] for parameter in hbv.PARAMETERS], dtype=float)
+
+
+def forcing(target, *drivers, site=None):
+    return Forcing(target, drivers, target.times, target.step, site or Site(170, 45))
+
+
+WEATHER = forcing(DATA[3], *DATA[:2])
+
+
+def random_hbv(seed):
+    return hbv.Hbv(np.random.default_rng(seed).uniform(*BOUNDS.T))
+
+
+@given(st.integers(0, 9999))
+def test_hbv_conserves_water(seed):
+    model = random_hbv(seed)
+    runoff, states = model.run(WEATHER)
+    stored = sum(values[-1] for values in model.stores(WEATHER).values()) - model.values[hbv.FC] / 2
+    fallen, evaporated = states[-1, hbv.FALLEN], states[-1, hbv.EVAPORATED]
+    assert fallen - evaporated - runoff.sum() == pytest.approx(stored, abs=1e-8)
+    assert states.min() >= 0
+    model.values[hbv.SFCF] = 1
+    assert model.run(WEATHER)[1][-1, hbv.FALLEN] == pytest.approx(DATA[0].values.sum())
+
+
+def test_hbv_worked_values():
+    assert hbv.routing_weights(3) == pytest.approx([2 / 9, 5 / 9, 2 / 9])
+    assert hbv.routing_weights(2.5) == pytest.approx([0.32, 0.60, 0.08])
+    day_246 = np.array(["2021-09-03"], dtype="datetime64[s]")
+    assert hbv.radiation(day_246, -20) == pytest.approx(32.19, abs=0.005)
+    assert hbv.oudin_pet(day_246, np.array([20.0]), -20) == pytest.approx(3.285, abs=0.0005)
+
+
+@pytest.mark.parametrize("lead", [1, 3, 9])
+def test_an_hbv_forecast_is_a_simulation_with_no_rain_and_the_issue_days_weather(lead):
+    model, issue = random_hbv(1), 800
+    data = [*DATA[:2], series("pet_mm", np.linspace(1, 3, 1095))]
+    assumed = [
+        replace(
+            s,
+            values=np.where(
+                np.arange(1095) > issue, s.values[issue] * (s is not data[0]), s.values
+            ),
+        )
+        for s in data
+    ]
+    expected = model.outflow(forcing(DATA[3], *assumed), 0)[issue + lead]
+    assert model.outflow(forcing(DATA[3], *data), lead)[issue] == pytest.approx(expected)
+
+
+def test_hbv_recovers_its_own_flow_in_any_units():
+    flow = random_hbv(2).outflow(WEATHER, 0)
+    inches, fahrenheit = (
+        series("Rain (in)", DATA[0].values / 25.4),
+        series("Temp (°F)", DATA[1].values * 1.8 + 32),
+    )
+    imperial = forcing(series("Flow (cfs)", flow / 0.3048**3), inches, fahrenheit)
+    settings = hbv.HbvSettings(members=40, generations=40)
+    model = hbv.calibrate(imperial, imperial.target.values, settings, Progress())
+    assert np.std(model.outflow(WEATHER, 0) - flow) < 0.1 * flow.std()
+    with pytest.raises(Refusal, match="Check the area"):
+        hbv.calibrate(
+            replace(imperial, site=Site(1.7, 45)), imperial.target.values, settings, Progress()
+        )
+
+
+def test_hbv_gives_about_the_same_flow_at_an_hourly_step():
+    hourly = [
+        series(s.name, s.values.repeat(24) / (24 if s is DATA[0] else 1), step=HOUR) for s in DATA
+    ]
+    daily, fine = (random_hbv(3).outflow(f, 0) for f in (WEATHER, forcing(hourly[3], *hourly[:2])))
+    assert fine.mean() == pytest.approx(daily.mean(), rel=0.05)
+    assert np.corrcoef(fine.reshape(-1, 24).mean(axis=1), daily)[0, 1] > 0.9
+
+
+def test_a_long_gap_starts_a_new_warm_up_and_a_short_one_does_not():
+    def gaps(values, _):
+        values[500:503] = values[600:604] = np.nan
+        return values
+
+    settled = forcing(DATA[3], *changed(DATA, "rain_mm", gaps)[:2]).settled(100)
+    assert np.flatnonzero(np.diff(settled)).tolist() == [99, 499, 502, 599, 703]
+
+
+@given(
+    st.floats(0.5, 100),
+    st.floats(0, 0.45),
+    st.sampled_from([0.5, 0.8, 1]),
+    st.sampled_from([0.25, 1, 24]),
+)
+def test_stores_conserve_water_and_pass_a_steady_inflow(k, x, p, hours):
+    inflow = DATA[0].values[:200] + (x > 0.2)
+    outflow, storage = urbs.route(inflow, hours, k, x, p)
+    assert hours * (inflow - outflow)[1:].sum() == pytest.approx(storage[-1] - storage[0], abs=1e-8)
+    assert outflow.min() > -1e-9
+    np.testing.assert_allclose(urbs.route(np.full(9, 7.0), hours, k, x, p)[0], 7, rtol=1e-7)
+
+
+def test_a_store_obeys_its_storage_equation():
+    inflow = 5 + 3 * np.sin(np.arange(300) / 9)
+    outflow, storage = urbs.route(inflow, 1, 6, 0.2, 0.7)
+    np.testing.assert_allclose(storage, 6 * (0.2 * inflow + 0.8 * outflow) ** 0.7, rtol=1e-6)
+    daily = urbs.route(inflow, 24, 30, 0.2, 1)[0]
+    np.testing.assert_allclose(
+        daily, urbs.route(inflow.repeat(24), 1, 30, 0.2, 1)[0].reshape(-1, 24).mean(axis=1)
+    )
+
+
+def test_a_smooth_wave_lags_by_the_travel_time():
+    hours = np.arange(900.0)
+    wave = np.exp(-(((hours - 200) / 40) ** 2))
+    assert np.average(hours, weights=urbs.route(1 + wave, 1, 17, 0.2, 1)[0] - 1) == pytest.approx(
+        217
+    )
+
+
+def test_losses():
+    rain = np.array([15.0, 15, 0, 0, 10])
+    assert urbs.losses(rain, 24, [20, 0.1, 0.5, 3]) == pytest.approx([0, 3.8, 0, 0, 0.8])
+
+
+def stage(hours):
+    return 3 + np.sin(hours / 31) + 0.7 * np.sin(hours / 13 + 1) + 0.5 * np.sin(hours / 77)
+
+
+@pytest.mark.parametrize("rated", [False, True])
+def test_routing_recovers_a_known_travel_time_from_stages(rated):
+    hours = np.arange(3000.0)
+    upper, lower = (
+        series("upper_stage_m", stage(hours), step=HOUR),
+        series("lower_stage_m", 0.8 * stage(hours - 9) - 4, step=HOUR),
+    )
+    ratings = {upper.name: Rating(20, 1.5), lower.name: Rating(30, 1.5, -4)} if rated else {}
+    gauges = forcing(lower, upper, site=Site(ratings=ratings))
+    model = urbs.calibrate(
+        gauges, np.where(hours > 99, lower.values, np.nan), urbs.UrbsSettings(), Progress()
+    )
+    assert model.parameters()[0].value == pytest.approx(9, abs=0.5)
+    assert ("empirical" in model.describe()) != rated
+    assert np.std((model.outflow(gauges, 0) - lower.values)[100:]) < 0.03
+
+
+@pytest.mark.parametrize("method", [hbv.HBV, urbs.URBS], ids=lambda method: method.name)
+def test_calibration_can_be_cancelled(method):
+    progress = Progress()
+    progress.cancel()
+    drivers = method.drivers(DATA, DATA, DATA[3], WEATHER.site)
+    with pytest.raises(Cancelled):
+        method.calibrate(forcing(DATA[3], *drivers), DATA[3].values, method.settings(), progress)
