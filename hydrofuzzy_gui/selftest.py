@@ -73,11 +73,11 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     if run is None or run.skipped:
         raise RuntimeError(f"Training failed. {window.train.banner.text}")
     press(window.train, window.results)
-    tabs = window.results.tabs
-    for index in reversed(range(tabs.count())):
-        tabs.setCurrentIndex(index)
-        snap(f"4-results-{file_stem(tabs.tabText(index))}")
+    for title in reversed(window.results.titles):
+        window.results.show_section(title)
+        snap(f"4-results-{file_stem(title)}")
     press(window.results, window.report)
+    _wait(lambda: not window.report.worker.busy)
     window.report.export_workbook(folder / f"{example.name}.xlsx")
     _wait(lambda: not window.report.worker.busy)
     _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)

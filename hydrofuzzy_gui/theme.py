@@ -68,6 +68,9 @@ QFrame[role="rail"] QPushButton:disabled {{ color: #67829a; }}
 QTabBar::tab {{ padding: 7px 11px; color: {MUTED}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:hover {{ color: {NAVY}; }}
 QTabBar::tab:selected {{ color: {ACCENT}; border-bottom-color: {ACCENT}; }}
+QTabBar[role="chapters"]::tab {{
+    background: white; border: 1px solid {BORDER}; margin: 3px 0; padding: 4px 12px; }}
+QTabBar[role="chapters"]::tab:selected {{ background: {NAVY}; border-color: {NAVY}; color: white; }}
 QTableView, QListView[role="plain"], QScrollArea {{ border: none; background: white; }}
 QScrollArea > QWidget > QWidget {{ background: white; }}
 QTableView::item {{ padding: 0 5px; }}

@@ -36,6 +36,7 @@ FEW_SETTINGS = {
     "hbv": {"members": 20, "generations": 15},
     "urbs": {"members": 10, "generations": 5},
 }
+PAPER = ("denfis", "anfis-fcm", "mars")
 FROZEN = ("denfis", "anfis-fcm", "anfis-sc", "anfis-grid", "mars", "stepwise", "narx")
 
 
@@ -82,7 +83,12 @@ def quick_study(data, **changes):
         scenario("S5", flow_m3s=[0, 1], load_tday=[1]),
     )
     study = default_study(data, Kind.SEDIMENT)
-    defaults = {"scenarios": scenarios, "test_from": TEST_FROM, "settings": FEW_SETTINGS}
+    defaults = {
+        "scenarios": scenarios,
+        "test_from": TEST_FROM,
+        "settings": FEW_SETTINGS,
+        "models": PAPER,
+    }
     return replace(study, **defaults | changes)
 
 

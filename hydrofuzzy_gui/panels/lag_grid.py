@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 
-from hydrofuzzy.series.samples import Input
+from hydrofuzzy.series.samples import SEASON, Input
 from hydrofuzzy.studies.study import Scenario
 from hydrofuzzy_gui.widgets.table import Grid
 
@@ -47,10 +47,19 @@ class LagGrid(Grid):
         labels = [item.label(symbols) for item in inputs]
         cells: list[list[str | Input]] = [list(inputs)]
         if len(inputs) > _MOST_IN_A_ROW or sum(map(len, labels)) > 8 * _MOST_IN_A_ROW:
-            lags = sorted({item.lag for item in inputs})
-            labels = ["Series", *(f"t−{lag}" if lag else "t" for lag in lags)]
+            kinds = sorted(
+                {replace(item, series="") for item in inputs},
+                key=lambda i: (i.derived or "", i.lag),
+            )
+            labels = ["Series", *map(_heading, kinds)]
             cells = [
-                [name, *(Input(name, lag) if Input(name, lag) in inputs else "" for lag in lags)]
+                [
+                    name or "Calendar",
+                    *(
+                        own if (own := replace(kind, series=name)) in inputs else ""
+                        for kind in kinds
+                    ),
+                ]
                 for name in dict.fromkeys(item.series for item in inputs)
             ]
         for position, scenario in enumerate(scenarios):
@@ -79,7 +88,10 @@ class LagGrid(Grid):
         position, line = self._lines[index.row()]
         if isinstance(clicked := line[index.column()], Input):
             scenarios = list(self._scenarios)
-            chosen = set(scenarios[position].inputs) ^ {clicked}
+            # The sine and the cosine of the season are of use only together.
+            chosen = set(scenarios[position].inputs) ^ set(
+                SEASON if clicked in SEASON else [clicked]
+            )
             inputs = tuple(item for item in self._inputs if item in chosen)
             scenarios[position] = replace(scenarios[position], inputs=inputs)
             self.edited.emit(tuple(scenarios))
@@ -99,3 +111,12 @@ def _cell(content: str | Input, scenario: Scenario, symbols: Mapping[str, str]) 
         cell.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)
         cell.setAccessibleText(f"{content.label(symbols)} in {scenario.name}")
     return cell
+
+
+def _heading(kind: Input) -> str:
+    lag = f"t−{kind.lag}" if kind.lag else "t"
+    return (
+        kind.derived.label.replace(" of {}", f"\nat {lag}").replace(" (", "\n(")
+        if kind.derived
+        else lag
+    )

@@ -39,9 +39,12 @@ class ReportPage(Page):
         chooser.body.setSpacing(8)
         chooser.setFixedWidth(340)
         self._table, self._figure, self._stack = TableCard(), FigureCard(), QStackedWidget()
+        policy = self._stack.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._stack.setSizePolicy(policy)
         self._stack.addWidget(self._table)
         self._stack.addWidget(self._figure)
-        self.top.addWidget(Activity(self.worker, "Exporting"))
+        self.top.addWidget(Activity(self.worker, "Working"))
         self.set_body(row(chooser, (self._stack, 1)))
 
     def refresh(self) -> None:
@@ -55,21 +58,28 @@ class ReportPage(Page):
             self.banner.say(
                 OUT_OF_DATE, "warning", {"Go to Train": partial(self.go_to.emit, Step.TRAIN)}
             )
-        if current.run is not self._run:
-            self._run = run = current.run
+        if (run := current.run) is not self._run:
+            self._run, self.items, sources = None, [], self.project.sources
             self.contents.clear()
-            self.items = outline(run).items(self.project.sources)
-            icons: dict[type[Item], QIcon] = {
-                Table: theme.icon("table"),
-                Figure: theme.icon("chart-line"),
-            }
-            for item in self.items:
-                entry = QListWidgetItem(icons[type(item)], item.name, self.contents)
-                entry.setCheckState(Qt.CheckState.Checked)
-            self.contents.setCurrentRow(0)
+            self._stack.hide()
+            self.main_button.setEnabled(False)
+            self.worker.start(lambda _: outline(run).items(sources), partial(self._list, run))
+
+    def _list(self, run: Run, items: list[Item]) -> None:
+        self._run, self.items = run, items
+        icons: dict[type[Item], QIcon] = {
+            Table: theme.icon("table"),
+            Figure: theme.icon("chart-line"),
+        }
+        for item in items:
+            entry = QListWidgetItem(icons[type(item)], item.name, self.contents)
+            entry.setCheckState(Qt.CheckState.Checked)
+        self.contents.setCurrentRow(0)
+        self._stack.show()
+        self.main_button.setEnabled(True)
 
     def _preview(self, row: int) -> None:
-        if row < 0:
+        if not 0 <= row < len(self.items):
             return
         item = self.items[row]
         self._stack.setCurrentWidget(self._table if isinstance(item, Table) else self._figure)

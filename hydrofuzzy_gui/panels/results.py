@@ -14,7 +14,7 @@ from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.panels.section_view import SectionView
 from hydrofuzzy_gui.widgets.banner import Banner
-from hydrofuzzy_gui.widgets.basics import Choice, column, holder, label, row
+from hydrofuzzy_gui.widgets.basics import Choice, column, holder, label, named, row, styled
 from hydrofuzzy_gui.widgets.boxes import DateBox, NumberBox, RangeRow
 
 NOT_TRAINED = "There are no results yet. Train the models first."
@@ -28,7 +28,7 @@ class ResultsPage(Page):
         self._outline: Outline | None = None
         self._view = View()
         self._sections: list[Section] = []
-        self._drawn: set[int] = set()
+        self._drawn: set[str] = set()
         self.summary, self.tabs, self._stack = Banner(), QTabBar(), QStackedWidget()
         self.views: dict[str, SectionView] = {}
         self.tabs.setDrawBase(False)
@@ -55,8 +55,17 @@ class ResultsPage(Page):
         self.ranges = RangeRow(
             lambda ranges: self._look(replace(self._view, ranges=ranges)), self.complain
         )
+        self.chapters = named(styled(QTabBar(), "chapters"), "Kind of results")
+        self.chapters.setDrawBase(False)
+        self.chapters.currentChanged.connect(lambda: self._open_chapter())
         self.set_body(
-            column(self.tabs, self._summary_row, self.ranges, (self._stack, 1), spacing=6)
+            column(
+                row(self.chapters, self.tabs, None, spacing=16),
+                self._summary_row,
+                self.ranges,
+                (self._stack, 1),
+                spacing=6,
+            )
         )
 
     def refresh(self) -> None:
@@ -87,7 +96,7 @@ class ResultsPage(Page):
             self._look(replace(self._view, model=index), keep_zoom=True)
 
     def _choose_time(self, time: np.datetime64) -> None:
-        if self._sections[self.tabs.currentIndex()].time is not None:
+        if self._section.time is not None:
             self._look(replace(self._view, time=time), keep_zoom=True)
 
     def _look(self, view: View, keep_zoom: bool = False) -> None:
@@ -103,20 +112,35 @@ class ResultsPage(Page):
             len(notes) > _MOST_NOTES
         )
         self.summary.say_lines(lines + [("", " ".join(notes[:_MOST_NOTES] + more))] * bool(notes))
-        titles = [section.title for section in self._sections]
-        if titles != [self.tabs.tabText(index) for index in range(self.tabs.count())]:
-            self.tabs.blockSignals(True)
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for title in titles:
-                self.tabs.addTab(title)
-            self.tabs.blockSignals(False)
+        chapters = list(dict.fromkeys(section.chapter for section in self._sections))
+        self.chapters.setVisible(len(chapters) > 1)
+        _retitle(self.chapters, chapters)
+        self._open_chapter(keep_zoom)
+
+    def _open_chapter(self, keep_zoom: bool = False) -> None:
+        chapter = self.chapters.tabText(self.chapters.currentIndex())
+        _retitle(
+            self.tabs, [section.title for section in self._sections if section.chapter == chapter]
+        )
         self._show_tab(keep_zoom)
 
+    @property
+    def titles(self) -> list[str]:
+        return [section.title for section in self._sections]
+
+    @property
+    def _section(self) -> Section:
+        return self._sections[self.titles.index(self.tabs.tabText(self.tabs.currentIndex()))]
+
+    def show_section(self, title: str) -> SectionView:
+        section = self._sections[self.titles.index(title)]
+        for bar, text in ((self.chapters, section.chapter), (self.tabs, title)):
+            bar.setCurrentIndex(_texts(bar).index(text))
+        return self.views[title]
+
     def _show_tab(self, keep_zoom: bool = False) -> None:
-        index, shown = self.tabs.currentIndex(), self._outline
+        section, shown = self._section, self._outline
         assert shown is not None
-        section = self._sections[index]
         if section.title not in self.views:
             self.views[section.title] = view = SectionView()
             view.row_chosen.connect(self._choose_row)
@@ -124,7 +148,7 @@ class ResultsPage(Page):
             self._stack.addWidget(view)
         view = self.views[section.title]
         self._stack.setCurrentWidget(view)
-        self._summary_row.setVisible(index == 0)
+        self._summary_row.setVisible(section is self._sections[0])
         self.group.setVisible(section.of_group and self.group.count() > 1)
         self.model.setVisible(section.of_model)
         self._threshold_row.setVisible(section.threshold is not None)
@@ -133,8 +157,8 @@ class ResultsPage(Page):
         self.day.setVisible(section.time is not None)
         if section.time is not None:
             self.day.show_date(as_datetime(section.time))
-        if index not in self._drawn:
-            self._drawn.add(index)
+        if section.title not in self._drawn:
+            self._drawn.add(section.title)
             view.step_seconds = shown.run.periods.step.seconds
             self._warn_if_stale()
             try:
@@ -147,7 +171,7 @@ class ResultsPage(Page):
                 view.tables[0, 0].view.select(self._view.model)
 
     def _lists_models(self) -> bool:
-        section = self._sections[self.tabs.currentIndex()]
+        section = self._section
         card = self.views[section.title].tables.get((0, 0))
         return (
             section.of_model
@@ -158,3 +182,20 @@ class ResultsPage(Page):
     def _choose_row(self, row: int) -> None:
         if self._lists_models() and row < self.model.count():
             self._choose_model(row)
+
+
+def _texts(bar: QTabBar) -> list[str]:
+    return [bar.tabText(index) for index in range(bar.count())]
+
+
+def _retitle(bar: QTabBar, titles: list[str]) -> None:
+    """The open tab stays open if it is among the new ones."""
+    if titles != _texts(bar):
+        current = bar.tabText(bar.currentIndex())
+        bar.blockSignals(True)
+        while bar.count():
+            bar.removeTab(0)
+        for title in titles:
+            bar.addTab(title)
+        bar.setCurrentIndex(titles.index(current) if current in titles else 0)
+        bar.blockSignals(False)

@@ -1,5 +1,6 @@
 """The Scenarios page: the target, its inputs, and the periods."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -12,7 +13,7 @@ from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.reports.data_views import correlation_figure, series_figure
 from hydrofuzzy.reports.forecast_tables import travel_text
 from hydrofuzzy.reports.tables import findings_text
-from hydrofuzzy.series.samples import Input
+from hydrofuzzy.series.samples import SEASON, Input, series_of
 from hydrofuzzy.series.series import find, symbols
 from hydrofuzzy.series.step import Step as TimeStep
 from hydrofuzzy.studies import presets
@@ -164,9 +165,9 @@ class ScenariosPage(Page):
         data, study = self.project.series, self.study
         present = {series.name for series in data}
         inputs = presets.offered_inputs(
-            data, study, [i for i in self._added if i.series in present]
+            data, study, [i for i in self._added if i.series in {*present, ""}]
         )
-        names = list(dict.fromkeys(item.series for item in inputs))
+        names = series_of(inputs)
         self._symbols = short = symbols([find(data, name) for name in names])
         self.aim.key.setText(",  ".join(f"{short[n]} is {n}" for n in names if short[n] != n))
         usable = {
@@ -184,11 +185,10 @@ class ScenariosPage(Page):
         self._add_menu.addAction("Scenario", partial(self._add_scenario, inputs[:1]))
         self._add_menu.addSeparator()
         for series in (series for series in data if series.count):
-            lag = 1 + max((item.lag for item in inputs if item.series == series.name), default=-1)
-            text = f"Lag {lag} of {series.name}" if lag else f"Series {series.name}"
-            self._add_menu.addAction(
-                literal(text), partial(self._add_column, Input(series.name, lag))
-            )
+            menu = self._add_menu.addMenu(literal(series.name))
+            for item in presets.addable_inputs(data, study, series.name, inputs):
+                menu.addAction(literal(item.label(short)), partial(self._add_columns, [item]))
+        self._add_menu.addAction("Season", partial(self._add_columns, SEASON))
 
     def _show_correlations(self) -> None:
         with self.refusals_shown():
@@ -219,8 +219,8 @@ class ScenariosPage(Page):
         )
         self.grid.scrollToBottom()
 
-    def _add_column(self, item: Input) -> None:
-        self._added.append(item)
+    def _add_columns(self, items: Sequence[Input]) -> None:
+        self._added += items
         self.refresh()
 
     def _drag_edge(self, edge: int, seconds: float) -> None:

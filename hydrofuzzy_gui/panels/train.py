@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from hydrofuzzy.models.registry import CHOOSABLE
-from hydrofuzzy.models.scales import Scale
+from hydrofuzzy.models.scales import TUNED_SCALES
 from hydrofuzzy.reports.tables import arrival_table
 from hydrofuzzy.series.series import find
 from hydrofuzzy.studies.fuzzy_result import FuzzyResult
@@ -20,7 +20,7 @@ from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.panels.settings_form import SettingsForm
 from hydrofuzzy_gui.widgets.activity import Activity
-from hydrofuzzy_gui.widgets.basics import Card, button, column, holder, label, row
+from hydrofuzzy_gui.widgets.basics import Card, Choice, button, column, holder, label, row
 from hydrofuzzy_gui.widgets.table import TableCard
 
 _TUNED = (
@@ -40,11 +40,16 @@ class TrainPage(Page):
         self._unit, self._several_leads = "", False
         self.methods = {method.name: QCheckBox(method.label) for method in CHOOSABLE}
         self.forms = {method.name: SettingsForm(method) for method in CHOOSABLE}
-        self.scales = {scale: QCheckBox(scale.label.capitalize()) for scale in Scale}
+        self.scales = {scale: QCheckBox(scale.label.capitalize()) for scale in TUNED_SCALES}
         self.expert = QCheckBox("Expert settings")
         self.expert.toggled.connect(self._fold)
+        self.interval = Choice(
+            "Prediction interval",
+            lambda level: self.edit_study(replace(self.study, interval=level)),
+        )
+        scales = label("Scales to try", "heading"), row(*self.scales.values())
         self._scale_row = holder(
-            column(label("Scales to try", "heading"), row(*self.scales.values()))
+            column(*scales, row(label("Prediction interval", "heading"), self.interval, None))
         )
         choices = column(spacing=0)
         self._rows: dict[str, QWidget] = {}
@@ -96,6 +101,8 @@ class TrainPage(Page):
             self.forms[name].show_fixed(study.settings.get(name, {}))
         for scale, box in self.scales.items():
             box.setChecked(scale in study.scales)
+        levels = sorted({80.0, 90.0, 95.0, study.interval})
+        self.interval.offer(((level, f"{level:g} %") for level in levels), study.interval)
         self._fold()
         self._choices.setEnabled(not busy)
         done = self.project.current.is_trained_on(self.project.series)

@@ -1,6 +1,7 @@
 """Axes with plain numbers, and with dates on the station's clock whatever the PC's time zone."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,10 +38,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if self.orientation == "left":
             ticks = [(-row, name) for row, name in enumerate(categories)]
         else:
-            ticks = [
-                (x, name.replace("(t", " (t").replace(" ", "\n", 1) if len(name) > 10 else name)
-                for x, name in enumerate(categories)
-            ]
+            ticks = [(x, _two_lines(name)) for x, name in enumerate(categories)]
         self.setTicks([ticks] if ticks else None)
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
@@ -85,3 +83,12 @@ def _round_numbers(low: float, high: float, most: float) -> list[float]:
     power = 10.0 ** math.floor(math.log10(least))
     step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
     return [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _two_lines(name: str) -> str:
+    """A long name is broken before the word or lag that is nearest its middle."""
+    breaks = [match.start() for match in re.finditer(r" |(?<=\w{4})\(t", name)]
+    if len(name) <= 11 or not breaks:
+        return name
+    middle = min(breaks, key=lambda index: abs(2 * index - len(name)))
+    return f"{name[:middle]}\n{name[middle:].strip()}"

@@ -89,6 +89,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self._axes[side].showLabel(bool(text))
         self._axes["bottom"].setHeight(42 if figure.x_label or figure.categories else 24)
         self._axes["left"].setWidth(self._left_margin())
+        self._axes["left"].setVisible(not figure.is_diagram)
         self._box.setMouseEnabled(x=True, y=not figure.x_is_time)
         self.layers = [self._scaled(layer) for layer in figure.layers]
         self._draw_backdrop()
@@ -124,7 +125,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             # A wider pen would take a second to paint.
             pen = pg.mkPen(layer.colour, width=1, dash=DASHES[layer.dash] or None)
             curve = pg.PlotCurveItem(pen=pen, connect="finite", antialias=True)
-            look = {"size": 7, "symbol": SYMBOLS[layer.symbol]} if layer.symbol else {"size": 4}
+            look: dict[str, Any] = (
+                {"size": 7, "symbol": SYMBOLS[layer.symbol]} if layer.symbol else {"size": 4}
+            )
             dots = pg.ScatterPlotItem(pen=None, brush=layer.colour, **look)
             self.curves.append((layer, curve, dots, layer.lone()))
             items = [curve, dots]
@@ -134,6 +137,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             area.setBrush(_colour(layer.colour, round(255 * layer.opacity)))
             self._bands.append((layer, area))
             items = [area]
+        elif layer.kind == "texts":
+            look = {"color": theme.TEXT, "anchor": (0.5, 0.5), "fill": "w", "border": layer.colour}
+            items = [pg.TextItem(text, **look) for text in layer.texts]
+            for item, left, top in zip(items, x, y, strict=True):
+                item.setPos(left, top)
         elif layer.kind == "tiles":
             items = [
                 pg.BarGraphItem(
@@ -198,6 +206,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             xs += [bar.x + side * bar.bar_width for bar in bars for side in (-0.7, 0.7)]
             ys.append(np.zeros(1))
         ys += [layer.upper for layer in self.layers if layer.upper is not None]
+        if self.figure.is_diagram:
+            xs, ys = ([np.array(_extent(each)) + np.array([-0.4, 0.4])] for each in (xs, ys))
         if self.figure.row_names:
             xs.append(np.array(_extent(xs)) + np.array([-0.5, 0.5]))
             ys = [np.array([0.3, 0.7 - len(self.figure.row_names)])]
@@ -267,7 +277,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """The values nearest to a point of the view."""
         figure, text = self.figure, Style.AMOUNT.text
         pairs = [p for p in zip(figure.layers, self.layers, strict=True) if p[0].kind != "marks"]
-        if not (pairs := [pair for pair in pairs if len(pair[0].x)]):
+        if figure.is_diagram or not (pairs := [pair for pair in pairs if len(pair[0].x)]):
             return ""
         x_size, y_size = self._box.viewPixelSize()
         nearest = []

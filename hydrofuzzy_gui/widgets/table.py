@@ -17,6 +17,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 ROW_HEIGHT = 22
+_WIDEST = 380
 
 
 class _Model(QAbstractTableModel):
@@ -112,7 +113,9 @@ class Grid(QTableView):
         metrics, model = self.fontMetrics(), self.model()
         self._widths = [
             max(
-                self.sizeHintForColumn(c) + 2,
+                min(
+                    self.sizeHintForColumn(c) + 2, 5000 if c == model.columnCount() - 1 else _WIDEST
+                ),
                 metrics.size(0, model.headerData(c, Qt.Orientation.Horizontal)).width() + 18,
             )
             for c in range(model.columnCount())
@@ -153,6 +156,7 @@ class TableView(Grid):
         if table != self.source.table:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self.source.show(table)
+            self.horizontalHeader().setSectionsClickable(table.sortable)
             self.setAccessibleName(table.title)
             self.fit_columns()
 
@@ -165,7 +169,8 @@ class TableView(Grid):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            self.copy(sorted(index.row() for index in self.selectionModel().selectedRows()))
+            rows = sorted(index.row() for index in self.selectionModel().selectedRows())
+            self.copy(rows if self.source.table.sortable else None)
         else:
             super().keyPressEvent(event)
 
@@ -174,7 +179,9 @@ class TableView(Grid):
         model = self.source
         order = [model.order[position] for position in positions] if positions else model.order
         header = [column.heading for column in model.table.columns]
-        QApplication.clipboard().setText(delimited([header, *(model.rows[r] for r in order)], "\t"))
+        QApplication.clipboard().setText(
+            delimited([header, *(model.rows[r] for r in order)], for_pasting=True)
+        )
 
 
 class TableCard(Card):

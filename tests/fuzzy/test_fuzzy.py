@@ -18,7 +18,7 @@ from hydrofuzzy.fuzzy.regression import (
     fit_tanaka,
 )
 from hydrofuzzy.fuzzy.scores import FuzzyScores, aic, brier, monthly_climatology, reliability
-from hydrofuzzy.studies.selection import blocked_folds
+from hydrofuzzy.studies.periods import blocked_folds
 
 SEEDS = st.integers(0, 9999)
 CORNERS = [0, 4, 8]

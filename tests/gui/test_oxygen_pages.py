@@ -8,8 +8,7 @@ from hydrofuzzy.studies.study import Kind
 
 
 def tab(user, page, title):
-    titles = [page.tabs.tabText(index) for index in range(page.tabs.count())]
-    page.tabs.setCurrentIndex(titles.index(title))
+    page.show_section(title)
     user.wait()
     return page.views[title]
 

@@ -46,7 +46,7 @@ def test_from_import_to_workbook_by_clicking(window, user, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     for exported, row in zip(list(book["Ranking, flow alone"].values)[4:], shown, strict=True):
         assert list(exported) == pytest.approx(row)
-    assert book["All scenarios"].max_row == 4 + 7 * 5 + 3
+    assert book["All scenarios"].max_row == 4 + 7 * 6 + 3
     user.click(window.report.csv_button, tmp_path / "tables")
     assert len(list((tmp_path / "tables").glob("*.csv"))) == len(book.sheetnames)
 
@@ -177,9 +177,9 @@ def test_choosing_a_model_and_zooming_on_a_peak(window, user, sediment_run):
     page = opened(window, Step.RESULTS, sediment_run)
     overview = page.views["Overview"]
     user.click_cell(overview.tables[0, 0].view, 2, 0)
-    assert overview.figures[1, 0].plot.figure.layers[1].label.startswith(page.model.currentText())
+    assert overview.figures[1, 0].plot.figure.layers[2].label.startswith(page.model.currentText())
     assert page.model.currentIndex() == 2
-    page.tabs.setCurrentIndex(2)
+    page.show_section("Peaks")
     user.wait()
     peaks = page.views["Peaks"]
     user.click_cell(peaks.tables[1, 0].view, 3, 0)

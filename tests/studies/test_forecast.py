@@ -35,6 +35,7 @@ from hydrofuzzy.studies.floods import FloodScores, outcomes
 from hydrofuzzy.studies.online import measured_by_issue
 from hydrofuzzy.studies.periods import Period, in_season
 from hydrofuzzy.studies.presets import default_study
+from hydrofuzzy.studies.probe import Probe
 from hydrofuzzy.studies.ranking import rankings
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.studies.scores import Undefined
@@ -48,7 +49,7 @@ NEURO_FUZZY = "gsetsk", "denfis-online", "anfis-sc"
 @pytest.fixture(scope="module")
 def run():
     return run_study(
-        DATA, forecast_study(DATA, leads=(1, 4), models=tuple(FEW_SETTINGS), threshold=20.0)
+        DATA, forecast_study(DATA, leads=(1, 4), models=("auto", *FEW_SETTINGS), threshold=20.0)
     )
 
 
@@ -83,6 +84,10 @@ def test_later_data_changes_no_forecast_issued_before_it(run, issue, change):
             np.testing.assert_allclose(
                 a.predicted[rows[0]], b.predicted[rows[1]], rtol=1e-12, err_msg=a.model
             )
+            for own, others in zip(a.bounds, b.bounds, strict=True):
+                np.testing.assert_allclose(
+                    own[rows[0]], others[rows[1]], rtol=1e-9, err_msg=a.model
+                )
             compared += rows[0].sum()
     assert compared >= 13
 
@@ -92,11 +97,13 @@ def test_only_online_models_learn_in_the_test_period(run):
         DATA[3].times < np.datetime64("2014-04-01")
     )
     other = run_study(changed(DATA, "outlet_m3s", lambda v, _: v * (1 + early)), run.study)
-    moved = {
-        a.model
-        for a, b in zip(run.results, other.results, strict=True)
-        if a.predicted[-9] != b.predicted[-9]
-    }
+    pairs = [
+        (a, b) for a, b in zip(run.results, other.results, strict=True) if "hbv" not in a.model
+    ]
+    moved = set()
+    for a, b in (pair for pair in pairs if pair[0].model != "urbs"):
+        x = Probe(run, a).typical
+        moved |= {a.model} if (a.estimator.predict(x) != b.estimator.predict(x)).any() else set()
     assert moved == {"gsetsk", "denfis-online"}
 
 
@@ -116,7 +123,7 @@ def test_a_record_flood_is_marked_and_neither_collapses_nor_explodes(run, factor
         )
     other = run_study(data, replace(run.study, leads=(1,)))
     line = result(other, "linear", "S1")
-    for each in (r for r in other.results if r.model in FEW_SETTINGS and r.model != "hbv"):
+    for each in (r for r in other.results if not r.method.baseline and "hbv" not in r.model):
         row, own = each.index(DATA[0].times[1601]), line.index(DATA[0].times[1601])
         assert np.percentile(DATA[3].values, 90) < each.predicted[row] < 3 * line.predicted[own]
         assert each.extrapolated[row]
@@ -223,7 +230,8 @@ def real(name, target, year, **changes):
 
 
 def test_real_rivers_juniata():
-    done = real("runoff-juniata", "discharge_m3s", 2010, site=Site(8822, 40.38))
+    models = *NEURO_FUZZY, "stepwise", "narx", "hbv"
+    done = real("runoff-juniata", "discharge_m3s", 2010, site=Site(8822, 40.38), models=models)
     found = [nse(done, model) for model in (*NEURO_FUZZY, "stepwise", "narx")]
     assert min(found) > nse(done, "persistence") == pytest.approx(0.7502962)
     assert max(found) >= 0.87

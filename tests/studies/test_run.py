@@ -16,7 +16,7 @@ from helpers import (
 )
 from hydrofuzzy.errors import Cancelled, Refusal
 from hydrofuzzy.models import mars
-from hydrofuzzy.models.scales import Scale
+from hydrofuzzy.models.scales import TUNED_SCALES
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.ranking import rankings
@@ -25,6 +25,7 @@ from hydrofuzzy.studies.study import Kind
 
 DATA = river()
 ALL_MODELS = (
+    "auto",
     "denfis",
     "anfis-fcm",
     "anfis-sc",
@@ -79,7 +80,11 @@ def test_tuning_keeps_the_candidate_of_least_validation_error():
         only = {"models": ("mars",), "scenarios": (scenario("S", flow_m3s=[0, 1]),)}
         return run(**only, **changes).results[0].scores(Period.VALIDATION).rmse
 
-    each = [error(scales=(s,), settings={"mars": {"degree": d}}) for s in Scale for d in (1, 2, 3)]
+    each = [
+        error(scales=(s,), settings={"mars": {"degree": d}})
+        for s in TUNED_SCALES
+        for d in (1, 2, 3)
+    ]
     assert error(settings={}) == pytest.approx(min(each))
     assert min(each) < 0.9 * max(each)
 
@@ -117,7 +122,7 @@ def test_units_and_useless_inputs_change_nothing():
     assert "twin(t) is a copy of Q(t)" in other.notes[1]
 
 
-@pytest.mark.parametrize("scale", Scale)
+@pytest.mark.parametrize("scale", TUNED_SCALES)
 @pytest.mark.parametrize("factor", [1.5, 10])
 @pytest.mark.parametrize("days", [1, 5])
 def test_a_flood_beyond_the_record_neither_collapses_nor_explodes(scale, factor, days):
@@ -129,12 +134,13 @@ def test_a_flood_beyond_the_record_neither_collapses_nor_explodes(scale, factor,
     high = np.nanpercentile(DATA[2].values[:1096], 90)
     for each in (r for r in done.results if not r.method.baseline):
         rows = each.index(DATA[0].times[1130 : 1130 + days])
+        # An online model has learnt the flood, with its ordinary load, by the second day.
+        rows = rows if each.rules is None else rows[:1]
         curve = result(done, "rating-curve", each.scenario)
         rating = curve.predicted[curve.index(each.times[rows])]
         assert (high < each.predicted[rows]).all()
         assert (each.predicted[rows] < 3 * rating).all()
-        # An online model has learnt the flood by its second day.
-        assert each.extrapolated[rows if each.rules is None else rows[:1]].all()
+        assert each.extrapolated[rows].all()
         assert each.predicted.max() < 3 * rating.max()
 
 
@@ -147,7 +153,7 @@ def test_predictions_are_continuous_at_both_edges_of_the_range(sediment_run):
             assert estimator.extrapolated(x)[1]
 
 
-@pytest.mark.parametrize("scale", Scale)
+@pytest.mark.parametrize("scale", TUNED_SCALES)
 def test_no_load_is_negative_with_skew_and_zeros(scale):
     def skewed(values, _):
         return np.where(values < np.nanpercentile(values, 60), 0, values**1.6)

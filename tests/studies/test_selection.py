@@ -7,8 +7,9 @@ from hydrofuzzy.models.baselines import fit_line
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.studies import presets
+from hydrofuzzy.studies.periods import blocked_folds
 from hydrofuzzy.studies.search import search_inputs
-from hydrofuzzy.studies.selection import blocked_folds, mces_weights
+from hydrofuzzy.studies.selection import mces_weights
 from hydrofuzzy.studies.study import Kind
 from hydrofuzzy.studies.travel import travel_times
 

@@ -25,6 +25,7 @@ from hydrofuzzy.models.contract import (
     require_rows,
     with_constant,
 )
+from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.wording import counted
@@ -122,6 +123,12 @@ class Anfis(Model):
 
     def describe(self) -> str:
         return counted(self.rule_count, "rule")
+
+    def form(self) -> RuleBase:
+        box, rules = self.box, self.premises.rules
+        centres, widths, *slopes = self.premises.sets[:, rules, np.arange(rules.shape[1])]
+        sets = box.low + centres * box.span, widths * box.span, box.unscaled(self.coefficients)
+        return RuleBase("bell", *sets, slopes[0]) if slopes else RuleBase("gaussian", *sets)
 
 
 def fcm_start(joint: Floats, settings: FcmSettings, progress: Progress) -> Premises:

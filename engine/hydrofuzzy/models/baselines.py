@@ -1,5 +1,6 @@
 """The simple models that every method has to beat."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from hydrofuzzy.models.contract import (
     require_rows,
     with_constant,
 )
+from hydrofuzzy.models.forms import Number, Sum
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.wording import counted
 
@@ -31,6 +33,9 @@ class Line(Model):
 
     def describe(self) -> str:
         return counted(len(self.slopes) + 1, "coefficient")
+
+    def form(self) -> Sum:
+        return Sum(self.intercept, self.slopes, lambda names, number: list(names), lambda x: x)
 
 
 def fit_line(x: Floats, y: Floats) -> Line:
@@ -61,6 +66,14 @@ class RatingCurve(Model):
             f", {counted(self.dropped, 'pair')} with a zero left out" * (self.dropped > 0)
         )
 
+    def form(self) -> Sum:
+        factor = self.correction * self.a
+
+        def spell(names: Sequence[str], number: Number) -> list[str]:
+            return [f"IF({names[0]}>0,{names[0]}^({number(self.b)}),0)"]
+
+        return Sum(0.0, np.array([factor]), spell, lambda x: self.predict(x)[:, None] / factor)
+
 
 def fit_rating_curve(discharge: Floats, y: Floats) -> RatingCurve:
     positive = (discharge > 0) & (y > 0)
@@ -84,6 +97,9 @@ class Persistence(Model):
 
     def describe(self) -> str:
         return "latest known value"
+
+    def form(self) -> Sum:
+        return Line(0.0, np.ones(1)).form()
 
 
 LINEAR = Regression(

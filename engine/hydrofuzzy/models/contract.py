@@ -10,6 +10,7 @@ import numpy as np
 from hydrofuzzy.arrays import Floats, Ints, Mask
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.compiled import dense
+from hydrofuzzy.models.forms import RuleBase, Sum
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.wording import counted
@@ -28,6 +29,10 @@ class Model(ABC):
     @abstractmethod
     def describe(self) -> str:
         """Its size or equation in a few words: '12 rules'."""
+
+    @abstractmethod
+    def form(self) -> Sum | RuleBase:
+        """The same model, in a form that can be read and explained."""
 
     @property
     def rule_count(self) -> int | None:
@@ -152,6 +157,11 @@ class UnitBox:
 
     def scale(self, x: Floats) -> Floats:
         return np.ascontiguousarray((x - self.low) / self.span)
+
+    def unscaled(self, coefficients: Floats) -> Floats:
+        """Lines in u, one to a row, as lines in x."""
+        slopes = coefficients[:, 1:] / self.span
+        return np.column_stack([coefficients[:, 0] - slopes @ self.low, slopes])
 
 
 def with_constant(x: Floats) -> Floats:

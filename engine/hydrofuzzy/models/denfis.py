@@ -23,6 +23,7 @@ from hydrofuzzy.models.contract import (
     require_rows,
     with_constant,
 )
+from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.wording import counted
@@ -70,6 +71,12 @@ class Denfis(Model):
 
     def describe(self) -> str:
         return counted(self.rule_count, "rule")
+
+    def form(self) -> RuleBase:
+        box, active = self.box, min(self.active_rules, self.rule_count)
+        widths = np.broadcast_to(2 * self.dthr * box.span, self.centres.shape)
+        centres, coefficients = box.low + self.centres * box.span, box.unscaled(self.coefficients)
+        return RuleBase("triangle", centres, widths, coefficients, nearest=active)
 
     def _infer(self, x: Floats) -> tuple[Floats, Mask]:
         values, uncovered = np.empty(len(x)), np.empty(len(x), dtype=bool)

@@ -15,6 +15,7 @@ from hydrofuzzy.arrays import Floats, Ints
 from hydrofuzzy.models import denfis_kernels
 from hydrofuzzy.models.contract import Forecasts, OnlineMethod, OnlineModel
 from hydrofuzzy.models.denfis import Denfis, DenfisSettings, first_rules
+from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.settings import setting
 from hydrofuzzy.progress import Progress
 
@@ -57,6 +58,9 @@ class OnlineDenfis(OnlineModel):
     @property
     def rule_count(self) -> int:
         return self.frozen.rule_count
+
+    def form(self) -> RuleBase:
+        return self.frozen.form()
 
     def _advance(self, x: Floats, y: Floats, asked: Floats, known: Ints, out: Forecasts) -> Self:
         rules, s, box = self.frozen, self.settings, self.frozen.box

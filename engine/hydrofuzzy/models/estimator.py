@@ -7,7 +7,7 @@ import numpy as np
 
 from hydrofuzzy.arrays import Floats, Ints, Mask
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.models.contract import Model, Regression
+from hydrofuzzy.models.contract import Model, Regression, require_rows
 from hydrofuzzy.models.extrapolation import Continuation
 from hydrofuzzy.models.scales import Scale, Transform
 from hydrofuzzy.models.settings import Settings, Value
@@ -41,6 +41,9 @@ class Estimator:
         inputs = self.model_inputs(x)
         return self.finish(x, self.model.predict(inputs))[1] | self.model.uncovered(inputs)
 
+    def outside(self, x: Floats) -> Mask:
+        return np.asarray(((x < self.low) | (x > self.high)).any(axis=1))
+
     def model_inputs(self, x: Floats) -> Floats:
         used = x[:, self.used]
         return self.transform.inputs(self.continuation.inside(used) if self.continuation else used)
@@ -49,7 +52,7 @@ class Estimator:
         """Predictions from the model's own outputs, and which of them are extrapolated."""
         floor = 0 if self.never_negative else -np.inf
         values = np.maximum(self.transform.back(outputs), floor)
-        outside = np.asarray(((x < self.low) | (x > self.high)).any(axis=1))
+        outside = self.outside(x)
         if self.continuation is None:
             return values, outside
         values, held = self.continuation.extend(x[:, self.used], values)
@@ -69,9 +72,14 @@ class Columns:
     target: Quantity
     used: tuple[int, ...]
 
+    def is_signed(self, column: int) -> bool:
+        derived = self.inputs[column].derived
+        return self.quantities[column] in SIGNED or bool(derived and derived.is_signed)
+
     def latest(self, *quantities: Quantity) -> list[int]:
         """The shortest lag in use of each series of these quantities."""
-        by_lag = sorted(self.used, key=lambda column: -self.inputs[column].lag)
+        plain = (column for column in self.used if not self.inputs[column].derived)
+        by_lag = sorted(plain, key=lambda column: -self.inputs[column].lag)
         newest = sorted({self.inputs[column].series: column for column in by_lag}.values())
         return [column for q in quantities for column in newest if self.quantities[column] is q]
 
@@ -80,6 +88,7 @@ class Trainer:
     """Fits any number of candidates to the same rows."""
 
     def __init__(self, columns: Columns, x: Floats, y: Floats, guarded: bool = True) -> None:
+        require_rows(len(x), 2, "Fitting")
         self._columns, self._y = columns, y
         self._low, self._high = x.min(axis=0), x.max(axis=0)
         self._x = x[:, columns.used]
@@ -100,7 +109,7 @@ class Trainer:
         if scale is not Scale.RAW and not self._never_negative:
             raise Refusal(f"The {scale.label} scale needs a target that cannot be negative.")
         columns = self._columns
-        unsigned = np.array([columns.quantities[column] not in SIGNED for column in columns.used])
+        unsigned = np.array([not columns.is_signed(column) for column in columns.used])
         transform = Transform.fit(scale, self._x, self._y, unsigned)
         return transform, transform.inputs(self._x), transform.target(self._y)
 

@@ -68,7 +68,8 @@ class Continuation:
         inside = self.inside(x)
         guide = self.line.predict(x)
         growth = guide - self.line.predict(inside)
-        excess = ((x - self.high) / (self.high - self.low))[:, self.flows]
+        ranges = np.where(self.high > self.low, self.high - self.low, np.inf)
+        excess = ((x - self.high) / ranges)[:, self.flows]
         if self.rating is not None:
             flow, flooded = self.flows[:1], excess[:, 0] > 0
             rated = self.rating.predict(x[:, flow])
@@ -96,7 +97,7 @@ def _monotone_line(x: Floats, y: Floats) -> Line:
     An ordinary fit to neighbouring lags has large slopes of opposite sign, which cancel only
     while the lags move together.
     """
-    mean, spread = x.mean(axis=0), x.std(axis=0)
+    mean, spread = x.mean(axis=0), np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0)
     z, centred = (x - mean) / spread, y - y.mean()
     signs = np.where(centred @ z < 0, -1.0, 1.0)
     slopes = nnls(z * signs, centred)[0] * signs / spread

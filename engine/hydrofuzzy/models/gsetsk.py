@@ -16,6 +16,7 @@ import numpy as np
 from hydrofuzzy.arrays import Floats, Ints
 from hydrofuzzy.models.compiled import kernel
 from hydrofuzzy.models.contract import Forecasts, OnlineMethod, OnlineModel, require_rows
+from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.models.solve import solve_in_place
 from hydrofuzzy.progress import Progress
@@ -92,15 +93,17 @@ class Gsetsk(OnlineModel):
         _follow(state, numbers, x, y, asked, known, out.values, out.rules)
         return replace(self, **state._asdict())
 
-    def consequents(self) -> Floats:
-        """[rule; constant, then a slope for each input], in the units of x."""
+    def form(self) -> RuleBase:
         state, size = self._state(), self.inputs.shape[1] + 1
         coefficients, work = np.zeros((self.rule_count, size)), np.zeros((size + 3, size))
         _solve_global(state, work)
         for k in range(self.rule_count):
             _solve_rule(state, k, float(self.settings.shrinkage), work, coefficients[k])
         coefficients[:, 0] -= coefficients[:, 1:] @ self.inputs[ORIGIN]
-        return coefficients
+        labels = self.labels[np.arange(size - 1), self.rules[: self.rule_count]]
+        spans = self.inputs[HIGH] - self.inputs[LOW]
+        widths = labels[..., WIDTH] * np.where(spans > 0, spans, 1e100) / np.sqrt(2)
+        return RuleBase("gaussian", labels[..., CENTRE], widths, coefficients, weakest_link=True)
 
 
 def start(x: Floats, y: Floats, settings: GsetskSettings, progress: Progress) -> Gsetsk:

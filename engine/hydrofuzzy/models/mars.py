@@ -6,12 +6,14 @@ GCV = RSS/(N·(1 − C/N)²), with C = M + penalty·(M − 1)/2 for M terms.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hydrofuzzy.arrays import Floats, Ints
 from hydrofuzzy.models.contract import Model, Regression, least_squares, one_by_one, require_rows
+from hydrofuzzy.models.forms import Number, Sum, plus
 from hydrofuzzy.models.mars_search import Hinge, Term, forward_pass
 from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.progress import Progress
@@ -28,6 +30,11 @@ class MarsSettings(Settings):
     )
     threshold: float = setting(
         0.001, "Least gain", "Terms are added while each pair raises R² by this much.", (1e-6, 0.5)
+    )
+    from_line: bool = setting(
+        False,
+        "Start from a line",
+        "Begin with a straight term for every input, and bend what is left.",
     )
     cubic: bool = setting(False, "Cubic", "Round the corners of the final model's hinges.")
     every_knot: bool = setting(
@@ -59,17 +66,51 @@ class Mars(Model):
     def describe(self) -> str:
         return counted(len(self.coefficients), "term")
 
+    def form(self) -> Sum:
+        def spell(names: Sequence[str], number: Number) -> list[str]:
+            factors: dict[int, list[str]] = {}
+            for term, variable, sign, knots in zip(
+                self.term, self.variable, self.sign, self.knots, strict=True
+            ):
+                factors.setdefault(term, []).append(
+                    _spell_hinge(names[variable], sign, knots, number)
+                )
+            return ["*".join(each) for each in factors.values()]
+
+        return Sum(
+            float(self.coefficients[0]),
+            self.coefficients[1:],
+            spell,
+            lambda x: self.basis(x)[:, 1:],
+        )
+
 
 def hinge(x: Floats, sign: int, lower: float, knot: float, upper: float) -> Floats:
     """A hinge whose corner is replaced, between the side knots, by p(x−t₋)² + q(x−t₋)³."""
     values = np.maximum(sign * (x - knot), 0)
-    if (length := upper - lower) > 0:
-        p = (2 * upper + lower - 3 * knot) / length**2
-        q = (2 * knot - upper - lower) / length**3
+    if upper > lower:
+        p, q = _cubic(lower, knot, upper)
         corner = (x > lower) & (x < upper)
         z = x[corner] - lower
         values[corner] = p * z**2 + q * z**3 - (x[corner] - knot) * (sign < 0)
     return values
+
+
+def _cubic(lower: float, knot: float, upper: float) -> tuple[float, float]:
+    length = upper - lower
+    return (2 * upper + lower - 3 * knot) / length**2, (2 * knot - upper - lower) / length**3
+
+
+def _spell_hinge(x: str, sign: int, knots: Floats, number: Number) -> str:
+    lower, knot, upper = knots.tolist()
+    sharp = f"MAX(0,{x}{plus(-knot, number)})" if sign > 0 else f"MAX(0,{number(knot)}-{x})"
+    if upper <= lower:
+        return sharp
+    (p, q), z = _cubic(lower, knot, upper), f"({x}{plus(-lower, number)})"
+    corner = f"{number(p)}*{z}^2{plus(q, number)}*{z}^3" + f"-{x}{plus(knot, number)}" * int(
+        sign < 0
+    )
+    return f"IF(AND({x}>{number(lower)},{x}<{number(upper)}),{corner},{sharp})"
 
 
 def gcv(rss: float, rows: int, terms: int, penalty: float) -> float:
@@ -81,8 +122,11 @@ def fit(x: Floats, y: Floats, settings: MarsSettings, progress: Progress) -> Mar
     require_rows(len(x), 5, "MARS")
     mean, spread = x.mean(axis=0), np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0)
     most_terms = settings.max_terms or min(200, max(20, 2 * x.shape[1])) + 1
+    most_terms += x.shape[1] * settings.from_line
     limits = settings.degree, most_terms if np.ptp(y) else 1, settings.threshold
-    found = forward_pass((x - mean) / spread, y, *limits, settings.every_knot, progress)
+    found = forward_pass(
+        (x - mean) / spread, y, *limits, settings.every_knot, settings.from_line, progress
+    )
     terms = [
         tuple(Hinge(v, sign, float(mean[v] + knot * spread[v])) for v, sign, knot in term)
         for term in found

@@ -94,6 +94,7 @@ def forward_pass(
     most_terms: int,
     threshold: float,
     every_knot: bool,
+    from_line: bool,
     progress: Progress,
 ) -> list[Term]:
     """The terms, the constant first. `x` is standardised, and knots are values of it."""
@@ -104,12 +105,13 @@ def forward_pass(
     terms: list[Term] = []
     scans: list[tuple[Term, Floats, int, Scan]] = []
 
-    def add(term: Term, values: Floats) -> None:
+    def add(term: Term, values: Floats, is_parent: bool = True) -> None:
         if len(terms) == most_terms or not basis.add(values):
             return
         terms.append(term)
-        if len(term) < degree:
-            live = values > 0
+        if is_parent and len(term) < degree:
+            # A value that equals the knot but for rounding must not count in one unit only.
+            live = values > 1e-10
             cuts = knot_positions(int(live.sum()), inputs, bool(term), every_knot)
             free = sorted(set(range(inputs)) - {hinge.variable for hinge in term})
             for variable in free if len(cuts) else []:
@@ -117,6 +119,9 @@ def forward_pass(
                 scans.append((term, values, variable, Scan(values, columns[variable], order, cuts)))
 
     add((), np.ones(rows))
+    for variable in range(inputs * from_line):
+        line = Hinge(variable, 1, float(columns[variable].min()))
+        add((line,), line.of(x), is_parent=False)
     total = basis.residual @ basis.residual
     while len(terms) < most_terms and basis.residual @ basis.residual > threshold * total:
         best_gain, best = threshold * float(total), None

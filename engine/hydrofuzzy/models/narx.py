@@ -9,7 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from hydrofuzzy.arrays import Floats
-from hydrofuzzy.models.contract import Model, Regression, one_by_one, require_rows, with_constant
+from hydrofuzzy.models.contract import (
+    Model,
+    Regression,
+    UnitBox,
+    one_by_one,
+    require_rows,
+    with_constant,
+)
+from hydrofuzzy.models.forms import Sum, linear
 from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.wording import counted
@@ -40,6 +48,15 @@ class Narx(Model):
 
     def describe(self) -> str:
         return counted(self.hidden.shape[1], "hidden unit")
+
+    def form(self) -> Sum:
+        lines = UnitBox(self.mean, self.spread).unscaled(self.hidden.T)
+        return Sum(
+            float(self.output[0]),
+            self.output[1:],
+            lambda names, number: [f"TANH({linear(line, names, number)})" for line in lines],
+            lambda x: np.tanh(with_constant(x) @ lines.T),
+        )
 
 
 def fit(x: Floats, y: Floats, settings: NarxSettings, progress: Progress) -> Narx:

@@ -5,6 +5,7 @@ import numpy as np
 from hydrofuzzy.fuzzy import regression
 from hydrofuzzy.models import (
     anfis,
+    auto,
     baselines,
     denfis,
     denfis_online,
@@ -21,6 +22,7 @@ from hydrofuzzy.progress import Progress
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
+        auto.AUTO,
         gsetsk.GSETSK,
         denfis_online.DENFIS_ONLINE,
         denfis.DENFIS,

@@ -1,5 +1,6 @@
 """The raw, square-root and log scales on which a model may be fitted, and the way back."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -12,10 +13,19 @@ class Scale(StrEnum):
     RAW = "raw"
     SQRT = "sqrt"
     LOG = "log"
+    FIFTH_ROOT = "fifth-root"
+    """Only Auto uses it."""
 
     @property
     def label(self) -> str:
         return "square-root" if self is Scale.SQRT else self.value
+
+    @property
+    def root(self) -> int:
+        return {Scale.SQRT: 2, Scale.FIFTH_ROOT: 5}.get(self, 1)
+
+
+TUNED_SCALES = (Scale.RAW, Scale.SQRT, Scale.LOG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,24 +37,41 @@ class Transform:
     """Which inputs share the target's scale. Signed ones stay raw."""
     input_offsets: Floats
     target_offset: float
-    smearing: tuple[float, float] = (0.0, 0.0)
-    """Over the training residuals ε: mean ε and mean ε² (square root), or ln mean exp ε (log)."""
+    smearing: tuple[float, ...] = ()
+    """Over the training residuals ε: the means of ε, ε², … for a root, or ln mean exp ε."""
 
     @classmethod
     def fit(cls, scale: Scale, x: Floats, y: Floats, may_transform: Mask) -> "Transform":
         transformed = may_transform & (x.min(axis=0) >= 0)
-        return cls(scale, transformed, 0.01 * x.mean(axis=0), 0.01 * float(y.mean()) or 1.0)
+        return cls(
+            scale,
+            transformed,
+            np.where(x.any(axis=0), 0.01 * x.mean(axis=0), 1.0),
+            0.01 * float(y.mean()) or 1.0,
+        )
 
     def _apply(self, values: Floats, offset: Floats | float) -> Floats:
         if self.scale is Scale.RAW:
             return values
         values = np.maximum(values, 0)
-        return np.sqrt(values) if self.scale is Scale.SQRT else np.log(values + offset)
+        return (
+            np.log(values + offset) if self.scale is Scale.LOG else values ** (1 / self.scale.root)
+        )
 
     def inputs(self, x: Floats) -> Floats:
         result, chosen = x.copy(), self.transformed
         result[:, chosen] = self._apply(x[:, chosen], self.input_offsets[chosen])
         return result
+
+    def inputs_back(self, x: Floats) -> Floats:
+        if self.scale is Scale.RAW:
+            return x
+        plain = (
+            _exp(x) - self.input_offsets
+            if self.scale is Scale.LOG
+            else x.clip(0) ** self.scale.root
+        )
+        return np.where(self.transformed, plain, x)
 
     def target(self, y: Floats) -> Floats:
         return self._apply(y, self.target_offset)
@@ -52,18 +79,23 @@ class Transform:
     def smeared(self, residuals: Floats) -> "Transform":
         """With Duan's (1983) bias correction for a model that left these residuals."""
         if self.scale is Scale.LOG:
-            return replace(self, smearing=(float(np.log(_exp(residuals).mean())), 0.0))
-        return replace(self, smearing=(float(residuals.mean()), float((residuals**2).mean())))
+            return replace(self, smearing=(float(np.log(_exp(residuals).mean())),))
+        powers = np.cumprod(np.tile(residuals, (self.scale.root, 1)), axis=0)
+        return replace(self, smearing=tuple(powers.mean(axis=1).tolist()))
+
+    def polynomial(self) -> list[float]:
+        """For a root, the mean of (v + ε)ⁿ as coefficients of vⁿ, vⁿ⁻¹, … 1."""
+        root = self.scale.root
+        moments = (1.0, *(self.smearing or [0.0] * root))
+        return [math.comb(root, k) * moment for k, moment in enumerate(moments)]
 
     def back(self, values: Floats) -> Floats:
         """The mean, over the residuals, of the inverse transform of value + residual."""
-        first, second = self.smearing
+        if self.scale is Scale.RAW:
+            return values
         if self.scale is Scale.LOG:
-            return _exp(values + first) - self.target_offset
-        if self.scale is Scale.SQRT:
-            root = np.maximum(values, 0)
-            return np.asarray(root**2 + 2 * root * first + second)
-        return values
+            return _exp(values + sum(self.smearing)) - self.target_offset
+        return np.asarray(np.polyval(self.polynomial(), np.maximum(values, 0)), dtype=np.float64)
 
 
 def _exp(values: Floats) -> Floats:

@@ -13,10 +13,11 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import read_bytes, write_bytes
 from hydrofuzzy.fuzzy.numbers import InstrumentError
 from hydrofuzzy.models.process import Site
-from hydrofuzzy.models.scales import Scale
+from hydrofuzzy.models.scales import TUNED_SCALES, Scale
 from hydrofuzzy.models.settings import Value
 from hydrofuzzy.project.data_keys import DataKeys, read_data, write_data
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.scenario_keys import read_scenario, scenario_keys
 from hydrofuzzy.project.strict import structure
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.series import Series, find
@@ -37,7 +38,7 @@ class _Keys(DataKeys):
     test_from: datetime | None = None
     validation_from: datetime | None = None
     models: list[str] | None = None
-    scales: list[Scale] = field(default_factory=lambda: list(Scale))
+    scales: list[Scale] = field(default_factory=lambda: list(TUNED_SCALES))
     threshold: float | None = None
     season: list[str] | None = None
     site: Site = field(default_factory=Site)
@@ -47,7 +48,8 @@ class _Keys(DataKeys):
     kernel: Literal["mode", "median"] = "mode"
     errors: dict[str, InstrumentError] = field(default_factory=dict)
     find_inputs: bool = False
-    scenarios: dict[str, dict[str, list[int]]] | None = None
+    interval: float = 90.0
+    scenarios: dict[str, dict[str, Any]] | None = None
     settings: dict[str, dict[str, Value]] = field(default_factory=dict)
 
 
@@ -90,6 +92,7 @@ def _study(keys: _Keys, data: Sequence[Series]) -> Study:
         scales=tuple(scale for scale in Scale if scale in keys.scales),
         settings=keys.settings,
         threshold=keys.threshold,
+        interval=keys.interval,
         season=(keys.season[0], keys.season[1]) if keys.season else None,
         site=replace(
             keys.site, ratings={find(data, n).name: r for n, r in keys.site.ratings.items()}
@@ -102,12 +105,9 @@ def _study(keys: _Keys, data: Sequence[Series]) -> Study:
         return replace(study, scenarios=(Scenario("S1", tuple(dict.fromkeys(inputs))),))
     if keys.scenarios is None:
         return replace(study, scenarios=preset_scenarios(data, study))
-    scenarios = []
-    for name, lags in keys.scenarios.items():
-        inputs = (
-            Input(find(data, series).name, k) for series in lags for k in sorted(lags[series])
-        )
-        scenarios.append(Scenario(name, tuple(dict.fromkeys(inputs))))
+    scenarios = (
+        read_scenario(name, entries, data, study) for name, entries in keys.scenarios.items()
+    )
     return replace(study, scenarios=tuple(scenarios))
 
 
@@ -130,23 +130,17 @@ def write_study_file(project: Project, path: Path) -> None:
         "models": study.models,
         "scales": [scale.value for scale in study.scales],
         "threshold": study.threshold,
+        "interval": study.interval,
         "season": study.season,
         "kernel": "median" if study.median else None,
         "errors": {n: asdict(e) for n, e in study.errors.items() if n in study.series_names}
         or None,
         "site": {key: v for key, v in asdict(study.site).items() if v not in (None, {})} or None,
-        "scenarios": {scenario.name: _lags(scenario) for scenario in study.scenarios},
+        "scenarios": {scenario.name: scenario_keys(scenario) for scenario in study.scenarios},
         "settings": study.settings or None,
     }
     text = tomli_w.dumps({key: value for key, value in document.items() if value is not None})
     write_bytes(path, text.encode())
-
-
-def _lags(scenario: Scenario) -> dict[str, list[int]]:
-    lags: dict[str, list[int]] = {}
-    for item in scenario.inputs:
-        lags.setdefault(item.series, []).append(item.lag)
-    return lags
 
 
 def _short(moment: datetime | None) -> date | None:

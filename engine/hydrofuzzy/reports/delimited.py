@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from hydrofuzzy.arrays import Times
-from hydrofuzzy.reports.values import Cell, Table
+from hydrofuzzy.reports.values import Cell, Formula, Table
 from hydrofuzzy.studies.scores import Undefined
 
 
@@ -24,22 +24,21 @@ def iso_times(times: Times) -> list[str]:
     return texts
 
 
-def _text(cell: Cell) -> str:
+def _text(cell: Cell, live: bool) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(cell))
     if isinstance(cell, str):
-        return inert(cell)
+        return cell if live and isinstance(cell, Formula) else inert(cell)
     if isinstance(cell, np.datetime64):
         return iso_times(np.array([cell]))[0]
     return "" if cell is None or isinstance(cell, Undefined) else str(cell)
 
 
-def delimited(rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
+def delimited(rows: Iterable[Sequence[Cell]], for_pasting: bool = False) -> str:
     """Full precision, ISO times, and empty cells for what is undefined."""
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(
-        map(_text, r) for r in rows
-    )
+    writer = csv.writer(text, delimiter="\t" if for_pasting else ",", lineterminator="\n")
+    writer.writerows([_text(cell, for_pasting) for cell in row] for row in rows)
     return text.getvalue()
 
 

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,7 +11,7 @@ import xlsxwriter
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.progress import Progress
-from hydrofuzzy.reports.values import Cell, Style, Table
+from hydrofuzzy.reports.values import Cell, Formula, Style, Table
 from hydrofuzzy.studies.periods import as_datetime
 
 _HEADER_ROW = 3
@@ -26,13 +26,19 @@ def workbook(tables: Sequence[Table], progress: Progress) -> bytes:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         formats = cache(lambda **options: book.add_format({"valign": "top", **options}))
         for table in tables:
-            _write_sheet(book.add_worksheet(_sheet_name(table.name)), table, formats, progress)
+            _write_sheet(
+                book.add_worksheet(_sheet_name(table.name, book.sheetnames)),
+                table,
+                formats,
+                progress,
+            )
     return content.getvalue()
 
 
-def _sheet_name(name: str) -> str:
-    """Excel allows 31 characters, and the end of a name tells its lead."""
-    return name if len(name) <= 31 else f"{name[:25]}…{name[-5:]}"
+def _sheet_name(name: str, taken: Collection[str]) -> str:
+    """Excel allows 31 characters, and the end of a name tells its lead or group."""
+    short = name if len(name) <= 31 else f"{name[:17]}…{name[-13:]}"
+    return f"{short[:27]} {len(taken)}" if short in taken else short
 
 
 def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress) -> None:
@@ -73,6 +79,9 @@ def _write_cell(
         pattern = "yyyy-mm-dd hh:mm" if ":" in style.text(cell) else "yyyy-mm-dd"
         sheet.write_datetime(*at, as_datetime(cell), formats(num_format=pattern, align="left"))
     elif text := style.text(cell):
-        align = "left" if style in (Style.TEXT, Style.TIME) else "right"
-        look = formats(bold=bold, align=align, text_wrap=len(text) > _WIDEST - 3)
+        align = (
+            "left" if style in (Style.TEXT, Style.TIME) or isinstance(cell, Formula) else "right"
+        )
+        wraps = len(text) > _WIDEST - 3 and not isinstance(cell, Formula)
+        look = formats(bold=bold, align=align, text_wrap=wraps)
         sheet.write_string(*at, text, look)

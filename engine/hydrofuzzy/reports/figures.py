@@ -1,6 +1,7 @@
 """The figures of a run. All show the test period."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,6 +32,19 @@ def hydrograph(run: Run, results: Sequence[Result], threshold: float | None = No
     rows = run.periods.rows(target.times, Period.TEST)
     times = step.shift(target.times[rows], 0)
     layers = [line("Observed", times, target.values[rows], step, "#000000")]
+    if len(results) == 1 and results[0].uncertainty is not None:
+        only, rows = results[0], results[0].rows(Period.TEST)
+        lower, upper = (
+            line(
+                f"{run.study.interval:g} % interval",
+                only.times[rows],
+                b[rows],
+                step,
+                only.method.colour,
+            )
+            for b in only.bounds
+        )
+        layers.insert(0, replace(lower, kind="band", upper=upper.y, opacity=0.25))
     beyond_x, beyond_y = [], []
     for index, result in enumerate(results):
         rows, colour, dash = result.rows(Period.TEST), result.method.colour, index % len(DASHES)
@@ -108,4 +122,19 @@ def error_bars(run: Run, ranking: Ranking) -> Figure:
         layers,
         level=0,
         categories=tuple(_label(entry.result) for entry in ranking.entries),
+    )
+
+
+def exceedance(run: Run, result: Result, threshold: float) -> Figure:
+    rows, method = result.rows(Period.TEST), result.method
+    layer = line(
+        "",
+        result.times[rows],
+        100 * result.exceedance(threshold)[rows],
+        run.periods.step,
+        method.colour,
+    )
+    title = f"Chance of more than {Style.READING.text(threshold)} {run.target.unit}".strip()
+    return Figure(
+        "Exceedance", f"{title}, by {method.label}", "", "Chance (%)", [layer], x_is_time=True
     )

@@ -1,6 +1,7 @@
 """Figures as PNG, SVG or PDF, at print size."""
 
 import io
+import textwrap
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,7 @@ def image(
     figure: Figure, format: str, log: bool = False, x_range: tuple[float, float] | None = None
 ) -> bytes:
     """`x_range` zooms in on part of a time axis."""
+    log = log and figure.may_be_log
     size = (3.9, 3.9) if figure.diagonal else (6.7, 3.5)
     canvas = matplotlib.figure.Figure(size, layout="constrained")
     axes = canvas.subplots()
@@ -65,6 +67,21 @@ def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
         axes.plot(x, y, "o", markersize=3, markeredgewidth=0, alpha=0.5, **look)
     elif layer.kind == "marks":
         axes.plot(x, y, layer.symbol, markersize=3.5, markeredgewidth=0.7, **look)
+    elif layer.kind == "texts":
+        box = {
+            "boxstyle": "round,pad=0.35",
+            "facecolor": "white",
+            "edgecolor": layer.colour,
+            "linewidth": 0.7,
+        }
+        for left, top, text in zip(x, y, layer.texts, strict=True):
+            axes.text(
+                left, top, text, ha="center", va="center", fontsize=6, bbox=box, parse_math=False
+            )
+        axes.set(
+            xlim=(x.min() - 0.5, x.max() + 0.5), ylim=(y.min() - 0.6, y.max() + 0.6), yticks=[]
+        )
+        axes.spines[["left", "bottom"]].set_visible(False)
     elif layer.kind == "tiles":
         axes.bar(x, 0.9, 0.92, y - 0.45, **look)
     else:
@@ -109,7 +126,7 @@ def _label(axes: Axes, figure: Figure, log: bool) -> None:
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     elif figure.categories:
-        names = ["\n".join(name.rsplit(" ", 1)) for name in figure.categories]
+        names = [textwrap.fill(name, 12, break_long_words=False) for name in figure.categories]
         crowded = len(names) * max(len(word) for name in names for word in name.split()) > 95
         slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
         axes.set_xticks(

@@ -42,6 +42,8 @@ class Section:
 
     title: str
     build: Callable[[], Rows]
+    chapter: str = ""
+    """Sections that are too many for one row of tabs are grouped in chapters."""
     of_group: bool = True
     of_model: bool = False
     """If its first item is a table of the models, choosing a row chooses the model."""
@@ -131,7 +133,9 @@ class Outline(ABC):
                         named(item, section.of_group) for row in section.build() for item in row
                     ]
             last += map(named, self.appendix(group))
-        unique = {item.name: self._labelled(item) for item in [*main, *last]}
+        unique: dict[str, Item] = {}
+        for item in [*main, *last]:
+            unique.setdefault(item.name, self._labelled(item))
         return sorted(unique.values(), key=lambda item: isinstance(item, Figure))
 
     def _summary_table(self, sources: Sequence[Source]) -> Table:

@@ -6,20 +6,33 @@ from functools import partial
 
 import numpy as np
 
-from hydrofuzzy.reports import data_views, figures, forecast_figures, forecast_tables, tables
+from hydrofuzzy.models.auto import AUTO
+from hydrofuzzy.reports import (
+    data_views,
+    explain,
+    explain_figures,
+    figures,
+    forecast_figures,
+    forecast_tables,
+    tables,
+)
 from hydrofuzzy.reports.delimited import iso_times
 from hydrofuzzy.reports.outline import KEY_COLUMNS, Outline, Rows, Section, View
 from hydrofuzzy.reports.summary import summarise
-from hydrofuzzy.reports.values import Cell, Item
+from hydrofuzzy.reports.values import Cell, Item, Layer, seconds
 from hydrofuzzy.series.samples import describe_inputs
 from hydrofuzzy.studies.floods import flood_scores, flood_threshold, skill
+from hydrofuzzy.studies.intervals import coverage
 from hydrofuzzy.studies.periods import Period, as_time
+from hydrofuzzy.studies.probe import Probe
 from hydrofuzzy.studies.ranking import Ranking, rankings
 from hydrofuzzy.studies.results import Result, Run, Simulator
 from hydrofuzzy.studies.study import Kind
 from hydrofuzzy.wording import time_text
 
 _MOST_SCATTERS = 6
+_MOST_SETS = 4
+SCORES, FIT, MODEL = "Scores", "Fit", "How it works"
 
 
 class Comparison(Outline):
@@ -70,20 +83,67 @@ class Comparison(Outline):
             table = data_views.statistics_table(run.data, run.periods)
             return [[table], [data_views.series_figure(run.target, run.periods)]]
 
-        own = self._forecast_sections(ranking, entry.result) if self.is_forecast else []
+        def intervals() -> Rows:
+            return [
+                [tables.interval_table(run, ranking)],
+                [figures.hydrograph(run, [entry.result])],
+            ]
+
         threshold = None if self.is_forecast else tables.peak_threshold(run, ranking)
-        return [
-            Section("Overview", overview, of_model=True),
-            *own,
+        found = [
+            Section("Overview", overview, SCORES, of_model=True),
+            *(self._forecast_sections(ranking, entry.result) if self.is_forecast else []),
             Section(
-                "All scenarios", lambda: [[tables.scenario_table(run, winners)]], of_group=False
+                "All scenarios",
+                lambda: [[tables.scenario_table(run, winners)]],
+                SCORES,
+                of_group=False,
             ),
-            Section("Peaks", peaks, threshold=threshold),
-            Section("Scatter", scatters),
-            Section("Residuals", residuals, of_model=True),
-            *[Section("Gains", gains)] * (not self.is_forecast),
-            Section("Statistics", statistics, of_group=False),
+            Section("Gains", gains, SCORES),
+            Section("Intervals", intervals, SCORES, of_model=True),
+            Section("Peaks", peaks, FIT, threshold=threshold),
+            Section("Scatter", scatters, FIT),
+            Section("Residuals", residuals, FIT, of_model=True),
+            Section("Statistics", statistics, FIT, of_group=False),
         ]
+        found[1:1] = self._explanations(entry.result, view.time)
+        return sorted(found, key=lambda section: (SCORES, FIT, MODEL).index(section.chapter))
+
+    def _explanations(self, result: Result, wanted: np.datetime64 | None) -> list[Section]:
+        probe, time = Probe(self.run, result), _explained_time(result, wanted)
+
+        def structure() -> Rows:
+            sets = explain_figures.memberships(probe)[:_MOST_SETS]
+            return [[explain_figures.structure(probe)], *[sets] * bool(sets)]
+
+        found = [
+            Section("Description", lambda: [[explain.description(probe)]], MODEL, of_model=True),
+            Section("Structure", structure, MODEL, of_model=True),
+            Section("Importance", partial(explain_figures.effects, probe), MODEL, of_model=True),
+        ]
+        if time is None:
+            return found
+
+        def one_step() -> Rows:
+            plot = figures.hydrograph(self.run, [result])
+            chosen = Layer(
+                "marks",
+                "Chosen",
+                seconds(np.array([time])),
+                result.predicted[result.times == time],
+                "#e69f00",
+                symbol="D",
+            )
+            shown = replace(plot, name="Chosen step", layers=[*plot.layers, chosen])
+            return [[shown], [explain.one_step(probe, time)]]
+
+        def formulas() -> Rows:
+            return [[explain.formula_table(probe, time)]]
+
+        step = Section(
+            f"One {self.run.periods.step.noun}", one_step, MODEL, of_model=True, time=time
+        )
+        return [*found, step, Section("Spreadsheet", formulas, MODEL, of_model=True, time=time)]
 
     def _forecast_sections(self, ranking: Ranking, result: Result) -> list[Section]:
         run, threshold = self.run, flood_threshold(self.run)
@@ -100,23 +160,39 @@ class Comparison(Outline):
             plots = forecast_figures.relevance(run, ranking.lead)
             return [[forecast_tables.needs_table(run, ranking)], *[plots] * bool(plots)]
 
+        def chances() -> Rows:
+            return [
+                [figures.hydrograph(run, [result], threshold)],
+                [figures.exceedance(run, result, threshold)],
+            ]
+
         found = [
-            Section("Leads", leads, of_group=False, threshold=threshold),
-            Section("Floods", floods, of_model=True, threshold=threshold),
+            Section("Leads", leads, SCORES, of_group=False, threshold=threshold),
+            Section("Floods", floods, SCORES, of_model=True, threshold=threshold),
+            Section("Chances", chances, SCORES, of_model=True, threshold=threshold, linked=True),
             Section(
-                "Years", lambda: [[forecast_tables.year_table(run, ranking)]], threshold=threshold
+                "Years",
+                lambda: [[forecast_tables.year_table(run, ranking)]],
+                SCORES,
+                threshold=threshold,
             ),
         ]
         if any(entry.result.rules is not None for entry in ranking.entries):
             plots = partial(forecast_figures.rules_through_time, run, ranking)
             found.append(
-                Section("Rules", lambda: [[p] for p in plots()], threshold=threshold, linked=True)
+                Section(
+                    "Rule count",
+                    lambda: [[p] for p in plots()],
+                    MODEL,
+                    threshold=threshold,
+                    linked=True,
+                )
             )
-        found.append(Section("Inputs", inputs))
+        found.append(Section("Inputs", inputs, MODEL))
         for each in (entry.result for entry in ranking.entries):
             if isinstance(each.estimator, Simulator):
                 found.append(
-                    Section(each.method.label, partial(self._process, each), of_group=False)
+                    Section(each.method.label, partial(self._process, each), MODEL, of_group=False)
                 )
         return found
 
@@ -129,7 +205,16 @@ class Comparison(Outline):
 
     def appendix(self, group: int) -> list[Item]:
         run, ranking = self.run, self.rankings[group]
-        extra: list[Item] = [tables.gain_table(run, ranking)]
+        extra: list[Item] = [*explain_figures.memberships(Probe(run, ranking.winner.result))]
+        for probe in (Probe(run, entry.result) for entry in ranking.entries):
+            if not isinstance(probe.result.estimator, Simulator):
+                extra.append(explain.description(probe))
+                # Auto's formulas run to thousands of rows, so they come only if it wins.
+                if (
+                    probe.result.model != AUTO.name
+                    and (time := _explained_time(probe.result)) is not None
+                ):
+                    extra.append(explain.formula_table(probe, time))
         extra += [figures.scatter(run, ranking, each) for each in ranking.entries[_MOST_SCATTERS:]]
         if self.is_forecast:
             extra += forecast_tables.relevance_table(run, ranking.lead)
@@ -160,6 +245,8 @@ class Comparison(Outline):
             "csi",
             "pod",
             "far",
+            "coverage",
+            "coverage_high",
             "rules",
             "settings",
         )
@@ -171,12 +258,17 @@ class Comparison(Outline):
                 if run.study.threshold is not None:
                     found = flood_scores(result, times, run.study.threshold)
                     flood = [getattr(found, name) for name in ("csi", "pod", "far")]
-                key = result.model, result.scenario, result.lead, period.value
+                key, held = (
+                    (result.model, result.scenario, result.lead, period.value),
+                    coverage(result, times),
+                )
                 yield (
                     *key,
                     *row,
                     skill(run, result, times),
                     *flood,
+                    held.overall,
+                    held.highest_tenth,
                     result.rule_count,
                     result.describe(),
                 )
@@ -190,19 +282,19 @@ class Comparison(Outline):
             "lower",
             "upper",
             "extrapolated",
+            "exceedance_probability",
             "rules",
         )
         for result in self.run.results:
             periods = np.select([result.rows(p) for p in Period], [p.value for p in Period], "")
-            blank = np.full(len(periods), None)
-            rules = blank if result.rules is None else result.rules
+            rules = np.full(len(periods), None) if result.rules is None else result.rules
             columns = (
                 periods,
                 result.observed,
                 result.predicted,
-                blank,
-                blank,
+                *result.bounds,
                 result.extrapolated.astype(int),
+                result.exceedance(self.run.study.threshold),
                 rules,
             )
             key = result.model, result.scenario, result.lead
@@ -210,3 +302,16 @@ class Comparison(Outline):
                 iso_times(result.times), *(c.tolist() for c in columns), strict=True
             ):
                 yield time, *key, *row
+
+
+def _explained_time(result: Result, wanted: np.datetime64 | None = None) -> np.datetime64 | None:
+    """The test time nearest to the one wanted, or else its highest prediction within range."""
+    rows = np.flatnonzero(result.rows(Period.TEST))
+    if not len(rows):
+        return None
+    if wanted is None:
+        best = np.where(result.extrapolated, -np.inf, result.predicted)[rows].argmax()
+    else:
+        best = abs(result.times[rows] - wanted).argmin()
+    time: np.datetime64 = result.times[rows[best]]
+    return time

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hydrofuzzy.reports.values import Style
+from hydrofuzzy.studies.intervals import coverage, rmse_gain_range
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.ranking import Entry, Ranking
 from hydrofuzzy.studies.results import Run
@@ -12,6 +13,7 @@ from hydrofuzzy.wording import counted, listed, time_text
 NOTABLE_BIAS = 10
 POOR_NSE = 0.5
 _FEW_ROWS = 30
+_NOTABLE_SHORTFALL = 5
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,20 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
     winner, noun = ranking.winner, run.periods.step.noun
     result, nse = winner.result, winner.test.nse
     cautions = []
+    rivals = [entry for entry in ranking.entries[1:] if entry.result.method.baseline]
+    if (
+        rivals
+        and isinstance(
+            gains := rmse_gain_range(result, rivals[0].result, ranking.test_times), tuple
+        )
+        and gains[0] <= 0 <= gains[1]
+    ):
+        cautions.append(f"Its difference from {_name(rivals[0])} could be noise.")
+    held = coverage(result, ranking.test_times).overall
+    if isinstance(held, float) and held < run.study.interval - _NOTABLE_SHORTFALL:
+        cautions.append(
+            f"Its {run.study.interval:g} % intervals held only {held:.0f} % of the test {noun}s."
+        )
     if result.rules is not None:
         cautions.append(
             "It goes on learning in the test period, from each value once it is measured."

@@ -9,6 +9,7 @@ from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.reports.values import Cell, Column, Style, Table
 from hydrofuzzy.series.samples import describe_inputs
 from hydrofuzzy.studies.fuzzy_result import FuzzyResult
+from hydrofuzzy.studies.intervals import coverage, rmse_gain_range
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.ranking import Ranking
 from hydrofuzzy.studies.results import Result, Run, Skip
@@ -196,19 +197,43 @@ def gain_table(run: Run, ranking: Ranking) -> Table:
             fall(winner.test.rmse, other.test.rmse),
             fall(winner.test.mae, other.test.mae),
             relative_change(winner.test.nse, other.test.nse),
+            *_noise_cells(rmse_gain_range(winner.result, other.result, ranking.test_times)),
         ]
         for other in ranking.entries[1:]
     ]
     gains = ["RMSE lower by (%)", "MAE lower by (%)", "NSE higher by (%)"]
     columns = [Column("Against"), Column("Scenario"), *(Column(g, Style.SIGNED) for g in gains)]
+    columns += [Column(end, Style.SIGNED, "RMSE gain") for end in ("from (%)", "to (%)")]
+    columns.append(Column("More than noise?"))
     note = (
         "On the test period, as a percentage of the other model's score. "
-        "A negative gain means that the other model did better there."
+        "A negative gain means that the other model did better there. A difference is more than "
+        "noise if the 95 % range of the RMSE gain, from a block bootstrap, leaves out zero."
     )
     title = group_title(
         f"Gain of {winner.result.method.label} on {winner.result.scenario}", ranking
     )
     return Table("Gains", title, columns, rows, note)
+
+
+def _noise_cells(gains: tuple[float, float] | Undefined) -> list[Cell]:
+    if isinstance(gains, Undefined):
+        return [gains, gains, ""]
+    return [*gains, "Yes, better" if gains[0] > 0 else "Yes, worse" if gains[1] < 0 else "No"]
+
+
+def interval_table(run: Run, ranking: Ranking) -> Table:
+    columns = [Column("Model"), Column("Scenario"), Column("Held (%)", Style.RATIO)]
+    columns += [Column("Held in the highest tenth (%)", Style.RATIO)]
+    columns += [Column(with_unit("Mean width", run.target.unit), Style.AMOUNT)]
+    rows: list[list[Cell]] = [
+        [model_label(result), result.scenario, *vars(coverage(result, ranking.test_times)).values()]
+        for result in (entry.result for entry in ranking.listed)
+    ]
+    note = "Intervals come from errors on data that the model had not seen, before the test period."
+    note += " They adapt as observations arrive." * (run.study.kind is Kind.FORECAST)
+    title = group_title(f"Test observations inside the {run.study.interval:g} % intervals", ranking)
+    return Table("Intervals", title, columns, rows, note)
 
 
 def prediction_table(run: Run, ranking: Ranking) -> Table:
@@ -226,9 +251,15 @@ def prediction_table(run: Run, ranking: Ranking) -> Table:
         columns += [Column(with_unit(name, unit), Style.AMOUNT), Column(f"{name} extrapolated")]
         index = np.minimum(result.index(times), len(result.times) - 1)
         present = result.times[index] == times
-        cells.append(
-            np.where(present, result.predicted[index].astype(object), np.array(None)).tolist()
-        )
+        values = [result.predicted]
+        if result is ranking.winner.result and result.uncertainty is not None:
+            values += result.bounds
+            columns[-1:-1] = [
+                Column(with_unit(f"{name} {end}", unit), Style.AMOUNT) for end in ("lower", "upper")
+            ]
+        cells += [
+            np.where(present, v[index].astype(object), np.array(None)).tolist() for v in values
+        ]
         cells.append(np.where(present & result.extrapolated[index], "yes", "").tolist())
     rows = [list(row) for row in zip(*cells, strict=True)]
     return Table("Predictions", group_title("Predictions", ranking), columns, rows)

@@ -15,6 +15,10 @@ Cell = str | int | float | np.datetime64 | Undefined | None
 NOT_DEFINED = "not defined"
 
 
+class Formula(str):
+    """Our own formula, which holds none of the user's text. Only a paste makes it live."""
+
+
 class Style(Enum):
     TEXT = auto()
     TIME = auto()
@@ -82,6 +86,7 @@ class Table(Item):
     marked: frozenset[int] = frozenset()
     """Rows to set in bold, such as a winner's."""
     total: list[Cell] | None = None
+    sortable: bool = True
 
     @property
     def all_rows(self) -> list[list[Cell]]:
@@ -99,7 +104,7 @@ class Table(Item):
 class Layer:
     """In a line, NaN is a break. Times are seconds since 1970 on the station's clock."""
 
-    kind: Literal["line", "band", "points", "marks", "bars", "tiles"]
+    kind: Literal["line", "band", "points", "marks", "bars", "tiles", "texts"]
     label: str
     x: Floats
     y: Floats
@@ -111,6 +116,8 @@ class Layer:
     upper: Floats | None = None
     """A band runs from `y` up to this."""
     opacity: float = 1.0
+    texts: tuple[str, ...] = ()
+    """The boxes of a diagram, which has no vertical axis."""
 
     @property
     def bar_width(self) -> float:
@@ -154,6 +161,10 @@ class Figure(Item):
     row_names: tuple[str, ...] = ()
     """Names for y = 0, −1, …"""
     may_be_log: bool = False
+
+    @property
+    def is_diagram(self) -> bool:
+        return any(layer.texts for layer in self.layers)
 
     def hidden_on_log(self) -> str:
         """Says how many values a logarithmic axis cannot show, or nothing if it shows all."""

@@ -6,30 +6,41 @@ from dataclasses import dataclass
 import numpy as np
 
 from hydrofuzzy.arrays import Floats, Mask, Times
+from hydrofuzzy.series.derived import Derived, derive, season
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
 
 
 @dataclass(frozen=True)
 class Input:
-    """A series, `lag` steps before the issue time."""
+    """A series, or something derived from its past, `lag` steps before the issue time."""
 
     series: str
+    """Empty for the season."""
     lag: int
+    derived: Derived | None = None
 
     def label(self, symbols: Mapping[str, str]) -> str:
-        return f"{symbols[self.series]}(t{f'−{self.lag}' if self.lag else ''})"
+        value = f"{symbols.get(self.series, self.series)}(t{f'−{self.lag}' if self.lag else ''})"
+        return self.derived.label.format(value) if self.derived else value
+
+
+SEASON = (Input("", 0, Derived.SINE), Input("", 0, Derived.COSINE))
+
+
+def series_of(inputs: Sequence[Input]) -> list[str]:
+    return list(dict.fromkeys(item.series for item in inputs if item.series))
 
 
 def describe_inputs(inputs: Sequence[Input], symbols: Mapping[str, str]) -> str:
     """'Q(t)…Q(t−3), S(t−1)'."""
     parts = []
-    for name in dict.fromkeys(item.series for item in inputs):
-        lags = sorted(item.lag for item in inputs if item.series == name)
+    for name in series_of(inputs):
+        lags = sorted(item.lag for item in inputs if item.series == name and not item.derived)
         labels = [Input(name, lag).label(symbols) for lag in lags]
         unbroken = len(lags) > 2 and lags[-1] - lags[0] == len(lags) - 1
         parts += [f"{labels[0]}…{labels[-1]}"] if unbroken else labels
-    return ", ".join(parts)
+    return ", ".join(parts + [item.label(symbols) for item in inputs if item.derived])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +54,7 @@ class Samples:
     def __len__(self) -> int:
         return len(self.times)
 
-    def __getitem__(self, rows: Mask) -> "Samples":
+    def __getitem__(self, rows: Mask | np.ndarray) -> "Samples":
         return Samples(self.times[rows], self.x[rows], self.y[rows])
 
     def observed(self) -> "Samples":
@@ -53,11 +64,18 @@ class Samples:
 def build_samples(
     data: Sequence[Series], inputs: Sequence[Input], target: str, lead: int, step: Step
 ) -> Samples:
-    first = find(data, inputs[0].series)
-    issued = step.shift(first.times[first.valid], inputs[0].lag)
-    x = np.column_stack(
-        [find(data, item.series).at(step.shift(issued, -item.lag), step) for item in inputs]
-    )
+    anchor = next(item for item in inputs if item.series)
+    first = find(data, anchor.series)
+    issued = step.shift(first.times[first.valid], anchor.lag)
+    times = step.shift(issued, lead)
+
+    def column(item: Input) -> Floats:
+        if item.derived and not item.series:
+            return season(item.derived, times)
+        series = find(data, item.series)
+        source = derive(series, item.derived, step) if item.derived else series
+        return source.at(step.shift(issued, -item.lag), step)
+
+    x = np.column_stack([column(item) for item in inputs])
     complete = np.isfinite(x).all(axis=1)
-    times = step.shift(issued[complete], lead)
-    return Samples(times, x[complete], find(data, target).at(times, step))
+    return Samples(times[complete], x[complete], find(data, target).at(times[complete], step))

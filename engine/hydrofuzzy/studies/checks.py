@@ -10,6 +10,7 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.fuzzy.regression import FUZZY_METHODS
 from hydrofuzzy.models.process import Site
 from hydrofuzzy.models.registry import CHOOSABLE, METHODS
+from hydrofuzzy.series.samples import series_of
 from hydrofuzzy.series.series import Series, common_step, find, of_quantity
 from hydrofuzzy.series.units import SEDIMENT, Quantity
 from hydrofuzzy.studies.periods import as_time
@@ -33,6 +34,8 @@ def check_study(data: Sequence[Series], study: Study) -> None:
         raise Refusal(f"A study needs from 1 to {MAX_LEADS} leads, each given once.")
     if not all(0 <= lead <= MAX_LAG for lead in study.leads):
         raise Refusal(f"A lead must be from 0 to {MAX_LAG:,} steps.")
+    if not 50 <= study.interval <= 99:
+        raise Refusal("The interval must be from 50 to 99 percent.")
     if not study.scales:
         raise Refusal("Choose at least one scale.")
     if unknown := {*study.models, *study.settings} - METHODS.keys():
@@ -73,7 +76,9 @@ def _check_dates(data: Sequence[Series], study: Study) -> None:
 
 def _check_oxygen(data: Sequence[Series], study: Study) -> None:
     inputs, target = study.scenarios[0].inputs, find(data, study.target)
-    if len(study.scenarios) > 1 or any(i.lag or i.series == study.target for i in inputs):
+    if len(study.scenarios) > 1 or any(
+        i.lag or i.derived or i.series == study.target for i in inputs
+    ):
         raise Refusal("An oxygen study has one scenario, of other series on the issue day (lag 0).")
     if not 0 < len(inputs) <= MAX_REGRESSORS:
         raise Refusal(f"An oxygen study needs from 1 to {MAX_REGRESSORS} inputs.")
@@ -99,15 +104,15 @@ def _check_site(data: Sequence[Series], site: Site) -> None:
 
 def _check_scenario(data: Sequence[Series], study: Study, scenario: Scenario) -> None:
     where = f"Scenario “{scenario.name}”"
-    if not 0 < len(scenario.inputs) <= MAX_INPUTS:
-        raise Refusal(f"{where} needs from 1 to {MAX_INPUTS} inputs.")
+    if not series_of(scenario.inputs) or len(scenario.inputs) > MAX_INPUTS:
+        raise Refusal(f"{where} needs from 1 to {MAX_INPUTS} inputs, one of them a series.")
     for item in scenario.inputs:
         if not 0 <= item.lag <= MAX_LAG:
             raise Refusal(
                 f"{where} has the lag {item.lag}. Lags count steps back from the issue time, "
                 f"from 0 to {MAX_LAG:,}."
             )
-        same_step = item.lag == 0 and 0 in study.leads
+        same_step = item.series and item.lag == 0 and 0 in study.leads
         if (
             same_step
             and study.kind is not Kind.OXYGEN

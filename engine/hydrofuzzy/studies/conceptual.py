@@ -13,6 +13,7 @@ from hydrofuzzy.models.process import Forcing, Process, ProcessMethod
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.studies.intervals import with_intervals
 from hydrofuzzy.studies.periods import Period, in_season
 from hydrofuzzy.studies.plan import Frame, Plan
 from hydrofuzzy.studies.results import Result, Simulator, Skip
@@ -48,7 +49,7 @@ class ProcessJob:
     def skips(self, reason: str) -> list[Skip]:
         return [Skip(self.method.name, f.scenario.name, f.lead, reason) for f in self.frames]
 
-    def run(self, progress: Progress, share: float) -> list[Result]:
+    def run(self, progress: Progress, share: float, threads: int | None) -> list[Result]:
         study, periods, method = self.plan.study, self.plan.periods, self.method
         forcing = forcing_of(self.plan.data, study, self.drivers, periods.step)
         days = method.warm_up_days(forcing)
@@ -64,7 +65,11 @@ class ProcessJob:
             fits.append(_Fit(model, forcing, observed, known))
             progress.advance(share / 2)
         start_up = round(days * 24 / forcing.hours)
-        return [r for frame in self.frames for r in self._results(frame, fits, settled, start_up)]
+        return [
+            with_intervals(self.plan, frame, r)
+            for frame in self.frames
+            for r in self._results(frame, fits, settled, start_up)
+        ]
 
     def _results(
         self, frame: Frame, fits: list["_Fit"], settled: Mask, start_up: int

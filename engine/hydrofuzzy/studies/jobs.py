@@ -16,9 +16,9 @@ from hydrofuzzy.models.registry import ON_ROWS
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.progress import Progress
-from hydrofuzzy.series.samples import Input, Samples, build_samples
-from hydrofuzzy.series.series import find
-from hydrofuzzy.series.units import SEDIMENT, Quantity
+from hydrofuzzy.series.samples import Samples, build_samples
+from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.studies.intervals import with_intervals
 from hydrofuzzy.studies.online import Pass, measured_by_issue, online_pass
 from hydrofuzzy.studies.periods import Period, in_season
 from hydrofuzzy.studies.plan import Frame, Plan
@@ -53,11 +53,13 @@ class Job:
     def skips(self, reason: str) -> list[Skip]:
         return [Skip(self.method.name, self.frame.scenario.name, self.frame.lead, reason)]
 
-    def run(self, progress: Progress, share: float) -> list[Result]:
+    def run(self, progress: Progress, share: float, threads: int | None) -> list[Result]:
         """`share` is how far this job moves the progress."""
         if isinstance(self.method, OnlineMethod):
-            return [_run_online(self, self.method, progress, share)]
-        return [_run_frozen(self, self.method, progress, share)]
+            result = _run_online(self, self.method, progress, share)
+        else:
+            result = _run_frozen(self, self.method, progress, share)
+        return [with_intervals(self.plan, self.frame, result)]
 
     def trainer(self, period: Period) -> Trainer:
         """For the rows that had been measured before `period`."""
@@ -98,15 +100,15 @@ def jobs_for(plan: Plan, frame: Frame) -> list[Job]:
     """The chosen methods and the baselines that apply."""
     study, inputs = plan.study, frame.scenario.inputs
     useful = [item for item in inputs if item not in frame.useless]
-    columns = _columns(plan, inputs, useful)
+    columns = plan.columns(inputs, useful)
     chosen = [method for method in ON_ROWS if method.name in study.models]
     entries: list[tuple[Regression | OnlineMethod, Columns, Samples]] = [
         (method, columns, frame.samples) for method in [*chosen, LINEAR]
     ]
     if study.kind is Kind.SEDIMENT and (flows := columns.latest(Quantity.DISCHARGE)):
-        entries.append((RATING_CURVE, _columns(plan, inputs, [inputs[flows[0]]]), frame.samples))
+        entries.append((RATING_CURVE, plan.columns(inputs, [inputs[flows[0]]]), frame.samples))
     scored = frame.samples.observed().times
-    if (latest := _latest_target(plan, frame)) is not None:
+    if (latest := plan.latest_target(frame)) is not None:
         extended = tuple(dict.fromkeys([*inputs, latest]))
         samples = build_samples(plan.data, extended, study.target, frame.lead, plan.periods.step)
         samples = samples[in_season(samples.times, study.season)]
@@ -114,27 +116,8 @@ def jobs_for(plan: Plan, frame: Frame) -> list[Job]:
         # With sparse samples there is rarely a latest value, and it must not thin the others' rows.
         choosing = [plan.periods.for_choosing(t, frame.lead).sum() for t in (both, scored)]
         if 2 * choosing[0] >= choosing[1]:
-            entries.append((PERSISTENCE, _columns(plan, extended, [latest]), samples))
+            entries.append((PERSISTENCE, plan.columns(extended, [latest]), samples))
     return [Job(plan, frame, *entry) for entry in entries]
-
-
-def _columns(plan: Plan, inputs: tuple[Input, ...], used: list[Input]) -> Columns:
-    quantities = tuple(find(plan.data, item.series).quantity for item in inputs)
-    target = find(plan.data, plan.study.target).quantity
-    return Columns(inputs, quantities, target, tuple(inputs.index(item) for item in used))
-
-
-def _latest_target(plan: Plan, frame: Frame) -> Input | None:
-    """What persistence repeats: always in a forecast, and otherwise if sediment is an input."""
-    target = plan.study.target
-    if plan.study.kind is Kind.FORECAST and frame.lead:
-        return Input(target, 0)
-    lags = [item.lag for item in frame.scenario.inputs if item.series == target] or [
-        item.lag
-        for item in frame.scenario.inputs
-        if find(plan.data, item.series).quantity in SEDIMENT and item.lag + frame.lead > 0
-    ]
-    return Input(target, min(lags)) if lags else None
 
 
 def _run_frozen(job: Job, method: Regression, progress: Progress, share: float) -> Result:

@@ -74,6 +74,16 @@ def online_pass(
     return Pass(final, samples, predicted, outside | forecasts.uncovered, forecasts.rules, start_up)
 
 
+def replay(
+    method: OnlineMethod, final: Estimator, observed: Samples, training: int, learnt: int
+) -> Estimator:
+    """The model as it stood after `learnt` samples, of which the first `training` began it."""
+    x, y = final.transform.inputs(observed.x[:, final.used]), final.transform.target(observed.y)
+    model = method.start(x[:training], y[:training], method.settings(**final.settings), Progress())
+    model = model.learn(x[model.seen : learnt], y[model.seen : learnt], Progress())
+    return replace(_Bounds(observed).after(final, np.array(learnt)), model=model)
+
+
 class _Bounds:
     """The range of what has been learnt, which widens with each new record."""
 

@@ -20,9 +20,8 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.studies.fuzzy_result import FuzzyResult
 from hydrofuzzy.studies.oxygen_days import DAY, DayTable, is_logged, oxygen_plan, regressors
-from hydrofuzzy.studies.periods import Period, Periods
+from hydrofuzzy.studies.periods import Period, Periods, blocked_folds
 from hydrofuzzy.studies.results import Run, Skip
-from hydrofuzzy.studies.selection import blocked_folds
 from hydrofuzzy.studies.study import Study
 
 COMPARED_H = (0.0, 0.25, 0.5, 0.75)

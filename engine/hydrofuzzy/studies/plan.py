@@ -7,16 +7,17 @@ import numpy as np
 
 from hydrofuzzy.arrays import Floats
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.estimator import Columns
 from hydrofuzzy.models.process import ProcessMethod
 from hydrofuzzy.models.registry import CHOOSABLE
-from hydrofuzzy.series.samples import Input, Samples, build_samples
+from hydrofuzzy.series.samples import Input, Samples, build_samples, series_of
 from hydrofuzzy.series.series import Series, common_step, find, of_quantity, symbols
 from hydrofuzzy.series.step import Step
-from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.series.units import SEDIMENT, Quantity
 from hydrofuzzy.studies.checks import check_study
 from hydrofuzzy.studies.periods import Period, Periods, as_time, in_season, last_quarter_start
 from hydrofuzzy.studies.scores import correlation
-from hydrofuzzy.studies.study import Scenario, Study
+from hydrofuzzy.studies.study import Kind, Scenario, Study
 from hydrofuzzy.wording import counted, time_text
 
 MIN_TRAINING_ROWS = 10
@@ -46,6 +47,25 @@ class Plan:
     notes: tuple[str, ...]
     drivers: dict[tuple[str, str], tuple[str, ...] | Refusal]
     """For each conceptual model and scenario, the series that drive it or why it cannot run."""
+
+    def columns(self, inputs: tuple[Input, ...], used: Sequence[Input]) -> Columns:
+        quantities = tuple(
+            find(self.data, i.series).quantity if i.series else Quantity.UNKNOWN for i in inputs
+        )
+        target = find(self.data, self.study.target).quantity
+        return Columns(inputs, quantities, target, tuple(inputs.index(item) for item in used))
+
+    def latest_target(self, frame: Frame) -> Input | None:
+        """What persistence repeats: always in a forecast, and otherwise if sediment is an input."""
+        target, inputs = self.study.target, [i for i in frame.scenario.inputs if i.series]
+        if self.study.kind is Kind.FORECAST and frame.lead:
+            return Input(target, 0)
+        lags = [item.lag for item in inputs if item.series == target] or [
+            item.lag
+            for item in inputs
+            if find(self.data, item.series).quantity in SEDIMENT and item.lag + frame.lead > 0
+        ]
+        return Input(target, min(lags)) if lags else None
 
 
 def make_plan(data: Sequence[Series], study: Study) -> Plan:
@@ -100,7 +120,7 @@ def make_plan(data: Sequence[Series], study: Study) -> Plan:
 def _drivers(
     data: Sequence[Series], study: Study, method: ProcessMethod, scenario: Scenario, step: Step
 ) -> tuple[str, ...] | Refusal:
-    chosen = [find(data, name) for name in dict.fromkeys(item.series for item in scenario.inputs)]
+    chosen = [find(data, name) for name in series_of(scenario.inputs)]
     try:
         found = method.drivers(data, chosen, find(data, study.target), study.site)
         if other := next((series for series in found if series.step != step), None):
@@ -134,7 +154,7 @@ def _frame(
     training = observed.x[periods.known_before(observed.times, Period.VALIDATION, lead)]
     validation = int(periods.for_choosing(observed.times, lead).sum())
     needed = max(MIN_TRAINING_ROWS, 3 * (len(scenario.inputs) + 1))
-    useless = _useless(training, scenario.inputs, names) if len(training) >= needed else {}
+    useless = useless_inputs(training, scenario.inputs, names) if len(training) >= needed else {}
     obstacle = None
     if len(training) < needed or validation < MIN_VALIDATION_ROWS:
         obstacle = (
@@ -146,7 +166,7 @@ def _frame(
     return Frame(scenario, lead, samples, useless, obstacle)
 
 
-def _useless(x: Floats, inputs: Sequence[Input], names: dict[str, str]) -> dict[Input, str]:
+def useless_inputs(x: Floats, inputs: Sequence[Input], names: dict[str, str]) -> dict[Input, str]:
     useless: dict[Input, str] = {}
     for column, item in enumerate(inputs):
         if not np.ptp(x[:, column]):

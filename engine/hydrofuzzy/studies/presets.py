@@ -8,7 +8,8 @@ from enum import StrEnum
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.registry import CHOOSABLE
-from hydrofuzzy.series.samples import Input
+from hydrofuzzy.series.derived import OF_A_SERIES
+from hydrofuzzy.series.samples import SEASON, Input, series_of
 from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import SEDIMENT, Quantity
@@ -21,7 +22,7 @@ LONGEST_PRESET_LAG = 3
 _ROUTING_DAYS = (1, 3, 5)
 _MOST_GAUGES = 3
 _OXYGEN_MODELS = ("per-cut", "diamond", "tanaka")
-_FORECAST_MODELS = ("gsetsk", "denfis-online", "anfis-sc", "stepwise", "narx")
+_FORECAST_MODELS = ("auto", "gsetsk", "denfis-online", "anfis-sc", "stepwise", "narx")
 
 
 class Preset(StrEnum):
@@ -170,18 +171,27 @@ def offered_inputs(
     data: Sequence[Series], study: Study, extra: Sequence[Input] = ()
 ) -> list[Input]:
     """The inputs to choose among: those in use, `extra`, and the short lags of their series."""
-    wanted = [*(item for scenario in study.scenarios for item in scenario.inputs), *extra]
-    names = [item.series for item in wanted] or [study.target]
+    used = [item for scenario in study.scenarios for item in scenario.inputs]
     offered = []
-    for name in dict.fromkeys([*names, study.target]):
+    for name in dict.fromkeys([*series_of([*used, *extra]), study.target]):
         first = first_lag(data, study, name)
-        used = {i.lag for s in study.scenarios for i in s.inputs if i.series == name}
-        lags = {
-            *range(LONGEST_PRESET_LAG + 1),
-            *(item.lag for item in extra if item.series == name),
-        }
-        offered += [Input(name, lag) for lag in sorted(used | {k for k in lags if k >= first})]
-    return offered
+        more = [*(Input(name, lag) for lag in range(LONGEST_PRESET_LAG + 1)), *extra]
+        own = {i for i in [*used, *(i for i in more if i.lag >= first)] if i.series == name}
+        offered += sorted(own, key=lambda item: (item.derived or "", item.lag))
+    return offered + [item for item in SEASON if item in [*used, *extra]]
+
+
+def addable_inputs(
+    data: Sequence[Series], study: Study, name: str, offered: Sequence[Input]
+) -> list[Input]:
+    """A series' next lag and what can be derived from it, unless they are offered already."""
+    first = first_lag(data, study, name)
+    lag = max(
+        (item.lag + 1 for item in offered if item.series == name and not item.derived),
+        default=first,
+    )
+    wanted = [Input(name, lag), *(Input(name, first, derived) for derived in OF_A_SERIES)]
+    return [item for item in wanted if item not in offered]
 
 
 def offered_leads(study: Study, step: Step) -> list[int]:
@@ -201,7 +211,7 @@ def offered_models(study: Study) -> list[str]:
     """The methods that suit the kind of study, and any others that it has already."""
     if study.kind is Kind.OXYGEN:
         return list(_OXYGEN_MODELS)
-    forecasting = {*_FORECAST_MODELS, "hbv", "urbs"} - {"anfis-sc"}
+    forecasting = {*_FORECAST_MODELS, "hbv", "urbs"} - {"auto", "anfis-sc"}
     return [
         method.name
         for method in CHOOSABLE

@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from hydrofuzzy.arrays import Times
+from hydrofuzzy.series.samples import series_of
 from hydrofuzzy.series.series import find
 from hydrofuzzy.series.units import SEDIMENT, Quantity
 from hydrofuzzy.studies.periods import Period
@@ -66,7 +67,7 @@ def _groups(run: Run, results: list[Result], lead: int) -> list[tuple[str, str, 
 
     def quantities(result: Result) -> set[Quantity]:
         """The target is sediment, whatever its header says."""
-        names = (item.series for item in run.study.scenario(result.scenario).inputs)
+        names = series_of(run.study.scenario(result.scenario).inputs)
         return {
             Quantity.LOAD if n == run.study.target else find(run.data, n).quantity for n in names
         }

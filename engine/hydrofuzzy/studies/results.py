@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from hydrofuzzy.arrays import Floats, Ints, Mask, Times
+from hydrofuzzy.models.auto import Ensemble
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.estimator import Estimator
 from hydrofuzzy.models.process import Process
 from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.models.uncertainty import Uncertainty
 from hydrofuzzy.series.samples import Input, describe_inputs
 from hydrofuzzy.series.series import Series, find, symbols
 from hydrofuzzy.studies.fuzzy_result import FuzzyResult
@@ -54,7 +56,7 @@ class Result:
     model: str
     scenario: str
     lead: int
-    estimator: Estimator | Simulator
+    estimator: Estimator | Ensemble | Simulator
     periods: Periods
     times: Times
     observed: Floats
@@ -68,6 +70,20 @@ class Result:
     """The rows that it needed before its first prediction, apart from any that it was fitted on."""
     fitted_rows: int = 0
     """The observations that it had learnt from when the test period began."""
+    uncertainty: Uncertainty | None = None
+    spread: Floats | None = None
+    """The size of each row's error, as it was judged when the prediction was issued."""
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        if self.uncertainty is None or self.spread is None:
+            return self.predicted * np.nan, self.predicted * np.nan
+        return self.uncertainty.bounds(self.predicted, self.spread)
+
+    def exceedance(self, threshold: float | None) -> Floats:
+        if self.uncertainty is None or self.spread is None or threshold is None:
+            return self.predicted * np.nan
+        return self.uncertainty.exceedance(self.predicted, self.spread, threshold)
 
     @property
     def method(self) -> Method:
@@ -93,6 +109,8 @@ class Result:
 
     def describe(self) -> str:
         """'log scale, Dthr 0.05 (31 rules)'."""
+        if isinstance(self.estimator, Ensemble):
+            return self.estimator.describe()
         method, size = self.method, self.estimator.model.describe()
         if isinstance(self.estimator, Simulator):
             share = self.estimator.correction
@@ -164,6 +182,9 @@ class Run:
 
     def inputs_text(self, result: Result) -> str:
         estimator = result.estimator
+        if isinstance(estimator, Ensemble):
+            own = self.study.scenario(result.scenario).inputs
+            return f"{describe_inputs(own, self.symbols)} + derived"
         if isinstance(estimator, Estimator):
             return describe_inputs(estimator.used_inputs, self.symbols)
         names = ", ".join(self.symbols[name] for name in estimator.drivers)

@@ -11,11 +11,13 @@ import numpy as np
 
 from hydrofuzzy import __version__
 from hydrofuzzy.errors import Cancelled, Refusal
+from hydrofuzzy.models.auto import AUTO
 from hydrofuzzy.models.process import ProcessMethod
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.parallel import in_parallel
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.studies.auto import AutoJob
 from hydrofuzzy.studies.conceptual import ProcessJob
 from hydrofuzzy.studies.jobs import Job, jobs_for
 from hydrofuzzy.studies.oxygen import run_oxygen
@@ -25,7 +27,7 @@ from hydrofuzzy.studies.selection import rank_inputs
 from hydrofuzzy.studies.study import Kind, Study
 
 log = logging.getLogger(__name__)
-AnyJob = Job | ProcessJob
+AnyJob = Job | ProcessJob | AutoJob
 
 
 def run_study(
@@ -42,7 +44,8 @@ def run_study(
     frames = [frame for frame in plan.frames if not frame.obstacle]
     skipped = [Skip(None, f.scenario.name, f.lead, f.obstacle) for f in plan.frames if f.obstacle]
     jobs: list[AnyJob] = [*_process_jobs(plan, frames, skipped)]
-    jobs += [job for frame in frames for job in jobs_for(plan, frame)]
+    for frame in frames:
+        jobs += [*[AutoJob(plan, frame)] * (AUTO.name in study.models), *jobs_for(plan, frame)]
     progress.start(1)
     for skip in skipped:
         progress.publish(skip)
@@ -108,7 +111,7 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
     def attempt(job: AnyJob) -> Sequence[Result | Skip]:
         outcomes: Sequence[Result | Skip]
         try:
-            outcomes = job.run(progress, job.cost / total)
+            outcomes = job.run(progress, job.cost / total, threads)
         except Cancelled:
             raise
         except Refusal as refusal:

@@ -11,18 +11,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats, Ints
+from hydrofuzzy.arrays import Floats
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models import denfis, narx
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.samples import Input, Samples, build_samples
-from hydrofuzzy.studies.periods import Period, in_season
+from hydrofuzzy.studies.periods import Period, blocked_folds, in_season
 from hydrofuzzy.studies.plan import Plan
 from hydrofuzzy.studies.presets import offered_inputs
 from hydrofuzzy.studies.results import Relevance
 
 SHORTLIST = 8
-FOLDS = 10
 _MOST_ROWS = 20_000
 """Of a longer training period, the latest rows are used."""
 
@@ -64,13 +63,6 @@ def rank_inputs(plan: Plan, lead: int, progress: Progress) -> list[Relevance]:
     weights = mces_weights(network.predict, rows.x, rows.y, progress).tolist()
     found = (Relevance(lead, item, weight) for item, weight in zip(inputs, weights, strict=True))
     return sorted(found, key=lambda relevance: -relevance.weight)
-
-
-def blocked_folds(steps: Ints, gap: int, folds: int = FOLDS) -> list[tuple[Ints, Ints]]:
-    """The rows to fit and the rows to score, with `gap` steps left out around the latter."""
-    blocks = np.array_split(np.arange(len(steps)), folds)
-    apart = ((steps < steps[b[0]] - gap) | (steps > steps[b[-1]] + gap) for b in blocks)
-    return [(np.flatnonzero(rest), block) for rest, block in zip(apart, blocks, strict=True)]
 
 
 @dataclass(frozen=True)

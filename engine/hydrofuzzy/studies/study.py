@@ -7,11 +7,11 @@ from enum import StrEnum
 
 from hydrofuzzy.fuzzy.numbers import InstrumentError
 from hydrofuzzy.models.process import Site
-from hydrofuzzy.models.scales import Scale
+from hydrofuzzy.models.scales import TUNED_SCALES, Scale
 from hydrofuzzy.models.settings import Value
-from hydrofuzzy.series.samples import Input
+from hydrofuzzy.series.samples import Input, series_of
 
-DEFAULT_MODELS = ("denfis", "anfis-fcm", "mars")
+DEFAULT_MODELS = ("auto", "denfis", "anfis-fcm", "mars")
 
 
 class Kind(StrEnum):
@@ -44,11 +44,13 @@ class Study:
     """None gives validation the last quarter of the samples before the test period."""
     leads: tuple[int, ...] = (0,)
     models: tuple[str, ...] = DEFAULT_MODELS
-    scales: tuple[Scale, ...] = tuple(Scale)
+    scales: tuple[Scale, ...] = TUNED_SCALES
     settings: dict[str, dict[str, Value]] = field(default_factory=dict)
     """For each method, the settings that are fixed instead of tuned."""
     threshold: float | None = None
     """The flood level, the oxygen limit, or the value above which sediment peaks are listed."""
+    interval: float = 90.0
+    """The share of observations, in percent, that prediction intervals should hold."""
     season: tuple[str, str] | None = None
     """The first and last day to predict, as MM-DD. It may cross New Year."""
     site: Site = field(default_factory=Site)
@@ -59,12 +61,16 @@ class Study:
 
     @property
     def series_names(self) -> list[str]:
-        inputs = (item.series for scenario in self.scenarios for item in scenario.inputs)
+        inputs = series_of([item for scenario in self.scenarios for item in scenario.inputs])
         return list(dict.fromkeys([*inputs, self.target]))
 
     def scenario(self, name: str) -> Scenario:
         return next(scenario for scenario in self.scenarios if scenario.name == name)
 
     def keeping_inputs(self, keep: Callable[[Input], bool]) -> "Study":
-        kept = (replace(s, inputs=tuple(filter(keep, s.inputs))) for s in self.scenarios)
-        return replace(self, scenarios=tuple(scenario for scenario in kept if scenario.inputs))
+        """The season is always kept, but a scenario needs a series too."""
+        kept = (
+            replace(s, inputs=tuple(i for i in s.inputs if not i.series or keep(i)))
+            for s in self.scenarios
+        )
+        return replace(self, scenarios=tuple(s for s in kept if series_of(s.inputs)))

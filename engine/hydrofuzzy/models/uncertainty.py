@@ -1,0 +1,96 @@
+"""Prediction intervals from a model's out-of-sample errors (split conformal).
+
+Errors are divided by a spread that grows with the prediction, and with its distance from the
+latest known value. An interval is the prediction plus the spread times two quantiles of those
+scaled errors.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+from scipy.special import stdtrit
+
+from hydrofuzzy.arrays import Floats, Ints
+from hydrofuzzy.models.compiled import kernel
+
+_ADAPTATION = 0.03
+"""A miss widens the intervals by about this share, and each hit narrows them a little."""
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    base: float
+    """The level from which the size of a prediction is measured."""
+    weights: Floats
+    errors: Floats
+    """Observed less predicted, over the spread. Sorted."""
+    level: float
+    floor: float | None
+    """The least value that the target can take."""
+
+    @classmethod
+    def fit(
+        cls, predicted: Floats, change: Floats, observed: Floats, level: float, floor: float | None
+    ) -> "Uncertainty":
+        base = float(observed.min()) if floor is None else floor
+        design, size = _design(predicted, change, base), abs(observed - predicted)
+        units = np.where(design.any(axis=0), design.mean(axis=0), 1)
+        least = 0.001 * size.mean() + 1e-12 * abs(observed).mean() + 1e-100
+        spread = np.full(len(size), size.mean() + least)
+        for _ in range(10):
+            # Weighted by the spread itself, so that low flows count as much as floods.
+            weights = nnls(design / units / spread[:, None], size / spread)[0] / units
+            weights[0] += least
+            spread = (spread + design @ weights) / 2
+        return cls(
+            base, weights, np.sort((observed - predicted) / (design @ weights)), level, floor
+        )
+
+    def spread(self, predicted: Floats, change: Floats) -> Floats:
+        return _design(predicted, change, self.base) @ self.weights
+
+    def quantiles(self) -> tuple[float, float]:
+        """With too few errors to reach so far into their tails, Student's t stands in."""
+        errors, n, tail = self.errors, len(self.errors), (1 - self.level / 100) / 2
+        rank = math.floor(tail * (n + 1) + 1e-9)
+        if rank:
+            return min(float(errors[rank - 1]), 0), max(float(errors[-rank]), 0)
+        reach = float(stdtrit(n - 1, 1 - tail) * np.sqrt(np.mean(errors**2) * (1 + 1 / n)))
+        return min(float(errors[0]), -reach), max(float(errors[-1]), reach)
+
+    def bounds(self, predicted: Floats, spread: Floats) -> tuple[Floats, Floats]:
+        low, high = (predicted + spread * quantile for quantile in self.quantiles())
+        return (low if self.floor is None else np.maximum(low, self.floor)), high
+
+    def exceedance(self, predicted: Floats, spread: Floats, threshold: float) -> Floats:
+        """A finite record never makes it 0 or 1."""
+        below = np.searchsorted(self.errors, (threshold - predicted) / spread, side="right")
+        return np.asarray((len(self.errors) - below + 0.5) / (len(self.errors) + 1))
+
+    def widening(self, scaled_errors: Floats, known: Ints) -> Floats:
+        """A factor on each row's spread, from the misses among the `known` rows before it.
+
+        It follows adaptive conformal inference (Gibbs and Candès 2021).
+        """
+        low, high = map(float, self.quantiles())
+        return _track(scaled_errors, known, low, high, 1 - self.level / 100)
+
+
+def _design(predicted: Floats, change: Floats, base: float) -> Floats:
+    size = np.maximum(predicted - base, 0)
+    return np.column_stack([np.ones(len(size)), np.sqrt(size), size, change])
+
+
+@kernel
+def _track(errors: Floats, known: Ints, low: float, high: float, miss_rate: float) -> Floats:
+    factors, log_factor, judged = np.ones(len(errors)), 0.0, 0
+    for t in range(len(errors)):
+        while judged < known[t]:
+            if not np.isnan(errors[judged]):
+                missed = not low <= errors[judged] / factors[judged] <= high
+                log_factor = min(max(log_factor + _ADAPTATION * (missed - miss_rate), -2.0), 3.0)
+            judged += 1
+        factors[t] = np.exp(log_factor)
+    return factors

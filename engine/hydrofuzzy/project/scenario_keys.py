@@ -1,0 +1,54 @@
+"""A scenario in a study file: `{ flow = [0, 1, "rise", "mean30@1"], season = true }`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.series.derived import OF_A_SERIES, Derived
+from hydrofuzzy.series.samples import SEASON, Input
+from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.studies.presets import first_lag
+from hydrofuzzy.studies.study import Scenario, Study
+from hydrofuzzy.wording import quoted
+
+_DERIVED = re.compile(rf"({'|'.join(OF_A_SERIES)})(?:@(\d+))?", re.ASCII)
+
+
+def read_scenario(
+    name: str, entries: Mapping[str, Any], data: Sequence[Series], study: Study
+) -> Scenario:
+    """Without its own lag, a derived input takes the shortest that is listed for its series."""
+    inputs: list[Input] = []
+    for key, listed in entries.items():
+        if key == "season" and isinstance(listed, bool):
+            inputs += SEASON * listed
+            continue
+        series = find(data, key).name
+        if not isinstance(listed, list):
+            raise Refusal(
+                f"In scenario “{name}”, the lags of “{key}” must be a list in square brackets."
+            )
+        lags = sorted(entry for entry in listed if type(entry) is int)
+        inputs += [Input(series, lag) for lag in lags]
+        for entry in (entry for entry in listed if type(entry) is not int):
+            if not (match := _DERIVED.fullmatch(str(entry))):
+                raise Refusal(
+                    f"In scenario “{name}”, “{entry}” must be a whole number "
+                    f"or one of {quoted(OF_A_SERIES)}."
+                )
+            lag = int(match[2]) if match[2] else lags[0] if lags else first_lag(data, study, series)
+            inputs.append(Input(series, lag, Derived(match[1])))
+    return Scenario(name, tuple(dict.fromkeys(inputs)))
+
+
+def scenario_keys(scenario: Scenario) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    for item in scenario.inputs:
+        if item.series:
+            keys.setdefault(item.series, []).append(
+                f"{item.derived}@{item.lag}" if item.derived else item.lag
+            )
+        else:
+            keys["season"] = True
+    return keys

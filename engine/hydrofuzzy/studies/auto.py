@@ -1,0 +1,147 @@
+"""Choosing Auto's members by blocked validation before the test period."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats, Ints
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models import auto
+from hydrofuzzy.models.auto import Ensemble, Member
+from hydrofuzzy.models.contract import Method, Regression
+from hydrofuzzy.models.estimator import Columns, Estimator, Trainer
+from hydrofuzzy.models.scales import Scale
+from hydrofuzzy.models.settings import Settings
+from hydrofuzzy.parallel import in_parallel
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.series.samples import Samples, build_samples
+from hydrofuzzy.studies.intervals import with_intervals
+from hydrofuzzy.studies.periods import Period, blocked_folds, in_season
+from hydrofuzzy.studies.plan import Frame, Plan, useless_inputs
+from hydrofuzzy.studies.results import Result, Skip
+
+_TRAINING_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    columns: Columns
+    scale: Scale
+    method: Regression
+    settings: Settings
+
+    def fit(self, rows: Samples, progress: Progress) -> Estimator:
+        trainer = Trainer(self.columns, rows.x, rows.y)
+        return next(trainer.fit_each(self.method, self.scale, [self.settings], progress))
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    candidate: _Candidate
+    held_out: Floats
+    """For each row before the test period, a prediction by a fit that did not see it."""
+    on_training: Estimator
+
+
+@dataclass(frozen=True)
+class AutoJob:
+    plan: Plan
+    frame: Frame
+    method: Method = auto.AUTO
+
+    @property
+    def cost(self) -> float:
+        return self.method.cost * len(self.frame.samples) * (len(self.frame.scenario.inputs) + 8)
+
+    def skips(self, reason: str) -> list[Skip]:
+        return [Skip(self.method.name, self.frame.scenario.name, self.frame.lead, reason)]
+
+    def run(self, progress: Progress, share: float, threads: int | None) -> list[Result]:
+        periods, lead = self.plan.periods, self.frame.lead
+        samples, candidates = self._candidates()
+        observed = np.isfinite(samples.y)
+        training, known = (
+            observed & periods.known_before(samples.times, p, lead)
+            for p in (Period.VALIDATION, Period.TEST)
+        )
+        validation, rows = periods.rows(samples.times, Period.VALIDATION), np.flatnonzero(training)
+        gap = lead + max(item.lag for item in self.frame.scenario.inputs)
+        folds = blocked_folds(
+            periods.step.keys(samples.times[rows]) // periods.step.count, gap, _TRAINING_FOLDS
+        )
+
+        def attempt(candidate: _Candidate) -> _Trial | None:
+            try:
+                held_out = np.full(len(samples), np.nan)
+                for rest, held in folds:
+                    held_out[rows[held]] = candidate.fit(samples[rows[rest]], progress).predict(
+                        samples.x[rows[held]]
+                    )
+                estimator = candidate.fit(samples[training], progress)
+                held_out[validation] = estimator.predict(samples.x[validation])
+            except Refusal:
+                return None
+            finally:
+                progress.advance(share / len(candidates))
+            return _Trial(candidate, held_out, estimator)
+
+        trials = [trial for trial in in_parallel(attempt, candidates, progress, threads) if trial]
+        if not trials:
+            raise Refusal("There are too few training rows to compare its candidates.")
+        # Validation scores stay honest: the members that predict that period are chosen without it.
+        early = [trial for trial, _ in _best(trials, samples, rows)]
+        judged = training | (validation & known)
+        chosen = _best(trials, samples, np.flatnonzero(judged))
+        refitted = in_parallel(
+            lambda each: each[0].candidate.fit(samples[known], progress), chosen, progress, threads
+        )
+        each = np.array([estimator.predict(samples.x) for estimator in refitted])
+        weights = auto.shares(each[:, known]).mean(axis=1).tolist()
+        members = (
+            Member(trial.candidate.method.name, estimator, error, weight)
+            for (trial, error), estimator, weight in zip(chosen, refitted, weights, strict=True)
+        )
+        ensemble = Ensemble(tuple(members), len(trials))
+        predicted, extrapolated = auto.combine(each), ensemble.extrapolated(samples.x)
+        held_out = auto.combine(np.array([trial.held_out for trial in early]))
+        predicted[validation] = held_out[validation]
+        extrapolated[validation] = early[0].on_training.outside(samples.x[validation])
+        result = Result(
+            self.method.name,
+            self.frame.scenario.name,
+            lead,
+            ensemble,
+            periods,
+            samples.times,
+            samples.y,
+            predicted,
+            extrapolated,
+            observed,
+            fitted_rows=int(known.sum()),
+        )
+        return [with_intervals(self.plan, self.frame, result, np.where(judged, held_out, np.nan))]
+
+    def _candidates(self) -> tuple[Samples, list[_Candidate]]:
+        plan, frame, study = self.plan, self.frame, self.plan.study
+        sets = auto.input_sets(
+            plan.data, [i for i in frame.scenario.inputs if i not in frame.useless]
+        )
+        inputs = tuple(dict.fromkeys([*frame.scenario.inputs, *sets[-1]]))
+        samples = build_samples(plan.data, inputs, study.target, frame.lead, plan.periods.step)
+        samples = samples[in_season(samples.times, study.season)]
+        training = samples.x[
+            plan.periods.known_before(samples.times, Period.VALIDATION, frame.lead)
+        ]
+        useless = useless_inputs(training, inputs, {}) | frame.useless
+        return samples, [
+            _Candidate(plan.columns(inputs, [i for i in own if i not in useless]), scale, *family)
+            for own in sets
+            for scale in auto.SCALES
+            for family in auto.FAMILIES
+        ]
+
+
+def _best(trials: list[_Trial], samples: Samples, rows: Ints) -> list[tuple[_Trial, float]]:
+    errors = [float(np.sqrt(np.mean((t.held_out[rows] - samples.y[rows]) ** 2))) for t in trials]
+    ranked = sorted(zip(trials, errors, strict=True), key=lambda pair: float(f"{pair[1]:.9e}"))
+    return ranked[: max(round(auto.KEPT_SHARE * len(trials)), 1)]

@@ -1,0 +1,95 @@
+"""Which errors a result's intervals come from, how well they held, and whether models differ."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from hydrofuzzy.arrays import Floats, Times
+from hydrofuzzy.models.estimator import SIGNED
+from hydrofuzzy.models.uncertainty import Uncertainty
+from hydrofuzzy.series.series import find
+from hydrofuzzy.studies.periods import Period
+from hydrofuzzy.studies.plan import Frame, Plan
+from hydrofuzzy.studies.results import Result
+from hydrofuzzy.studies.scores import Score, Undefined
+from hydrofuzzy.studies.study import Kind
+
+_RESAMPLES = 2000
+_LEAST_BLOCKS = 8
+_BLOCK_SECONDS = 30 * 86_400
+"""A flood and its recession should fall within one block."""
+
+
+def with_intervals(
+    plan: Plan, frame: Frame, result: Result, held_out: Floats | None = None
+) -> Result:
+    """From the validation errors, or from `held_out` predictions where they are not NaN."""
+    periods, times, target = plan.periods, result.times, find(plan.data, plan.study.target)
+    if held_out is None:
+        held_out = np.where(periods.for_choosing(times, result.lead), result.predicted, np.nan)
+    rows = np.isfinite(held_out + result.observed)
+    if rows.sum() < 2:
+        return result
+    latest, item = np.full(len(times), np.nan), plan.latest_target(frame)
+    if item is not None and result.method.ranked:
+        latest = target.at(periods.step.shift(times, -result.lead - item.lag), periods.step)
+    known = target.values[
+        target.valid & periods.known_before(target.times, Period.TEST, result.lead)
+    ]
+    floor = 0.0 if target.quantity not in SIGNED and known.min() >= 0 else None
+    past = held_out[rows], np.nan_to_num(abs(held_out - latest))[rows], result.observed[rows]
+    uncertainty = Uncertainty.fit(*past, plan.study.interval, floor)
+    spread = uncertainty.spread(result.predicted, np.nan_to_num(abs(result.predicted - latest)))
+    if plan.study.kind is Kind.FORECAST:
+        test = result.rows(Period.TEST)
+        issued = periods.step.shift(times[test], -max(result.lead, 1))
+        measured = np.searchsorted(times[test], issued, side="right").astype(np.int64)
+        spread[test] *= uncertainty.widening(
+            ((result.observed - result.predicted) / spread)[test], measured
+        )
+    return replace(result, uncertainty=uncertainty, spread=spread)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """In percent of the observed rows."""
+
+    overall: Score
+    highest_tenth: Score
+    """Of the predictions."""
+    width: Score
+    """The mean, in the target's unit."""
+
+
+def coverage(result: Result, times: Times) -> Coverage:
+    rows = result.index(times)
+    if not len(rows) or result.uncertainty is None:
+        return Coverage(*[Undefined("there are no observations")] * 3)
+    lower, upper = (bound[rows] for bound in result.bounds)
+    inside = (lower <= result.observed[rows]) & (result.observed[rows] <= upper)
+    high = result.predicted[rows] >= np.percentile(result.predicted[rows], 90)
+    return Coverage(
+        100 * float(inside.mean()), 100 * float(inside[high].mean()), float((upper - lower).mean())
+    )
+
+
+def rmse_gain_range(result: Result, other: Result, times: Times) -> tuple[float, float] | Undefined:
+    """The middle 95 % of the percentage by which `result` has less RMSE, by block bootstrap."""
+    length = max(
+        min(_BLOCK_SECONDS // result.periods.step.seconds, len(times) // 12),
+        round(len(times) ** (1 / 3)),
+        1,
+    )
+    starts = np.arange(0, len(times), length)
+    if len(starts) < _LEAST_BLOCKS:
+        return Undefined("the test period is too short to resample")
+    squares = [(r.observed - r.predicted)[r.index(times)] ** 2 for r in (result, other)]
+    draws = np.random.default_rng(0).integers(len(starts), size=(_RESAMPLES, len(starts)))
+    own, others = (np.add.reduceat(each, starts)[draws].sum(axis=1) for each in squares)
+    if not others.all():
+        return Undefined("the other model has almost no error")
+    # Plain percentiles of a few blocks are too narrow, so they are widened as Student's t is.
+    tail = 100 * ndtr(stdtrit(len(starts) - 1, 0.025) * np.sqrt(len(starts) / (len(starts) - 1)))
+    low, high = np.percentile(100 * (1 - np.sqrt(own / others)), [tail, 100 - tail])
+    return float(low), float(high)

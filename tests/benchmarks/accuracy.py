@@ -1,0 +1,68 @@
+"""Auto against the peers of ../shared/data/accuracy-tasks.json, with the same defaults throughout.
+
+python installer/start.py benchmark accuracy
+"""
+
+import json
+import time
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from hydrofuzzy.models.registry import warm_up
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.readers.table import read_table
+from hydrofuzzy.series.samples import Input
+from hydrofuzzy.studies.intervals import coverage
+from hydrofuzzy.studies.periods import Period
+from hydrofuzzy.studies.presets import default_study
+from hydrofuzzy.studies.run import run_study
+from hydrofuzzy.studies.study import Kind, Scenario
+
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+COLUMNS = "Task|Auto NSE|Best peer|Its NSE|RMSE ratio|Trees|Covered (%)|Top tenth (%)|Seconds"
+
+
+def run_auto(task):
+    data = read_table(DATA / task["data"]).series
+    study = default_study(
+        data, Kind(task["kind"]), task["target"], datetime.fromisoformat(task["test_from"])
+    )
+    inputs = tuple(Input(name, lag) for name, lags in task["inputs"].items() for lag in lags)
+    study = replace(
+        study, scenarios=(Scenario("S", inputs),), leads=(task["lead"],), models=("auto",)
+    )
+    return run_study(data, study).results[0]
+
+
+def main():
+    warm_up(Progress())
+    print(f"| {COLUMNS.replace('|', ' | ')} |\n|{' --- |' * 9}")
+    ratios, covered, high, days = [], [], [], []
+    for task in json.loads((DATA / "accuracy-tasks.json").read_text()):
+        start = time.perf_counter()
+        result = run_auto(task)
+        seconds, scores = time.perf_counter() - start, result.scores(Period.TEST)
+        assert (result.model, scores.n) == ("auto", task["test_rows"])
+        held = coverage(result, result.times[result.scored & result.rows(Period.TEST)])
+        ratios.append(np.sqrt((1 - scores.nse) / (1 - task["best_peer_nse"])))
+        covered.append(held.overall)
+        high.append(held.highest_tenth)
+        days.append(scores.n)
+        print(
+            f"| {task['name']} | {scores.nse:.4f} "
+            f"| {task['best_peer']} | {task['best_peer_nse']:.4f} "
+            f"| {ratios[-1]:.3f} | {task['trees_with_derived_inputs_nse']:.4f} "
+            f"| {held.overall:.1f} | {held.highest_tenth:.1f} | {seconds:.1f} |",
+            flush=True,
+        )
+    print(f"\nGeometric mean of the RMSE ratios: {np.exp(np.log(ratios).mean()):.3f}")
+    print(f"Wins: {sum(ratio < 1 for ratio in ratios)} of {len(ratios)}")
+    print(f"Tasks covered 85–95 %: {sum(85 <= share <= 95 for share in covered)}")
+    print(f"Highest tenth, pooled: {np.average(high, weights=days):.1f} %")
+
+
+if __name__ == "__main__":
+    main()
