@@ -1,6 +1,7 @@
 """hydrofuzzy-cli: the command line, for scheduled runs and repeatable checks."""
 
 import argparse
+import dataclasses
 import io
 import json
 import math
@@ -12,9 +13,17 @@ from typing import Any
 
 from hydrofuzzy import __version__
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.readers.options import Ambiguous, DateOrder, DecimalMark, ReadOptions
+from hydrofuzzy.readers.options import (
+    Ambiguous,
+    DateOrder,
+    DecimalMark,
+    ReadOptions,
+    Role,
+    Separator,
+)
 from hydrofuzzy.readers.table import read_table
 from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.zones import zone_text
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -46,6 +55,23 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("--decimal", choices=typing.get_args(DecimalMark))
     inspect.add_argument("--sheet", help="the sheet of a workbook")
     inspect.add_argument("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+    inspect.add_argument("--separator", choices=typing.get_args(Separator))
+    inspect.add_argument("--header-row", type=int, metavar="N", help="0 if there is no header")
+    inspect.add_argument("--time-zone", help="of times that state none: UTC+10, Europe/Vienna")
+    inspect.add_argument("--station-clock", help="the offset to move times to: UTC-5")
+    for flag, meaning in (("--missing", "stands for no value"), ("--not-missing", "is a value")):
+        inspect.add_argument(
+            flag, type=float, action="append", default=[], help=f"a number that {meaning}"
+        )
+    inspect.add_argument(
+        "--column",
+        type=_column_role,
+        action="append",
+        default=[],
+        dest="columns",
+        metavar="NAME=ROLE",
+        help=f"what a column holds: {', '.join(typing.get_args(Role))}",
+    )
     inspect.set_defaults(command=_inspect)
 
     run = commands.add_parser("run", help="run a study file and write its results")
@@ -56,39 +82,53 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _column_role(text: str) -> tuple[str, str]:
+    name, _, role = text.rpartition("=")
+    if role not in typing.get_args(Role):
+        raise argparse.ArgumentTypeError(f"“{role}” is not a role that a column can have")
+    return name, role
+
+
 def _inspect(options: argparse.Namespace) -> None:
-    choices = ReadOptions(options.date_order, options.decimal, options.sheet, options.encoding)
+    options.columns = dict(options.columns)
+    choices = ReadOptions(*(getattr(options, f.name) for f in dataclasses.fields(ReadOptions)))
     try:
         reading = read_table(options.file, choices)
     except Ambiguous as question:
         flag = question.option.replace("_", "-")
         answers = " or ".join(f"--{flag} {choice}" for choice in question.choices)
         raise Refusal(f"{question} Add {answers}.") from None
-    described = [_describe(series) for series in reading.series]
+    described = [_describe(s, reading.account.periods[s.name]) for s in reading.series]
     if options.json:
-        print(json.dumps({"series": described, "notes": reading.source.notes}, indent=2))
+        about = {"format": reading.account.format, "notes": reading.source.notes}
+        print(json.dumps({"series": described, **about}, indent=2))
         return
     for item in described:
         print(f"{item['name']}: {item['quantity']}, {item['unit'] or 'unit unknown'}")
         print("  {count} values from {first} to {last}, step {step}, {gaps} gaps".format(**item))
         for reason, count in item["missing"].items():
             print(f"  {count} missing: {reason}")
+        for meaning, count in item["flags"].items():
+            print(f"  {count} flagged: {meaning}")
     for note in reading.source.notes:
         print(note)
 
 
-def _describe(series: Series) -> dict[str, Any]:
+def _describe(series: Series, period: tuple[str, str]) -> dict[str, Any]:
     return {
         "name": series.name,
         "quantity": series.quantity.value,
         "unit": series.unit or None,
         "count": series.count,
         "sum": math.fsum(series.values[series.valid]),
-        "first": str(series.times[0]),
-        "last": str(series.times[-1]),
+        "first": period[0],
+        "last": period[1],
         "step": series.step.describe(),
         "gaps": len(series.gaps()[0]),
+        "station": series.station or None,
+        "clock": None if series.utc_offset is None else zone_text(series.utc_offset),
         "missing": series.missing,
+        "flags": series.flag_counts("quality"),
     }
 
 

@@ -10,7 +10,8 @@ from helpers import FEW_SETTINGS, ROOT, quick_study, river, series
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.project import file
 from hydrofuzzy.project.file import open_project, save_project
-from hydrofuzzy.project.project import NamedStudy, Project, combined
+from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.records import by_station
 from hydrofuzzy.readers.table import Reading, Source
 from hydrofuzzy.reports.export import predictions_csv, scores_csv
 from hydrofuzzy.series.samples import build_samples
@@ -122,5 +123,5 @@ def test_colliding_names_take_their_files_stem():
         reading("up.csv", series("q", [1]), series("p", [1])),
         reading("down.csv", series("q", [2])),
     ]
-    assert [s.name for s in combined(files)] == ["up/q", "p", "down/q"]
+    assert [s.name for s in by_station([file.series for file in files])] == ["up/q", "p", "down/q"]
     assert Project().with_reading(files[0]).with_reading(files[1]).series[-1].name == "down/q"

@@ -156,7 +156,7 @@ def test_times_of_day(read, rows, last):
         ("", "empty"),
         ("date,q\n", "No rows"),
         ("Dear colleague,\nhere is no table.\n", "column of dates"),
-        ("2020-01-01,1\n2020-01-02,2\n", "no header"),
+        ("2020-01-01,1,5\n2020-01-02,2,5\n", "no header"),
         ("date,q\n2020-01-01,A\n2020-01-02,B\n", "no column of numbers"),
         ("date,q\n2020-02-28,1\n2020-02-30,2\n", "2020-02-30” in row 3"),
         ("date,q\n2020-01-01,1\n,2\n2020-01-03,3\n", "Row 3 has values, but no date"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,27 @@ import numpy as np
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import write_bytes
-from hydrofuzzy.project.project import Project, combined
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.records import by_station, with_samples_matched
+from hydrofuzzy.readers.numbers import markers
 from hydrofuzzy.readers.options import Ambiguous, ReadOptions
 from hydrofuzzy.readers.table import Reading, read_table
 from hydrofuzzy.reports.delimited import delimited, iso_times
+from hydrofuzzy.series.preparation import Censored, Exclusion, Recipe, Record, Stretch
+from hydrofuzzy.series.resampling import Matching, Resampling
 from hydrofuzzy.series.sediment import load_series
-from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.series import ESTIMATED, Series, find
 from hydrofuzzy.series.step import Step
-from hydrofuzzy.series.units import Quantity, known_unit, recognise
+from hydrofuzzy.series.units import Quantity, recognise
 from hydrofuzzy.wording import quoted
+
+
+@dataclass(frozen=True)
+class _LeaveOutKeys:
+    reason: str = ""
+    flag: str = ""
+    first: datetime | None = None
+    last: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -26,6 +39,12 @@ class _SeriesKeys:
     unit: str | None = None
     load_from: list[str] | None = None
     synthetic: bool = False
+    extend_with: list[str] = field(default_factory=list)
+    censored: Censored = "leave-out"
+    leave_out: list[_LeaveOutKeys] = field(default_factory=list)
+    convert_to: str | None = None
+    resample: Resampling | None = None
+    match: Matching | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,8 +61,23 @@ def read_data(keys: DataKeys, folder: Path) -> Project:
     if not keys.data:
         raise Refusal("“data” must list at least one file.")
     readings = [_read(folder, name, keys.files.get(name)) for name in dict.fromkeys(keys.data)]
-    data = _described(combined(readings), keys.series)
-    return Project(sources=tuple(reading.source for reading in readings), series=tuple(data))
+    project = Project(sources=tuple(reading.source for reading in readings))
+    project = project.with_records(by_station([reading.series for reading in readings]))
+    measured = {name: own for name, own in keys.series.items() if own.load_from is None}
+    for name, own in measured.items():
+        project = _described(project, name, own)
+    for name, own in measured.items():
+        if own.match:
+            matching = replace(own.match, sensor=find(project.series, own.match.sensor).name)
+            project = project.with_recipe(
+                name, replace(project.record(name).recipe, matching=matching)
+            )
+    names = [series.name for series in project.series]
+    project = project.with_records(with_samples_matched(project.records, project.series, names))
+    for name, own in keys.series.items():
+        if name not in measured:
+            project = replace(project, series=(*project.series, _load(project.series, name, own)))
+    return project
 
 
 def write_data(data: Sequence[Series], path: Path) -> dict[str, Any]:
@@ -57,7 +91,14 @@ def write_data(data: Sequence[Series], path: Path) -> dict[str, Any]:
         | ({"synthetic": True} if s.synthetic else {})
         for s in data
     }
-    return {"data": [path.name], "series": described}
+    # Every number here is a value, even one that looks like a marker for a missing one.
+    real = sorted({value for s in data for value in markers(s.values, (), ())})
+    choices = {
+        "decimal": "point",
+        "not_missing": real,
+        "columns": dict.fromkeys(described, "value"),
+    }
+    return {"data": [path.name], "series": described, "files": {path.name: choices}}
 
 
 def _read(folder: Path, name: str, options: ReadOptions | None) -> Reading:
@@ -70,27 +111,51 @@ def _read(folder: Path, name: str, options: ReadOptions | None) -> Reading:
         ) from None
 
 
-def _described(data: list[Series], descriptions: dict[str, _SeriesKeys]) -> list[Series]:
-    for name, keys in descriptions.items():
-        if keys.load_from is None:
-            old = find(data, name)
-            quantity, unit = old.quantity, old.unit
-            if keys.unit is not None:
-                quantity, unit = (
-                    recognise(old.name, keys.unit)[0],
-                    known_unit(keys.unit) or keys.unit,
-                )
-            new = replace(
-                old, quantity=keys.quantity or quantity, unit=unit, synthetic=keys.synthetic
+def _described(project: Project, name: str, keys: _SeriesKeys) -> Project:
+    old = find(project.series, name)
+    quantity, unit = old.quantity, old.unit
+    if keys.unit is not None:
+        quantity, unit = recognise(old.name, keys.unit)[0], keys.unit
+    project = project.with_description(old.name, keys.quantity or quantity, unit)
+    for other in keys.extend_with:
+        project = project.with_description(
+            other, keys.quantity or quantity, find(project.series, other).unit or unit
+        )
+        project = project.with_joined(old.name, other)
+    record = project.record(old.name)
+    parts = tuple(replace(part, synthetic=keys.synthetic) for part in record.parts)
+    leave_out = tuple(_exclusion(project.imported(old.name), item) for item in keys.leave_out)
+    recipe = Recipe(keys.censored, leave_out, keys.convert_to, keys.resample)
+    new = Record(record.name, parts, recipe)
+    return project.with_records([new if r == record else r for r in project.all_records])
+
+
+def _exclusion(series: Series, keys: _LeaveOutKeys) -> Exclusion:
+    if keys.flag and not (keys.first or keys.last):
+        if keys.flag != ESTIMATED and not any(flag.is_named(keys.flag) for flag in series.flags):
+            known = quoted(
+                [ESTIMATED, *(f for f in series.flag_counts("quality") if f != ESTIMATED)]
             )
-            data[data.index(old)] = new
-    for name, keys in descriptions.items():
-        if keys.load_from is not None:
-            if len(keys.load_from) != 2 or keys.unit or any(s.name == name for s in data):
-                raise Refusal(
-                    f"[series.{name}] makes a new series in t/day. It needs an unused name, no "
-                    "unit, and load_from = [concentration, discharge]."
-                )
-            concentration, discharge = (find(data, source) for source in keys.load_from)
-            data.append(load_series(concentration, discharge, name))
-    return data
+            raise Refusal(f"“{series.name}” has no flag “{keys.flag}”. It can be {known}.")
+        return Exclusion(keys.reason, keys.flag)
+    first, last = keys.first, keys.last or keys.first
+    if keys.flag or first is None or last is None or last < first:
+        raise Refusal(
+            f"Each leave_out of “{series.name}” needs either a flag, or a first time and perhaps "
+            "a later last one."
+        )
+    # A date alone means that whole day.
+    if last.time() == time.min:
+        last = datetime.combine(last, time(23, 59, 59))
+    return Exclusion(keys.reason, stretches=(Stretch(first, last),))
+
+
+def _load(data: Sequence[Series], name: str, keys: _SeriesKeys) -> Series:
+    names = keys.load_from or []
+    is_bare = keys == _SeriesKeys(keys.quantity, load_from=names, synthetic=keys.synthetic)
+    if len(names) != 2 or not is_bare or any(series.name == name for series in data):
+        raise Refusal(
+            f"[series.{name}] makes a new series in t/day. It needs an unused name, "
+            "load_from = [concentration, discharge], and no other key."
+        )
+    return load_series(find(data, names[0]), find(data, names[1]), name)

@@ -1,20 +1,31 @@
 """A project: data, studies and their results. It is immutable, and each change gives a new one."""
 
 import contextlib
-import itertools
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+import numpy as np
+
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.project.records import (
+    clock_of,
+    free_name,
+    prepared,
+    qualified,
+    with_samples_matched,
+    with_series,
+)
 from hydrofuzzy.readers.table import Reading, Source
+from hydrofuzzy.series.preparation import Recipe, Record
+from hydrofuzzy.series.resampling import Resampling
 from hydrofuzzy.series.sediment import load_series
 from hydrofuzzy.series.series import Series, find, of_quantity
-from hydrofuzzy.series.units import Quantity, known_unit
+from hydrofuzzy.series.units import Quantity, convert, convertible, known_unit
 from hydrofuzzy.studies.presets import default_study, likely_kind
 from hydrofuzzy.studies.results import Run
 from hydrofuzzy.studies.study import Kind, Study
+from hydrofuzzy.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -32,8 +43,11 @@ class Project:
     name: str = "Untitled"
     sources: tuple[Source, ...] = ()
     series: tuple[Series, ...] = ()
+    """As studies see them: prepared, with NaN for what is left out."""
     studies: tuple[NamedStudy, ...] = ()
     selected: int = 0
+    records: tuple[Record, ...] = ()
+    """What was imported, unchanged, and how each series is made from it."""
 
     @property
     def current(self) -> NamedStudy:
@@ -67,7 +81,7 @@ class Project:
         )
 
     def with_new_study(self, kind: Kind) -> "Project":
-        name = _free(kind.label, [named.name for named in self.studies])
+        name = free_name(kind.label, [named.name for named in self.studies])
         studies = (*self.studies, NamedStudy(name, default_study(self.series, kind)))
         return replace(self, studies=studies, selected=len(self.studies))
 
@@ -75,27 +89,72 @@ class Project:
         studies = tuple(named for named in self.studies if named is not self.current)
         return replace(self, studies=studies, selected=0)
 
+    @property
+    def all_records(self) -> list[Record]:
+        """A series that was given directly, rather than imported, is its own record."""
+        own = {record.name: record for record in self.records}
+        measured = (series for series in self.series if not series.computed_from)
+        return [own.get(series.name) or Record(series.name, (series,)) for series in measured]
+
+    def record(self, name: str) -> Record:
+        series = find(self.series, name)
+        if series.computed_from:
+            raise Refusal(f"“{name}” is computed. Change {quoted(series.computed_from)} instead.")
+        return next(record for record in self.all_records if record.name == series.name)
+
+    def imported(self, name: str) -> Series:
+        """The series before it was prepared."""
+        series = find(self.series, name)
+        return series if series.computed_from else self.record(name).imported(self.clock)
+
+    @property
+    def clock(self) -> int | None:
+        """Seconds by which the station's clock is ahead of UTC, if any file says."""
+        return clock_of(self.all_records)
+
     def with_reading(self, reading: Reading, kind: Kind | None = None) -> "Project":
-        """Add a file's series, load if it can be computed and is lacking, and a first study."""
+        """Add a file's series, load if it can be computed and is lacking, and a first study.
+
+        A newer export of a series extends it, and is prepared in the same way.
+        """
         if self._holds(reading):
             raise Refusal(f"{reading.source.name} is already in this project.")
-        series = list(self.series)
-        for new in reading.series:
-            taken = [item.name for item in series]
-            name = _free(_qualified(new), taken) if new.name in taken else new.name
-            series.append(replace(new, name=name))
-        pair = [of_quantity(series, q) for q in (Quantity.CONCENTRATION, Quantity.DISCHARGE)]
-        if list(map(len, pair)) == [1, 1] and not of_quantity(series, Quantity.LOAD):
-            with contextlib.suppress(Refusal):
-                series.append(_new_load(series, pair[0][0], pair[1][0]))
+        label = free_name(reading.source.name, [source.name for source in self.sources])
+        data = [replace(series, source=label) for series in reading.series]
+        records = with_series(self.all_records, data, [series.name for series in self.series])
         name = self.name if self.series else PurePath(reading.source.name).stem
-        sources = (*self.sources, reading.source)
-        project = replace(self, name=name, sources=sources)._with_series(series)
-        return project if project.studies else project.with_new_study(kind or likely_kind(series))
+        sources = (*self.sources, replace(reading.source, name=label))
+        project = replace(self, name=name, sources=sources).with_records(records)
+        project = project._completed({r.name for r in records} - {s.name for s in self.series})
+        if project.studies:
+            return project
+        return project.with_new_study(kind or likely_kind(project.series))
+
+    def _completed(self, added: Collection[str]) -> "Project":
+        project = self.with_records(with_samples_matched(self.all_records, self.series, added))
+        data = project.series
+        pair = [of_quantity(data, q) for q in (Quantity.CONCENTRATION, Quantity.DISCHARGE)]
+        if added and list(map(len, pair)) == [1, 1] and not of_quantity(data, Quantity.LOAD):
+            with contextlib.suppress(Refusal):
+                return project.with_load(pair[0][0].name, pair[1][0].name)
+        return project
 
     def _holds(self, reading: Reading) -> bool:
-        own = {series.fingerprint for series in self.series}
+        own = {part.fingerprint for record in self.all_records for part in record.parts}
         return all(series.fingerprint in own for series in reading.series)
+
+    def with_correction(self, source: str, reading: Reading) -> "Project":
+        """Read one of its files another way. Series that keep their names keep their recipes."""
+        fresh = {series.name: replace(series, source=source) for series in reading.series}
+        records = []
+        for record in self.all_records:
+            parts = [fresh.pop(p.name, None) if p.source == source else p for p in record.parts]
+            if any(parts):
+                records.append(replace(record, parts=tuple(filter(None, parts))))
+        records = with_series(records, list(fresh.values()))
+        new = replace(reading.source, name=source)
+        sources = tuple(new if old.name == source else old for old in self.sources)
+        return replace(self, sources=sources).with_records(records)._completed(fresh)
 
     def with_load(self, concentration: str, discharge: str) -> "Project":
         load = _new_load(
@@ -107,20 +166,78 @@ class Project:
 
     def with_description(self, name: str, quantity: Quantity, unit: str) -> "Project":
         """Say what a series is. Its values stay as they were read."""
-        described = replace(
-            find(self.series, name), quantity=quantity, unit=known_unit(unit) or unit
+        record, unit = self.record(name), known_unit(unit) or unit
+        old = record.parts[0].unit
+        parts = tuple(
+            replace(part, quantity=quantity, unit=unit if part.unit == old else part.unit)
+            for part in record.parts
         )
-        return self._with_series([described if s.name == name else s for s in self.series])
+        shown_in = record.recipe.unit if record.recipe.unit in convertible(unit) else None
+        return self._with_record(Record(record.name, parts, replace(record.recipe, unit=shown_in)))
+
+    def with_recipe(self, name: str, recipe: Recipe) -> "Project":
+        project = self._with_record(replace(self.record(name), recipe=recipe))
+        if not find(project.series, name).count and find(self.series, name).count:
+            raise Refusal(f"That would leave “{name}” with no values.")
+        return project
+
+    def with_resampling(self, names: Collection[str], rule: Resampling | None) -> "Project":
+        """All at once, so that a load computed from two of them survives."""
+        records = (
+            replace(r, recipe=replace(r.recipe, resampling=rule, matching=None))
+            if r.name in names
+            else r
+            for r in self.all_records
+        )
+        return self.with_records(list(records))._completed(names)
+
+    def with_joined(self, name: str, other: str) -> "Project":
+        """Make `other` a part of the series `name`."""
+        record, extra = self.record(name), self.record(other)
+        leave_out = (*record.recipe.leave_out, *extra.recipe.leave_out)
+        recipe = replace(record.recipe, leave_out=leave_out)
+        whole = Record(record.name, (*record.parts, *extra.parts), recipe)
+        others = [r for r in self.all_records if r.name != extra.name]
+        return self.with_records([whole if r.name == whole.name else r for r in others])
+
+    def with_parts_apart(self, name: str) -> "Project":
+        """Make a series of each file that was joined into this one."""
+        record = self.record(name)
+        records = [replace(r, parts=r.parts[:1]) if r == record else r for r in self.all_records]
+        for part in record.parts[1:]:
+            taken = [r.name for r in records] + [series.name for series in self.series]
+            records.append(Record(free_name(qualified(part), taken), (part,), record.recipe))
+        return self.with_records(records)
 
     def without_series(self, name: str) -> "Project":
-        return self._with_series([series for series in self.series if series.name != name])
+        if find(self.series, name).computed_from:
+            return self._with_series([series for series in self.series if series.name != name])
+        return self.with_records([record for record in self.all_records if record.name != name])
+
+    def _with_record(self, record: Record) -> "Project":
+        return self.with_records([record if r.name == record.name else r for r in self.all_records])
+
+    def with_records(self, records: Sequence[Record]) -> "Project":
+        """The project with these imported records in place of its own."""
+        old, clock = self.all_records, clock_of(records)
+        names, had = {record.name for record in records}, {record.name for record in old}
+        records = [r.with_clock(self.clock, clock) if r.name in had else r for r in records]
+        for index, record in enumerate(records):
+            if record.recipe.matching and record.recipe.matching.sensor not in names:
+                records[index] = replace(record, recipe=replace(record.recipe, matching=None))
+        known = {record: find(self.series, record.name) for record in old if clock == self.clock}
+        fresh = {series.name: series for series in prepared(records, known)}
+        kept = [s if s.computed_from else fresh.pop(s.name, None) for s in self.series]
+        data = [*filter(None, kept), *fresh.values()]
+        return replace(self, records=tuple(records))._with_series(data)
 
     def _with_series(self, series: Sequence[Series]) -> "Project":
         """Computed loads and the studies follow a change of the data."""
         data = tuple(fresh for item in series if (fresh := _recomputed(item, series)))
         if not any(item.count for item in data):
             raise Refusal("A project needs at least one series with values.")
-        sources = tuple(s for s in self.sources if any(item.source == s.name for item in data))
+        parts = [*data, *(part for record in self.records for part in record.parts)]
+        sources = tuple(s for s in self.sources if any(item.source == s.name for item in parts))
         studies = tuple(self._following(named, data) for named in self.studies)
         return replace(self, series=data, sources=sources, studies=studies)
 
@@ -133,31 +250,22 @@ class Project:
             return NamedStudy(name, default_study(data, kind))
         if study.target not in names:
             return replace(named, study=default_study(data, study.kind))
+        old, new = find(self.series, study.target), find(data, study.target)
+        if study.threshold is not None and old.unit != new.unit and _is_converted(old, new):
+            study = replace(study, threshold=convert(study.threshold, old.unit, new.unit))
         return replace(named, study=study.keeping_inputs(lambda item: item.series in names))
 
 
-def combined(readings: Sequence[Reading]) -> list[Series]:
-    """The series of several files, named `file stem/name` where two files share a name."""
-    series = [item for reading in readings for item in reading.series]
-    uses = Counter(item.name for item in series)
-    named: list[Series] = []
-    for item in series:
-        name = _qualified(item) if uses[item.name] > 1 else item.name
-        named.append(replace(item, name=_free(name, [other.name for other in named])))
-    return named
-
-
-def _qualified(series: Series) -> str:
-    return f"{PurePath(series.source).stem}/{series.name}"
-
-
-def _free(name: str, taken: Collection[str]) -> str:
-    names = itertools.chain([name], (f"{name} {n}" for n in itertools.count(2)))
-    return next(candidate for candidate in names if candidate not in taken)
+def _is_converted(old: Series, new: Series) -> bool:
+    """A threshold follows a conversion, but not a unit that was only put right."""
+    is_same = np.array_equal(old.values, new.values, equal_nan=True)
+    return new.unit in convertible(old.unit) and not is_same
 
 
 def _new_load(data: Sequence[Series], concentration: Series, discharge: Series) -> Series:
-    return load_series(concentration, discharge, _free("Load", [series.name for series in data]))
+    return load_series(
+        concentration, discharge, free_name("Load", [series.name for series in data])
+    )
 
 
 def _recomputed(series: Series, data: Sequence[Series]) -> Series | None:

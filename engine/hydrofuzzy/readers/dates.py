@@ -1,194 +1,274 @@
-"""A column of dates → times on the station's clock, with one reading for the whole column."""
+"""A column of dates → times as they are written, with one reading for the whole column.
+
+Cells are sorted by shape, which is the text with every figure made 0. A million dates have a
+handful of shapes, so each shape is parsed once and its figures are then read as arrays.
+"""
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hydrofuzzy.arrays import Times
+from hydrofuzzy.arrays import Ints
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.readers.numbers import Cell
+from hydrofuzzy.readers.numbers import EXACT_POINT
 from hydrofuzzy.readers.options import Ambiguous, DateOrder
+from hydrofuzzy.series.zones import parse_zone
 
 _MONTH_NAMES = (
-    "january february march april may june july august september october november december"
+    "january januar jänner janvier enero januari",
+    "february februar février febrero februari",
+    "march märz mrz mars marzo",
+    "april avril abril",
+    "may mai mayo maj",
+    "june juni juin junio",
+    "july juli juillet julio",
+    "august août agosto augusti",
+    "september septembre septiembre",
+    "october oktober octobre octubre",
+    "november novembre noviembre",
+    "december dezember décembre diciembre",
 )
-_MONTHS = {
+MONTHS = {
     spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3], name[:4])
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for spelling in {name, name[:3], name[:4]} - {"jui"}
 }
-_MONTH = "|".join(_MONTHS)
-_CLOCK = re.compile(
-    r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?", re.I
+_MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
+_ZONE = r"(?:\ ?\(?(?P<zone>(?:utc|gmt)?\ ?[-+]00?(?::?00)?|[a-z]{1,4})\)?)?"
+_TIME = rf"""(?P<H>00?)(?:[:.h](?P<M>00)(?:[:.](?P<S>00)(?P<f>[.,]0+)?)?|(?=\ ?[ap]\.?m))
+    (?:\ ?(?P<half>[ap])\.?m\.?)?{_ZONE}"""
+_DAY_END = rf"\.?(?:(?:T|_|,?\ +|\ -\ ){_TIME})?"
+_GAP = r"[-/.,\ ]"
+
+
+class Kind(IntEnum):
+    NO_DATE = 0
+    YEAR_FIRST = 1
+    SETTLED = 2
+    """The month is a word, or there is no day."""
+    YEAR_LAST = 3
+    OPEN = 4
+    """Three short numbers, any of which could be the year."""
+    BAD_TIME = 5
+
+
+def _form(kind: Kind, day: str, end: str = _DAY_END) -> tuple[Kind, re.Pattern[str]]:
+    weekday = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\ )?"
+    return kind, re.compile(rf"\s*'?{weekday}{day}{end}\s*", re.I | re.X)
+
+
+_FORMS = (
+    _form(Kind.YEAR_FIRST, r"(?P<a>0000)([-/.\ ])(?P<b>00?)\2(?P<c>00?)"),
+    _form(Kind.YEAR_LAST, r"(?P<a>00?)([-/.\ ])\ ?(?P<b>00?)\2\ ?(?P<c>0000)"),
+    _form(Kind.OPEN, r"(?P<a>00?)([-/.])\ ?(?P<b>00?)\2\ ?(?P<c>00)"),
+    _form(Kind.SETTLED, rf"(?P<a>0000){_GAP}*(?P<month>{_MONTH})(?:{_GAP}*(?P<c>00?))?"),
+    _form(Kind.SETTLED, rf"(?P<c>00?){_GAP}*(?P<month>{_MONTH}){_GAP}*(?P<a>0000|00)"),
+    _form(Kind.SETTLED, rf"(?P<month>{_MONTH}){_GAP}*(?:(?P<c>00?){_GAP}+)?(?P<a>0000|00)"),
+    _form(Kind.SETTLED, r"(?P<a>0000)[-/](?P<b>00?)", ""),
+    _form(Kind.SETTLED, r"(?P<b>00?)/(?P<a>0000)", ""),
+    _form(Kind.SETTLED, r"(?P<a>0000)-day-(?P<ordinal>0{1,3})"),
 )
-_STAMP = re.compile(
-    rf"""(?P<day>
-        \d{{4}}([-/.])\d\d?\2\d\d? | \d\d?([-/.])\ ?\d\d?\3\ ?(?:\d{{4}}|\d\d)
-        | (?:\d{{1,4}}[-/.\ ]*)?(?:{_MONTH})[-/.,\ ]*(?:\d\d?[-/.,\ ]+)?(?:\d{{4}}|\d\d)
-        | \d{{4}}[-/]\d\d? | \d\d?/\d{{4}}
-    )\.?(?:(?:T|,?\ +)(?P<clock>\d.*))?""",
-    re.I | re.X,
+_COMPACT = _form(
+    Kind.YEAR_FIRST,
+    r"(?P<a>0000)(?P<b>00)(?P<c>00)",
+    rf"(?:\.0|[\ T]?(?P<H>00|0(?=:)):?(?P<M>00)?:?(?P<S>00)?{_ZONE})?",
 )
+# Five figures span 1927–2173. Fewer could as well be years or row numbers.
+_SERIAL = re.compile(rf"(\d{{5}}(?:[.,{EXACT_POINT}]\d+)?)( .+)?")
+_SPREADSHEET_EPOCH = datetime.datetime(1899, 12, 30)
+_CLOCK = re.compile(_TIME.replace("[:.h]", ":"), re.I | re.X)
+_ZEROS = str.maketrans("123456789\t\u00a0\u202f", "000000000   ")
 _POSITIONS: dict[DateOrder, tuple[int, int, int]] = {
     "day-first": (2, 1, 0),
     "month-first": (2, 0, 1),
     "year-first": (0, 1, 2),
 }
-_EPOCH = datetime.date(1970, 1, 1)
-_SPREADSHEET_EPOCH = datetime.datetime(1899, 12, 30)
+NO_ZONE = 10**6
+
+Fields = NDArray[np.int32]
+"""A column for each cell, and a row for each of the names below. Three rows hold the date."""
+KIND, DATE, SECONDS, OFFSET, SUMMER = 0, slice(1, 4), 4, 5, 6
+
+
+@lru_cache(4096)
+def _match(shape: str, numeric: bool) -> tuple[Kind, re.Match[str]] | None:
+    if len(shape) > 64 or "00" not in shape:
+        return None
+    forms = (*_FORMS, _COMPACT) if numeric else _FORMS
+    return next(((kind, m) for kind, form in forms if (m := form.fullmatch(shape))), None)
+
+
+def is_date(cell: str, numeric: bool = False) -> bool:
+    """With `numeric`, also 20240131, 202401310915 and a spreadsheet's day number."""
+    cell = _from_serial(cell) if numeric else cell
+    return _match(cell.translate(_ZEROS), numeric) is not None
+
+
+def is_clock(cell: str) -> bool:
+    return _CLOCK.fullmatch(cell.strip().translate(_ZEROS)) is not None
+
+
+def _from_serial(cell: str) -> str:
+    if not (match := _SERIAL.fullmatch(cell.strip())):
+        return cell
+    days = float(re.sub(r"\D", ".", match[1]))
+    # Five decimals, as a spreadsheet shows them, miss the minute by up to half a second.
+    seconds = round(days * 86_400) if len(match[1]) > 11 else round(days * 1440) * 60
+    moment = _SPREADSHEET_EPOCH + datetime.timedelta(seconds=seconds)
+    return f"{moment.date()}{match[2]}" if match[2] else str(moment)
+
+
+def scan(cells: Sequence[str], numeric: bool) -> Fields:
+    if numeric:
+        cells = [_from_serial(cell) for cell in cells]
+    shapes = "\0".join(cells).translate(_ZEROS).split("\0")
+    if len(shapes) != len(cells):
+        shapes = [cell.translate(_ZEROS) for cell in cells]
+    positions = {shape: position for position, shape in enumerate(dict.fromkeys(shapes))}
+    codes = np.fromiter(map(positions.__getitem__, shapes), np.int32, len(shapes))
+    fields = np.zeros((7, len(cells)), np.int32)
+    for shape, position in positions.items():
+        if found := _match(shape, numeric):
+            rows = np.flatnonzero(codes == position)
+            own = cells if len(rows) == len(cells) else [cells[row] for row in rows.tolist()]
+            fields[:, rows] = _read_shape(own, *found)
+    return fields
+
+
+def _read_shape(cells: Sequence[str], kind: Kind, match: re.Match[str]) -> Fields:
+    groups = match.groupdict()
+    characters = np.frombuffer("".join(cells).encode("ascii", "replace"), np.uint8)
+    figures = characters.reshape(len(cells), -1)
+
+    def number(name: str, otherwise: int = 0) -> Ints:
+        if not groups.get(name):
+            return np.full(len(cells), otherwise)
+        start, end = match.span(name)
+        return (figures[:, start:end] - 48) @ 10 ** np.arange(end - start - 1, -1, -1)
+
+    fields = np.zeros((7, len(cells)), np.int32)
+    month = MONTHS.get((groups.get("month") or "").lower(), 1)
+    fields[DATE] = number("a"), number("b", month), number("c", 1)
+    hour, minute, second = number("H"), number("M"), number("S")
+    if half := groups.get("half"):
+        hour = np.where(hour <= 12, hour % 12 + 12 * (half.lower() == "p"), hour)
+    seconds = 3600 * hour + 60 * minute + second
+    wrong = (minute > 59) | (second > 59) | (seconds > 86_400)
+    if groups.get("f"):
+        seconds += figures[:, match.start("f") + 1] == ord("9")
+    fields[SECONDS] = seconds + 86_400 * (number("ordinal", 1) - 1)
+    fields[OFFSET] = NO_ZONE
+    if groups.get("zone"):
+        start, end = match.span("zone")
+        written = np.ascontiguousarray(figures[:, start:end]).view(f"S{end - start}").ravel()
+        for text in np.unique(written):
+            zone = parse_zone(text.decode())
+            wrong |= (written == text) & (zone is None)
+            fields[OFFSET:, written == text] = np.array(zone or (0, 0))[:, None]
+    fields[KIND] = np.where(wrong, Kind.BAD_TIME, kind)
+    return fields
 
 
 @dataclass(frozen=True, eq=False)
 class Dates:
-    times: Times
+    seconds: Ints
+    """Since 1970, as written."""
+    order: DateOrder | None
+    """None if the dates can be read in one way only."""
     notes: list[str]
 
 
-def is_date(cell: Cell) -> bool:
-    return isinstance(cell, str) and _STAMP.fullmatch(cell) is not None
+def resolve(
+    fields: Fields,
+    cite: Callable[[int], tuple[str, int]],
+    chosen: DateOrder | None,
+    stated: DateOrder | None,
+) -> Dates:
+    """`cite` gives a cell's text and row. The `stated` order counts if the dates allow it."""
 
+    def where(index: np.integer) -> str:
+        return "“{}” in row {}".format(*cite(int(index)))
 
-def is_clock(cell: Cell) -> bool:
-    return isinstance(cell, str) and _CLOCK.fullmatch(cell) is not None
-
-
-def numeric_date(cell: Cell) -> str:
-    """20240131, 202401310915 or a spreadsheet's day number as ISO text; all else unchanged."""
-    text = str(cell).removesuffix(".0")
-    if match := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:[ T]?(\d\d):?(\d\d)?:?(\d\d)?)?", text):
-        return "{}-{}-{} {}:{}:{}".format(*match.groups("00"))
-    # Five figures span 1927–2173. Fewer could as well be years or row numbers.
-    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
-        minutes = round(float(text.replace(",", ".")) * 1440)
-        return str(_SPREADSHEET_EPOCH + datetime.timedelta(minutes=minutes))
-    return text
-
-
-def parse_dates(cells: Sequence[str], rows: Sequence[int], order: DateOrder | None) -> Dates:
-    """`rows` are the cells' row numbers, for messages."""
-    days, clocks = [], []
-    for cell, row in zip(cells, rows, strict=True):
-        match = _STAMP.fullmatch(cell)
-        if match is None:
-            raise Refusal(f"“{cell}” in row {row} is not a date.")
-        days.append(match["day"])
-        clocks.append(match["clock"] or "0:00")
-    first_rows = dict(zip(reversed(days), reversed(rows), strict=True))
-    day_numbers, notes = _read_days({day: first_rows[day] for day in days}, order)
-    read_clocks = {clock: _read_clock(clock) for clock in dict.fromkeys(clocks)}
-    for clock, reading in read_clocks.items():
-        if reading is None:
-            raise Refusal(f"“{clock}” in row {rows[clocks.index(clock)]} is not a time of day.")
-    seconds, offsets = np.array([read_clocks[clock] for clock in clocks], dtype=float).T
-    if np.isfinite(offsets).any():
-        standard = np.nanmin(offsets)
-        notes.append(f"Times are on the file's clock, UTC{standard / 3600:+g}.")
-        # Daily values stamped at one local hour keep their day through summer time.
-        if np.ptp(seconds):
-            seconds -= np.nan_to_num(offsets - standard)
-    seconds += 86_400 * np.array([day_numbers[day] for day in days])
-    return Dates(seconds.astype(np.int64).astype("datetime64[s]"), notes)
-
-
-def _read_clock(text: str) -> tuple[int, float] | None:
-    """Seconds since midnight, and the offset from UTC in seconds or NaN."""
-    match = _CLOCK.fullmatch(text)
-    if match is None:
-        return None
-    hour, minute, second = (int(part or 0) for part in match.groups()[:3])
-    if match[4] and hour <= 12:
-        hour = hour % 12 + (12 if match[4].lower() == "pm" else 0)
-    seconds = 3600 * hour + 60 * minute + second
-    if minute > 59 or second > 59 or seconds > 86_400:
-        return None
-    if not match[5]:
-        return seconds, np.nan
-    digits = re.sub(r"\D", "", match[5]).ljust(4, "0")
-    offset = 3600 * int(digits[:2]) + 60 * int(digits[2:])
-    return seconds, -offset if match[5].startswith("-") else offset
-
-
-def _read_days(rows: dict[str, int], order: DateOrder | None) -> tuple[dict[str, int], list[str]]:
-    """Days since 1970 for each distinct text, which `rows` maps to its first row."""
-    _refuse_half_converted(rows)
-    readings = {
-        name: [_read_day(text, name) for text in rows]
-        for name in ([order] if order else _POSITIONS)
-    }
-    whole = {
-        name: [(day - _EPOCH).days for day in days if day]
-        for name, days in readings.items()
-        if all(days)
-    }
-    if not whole:
-        best = max(readings.values(), key=lambda days: sum(map(bool, days)))
-        text = list(rows)[best.index(None)]
-        raise Refusal(f"“{text}” in row {rows[text]} is not a real date, read like the others.")
-    # 31/01/24 could be 24 January 1931, but not if that scatters the rows over more years.
-    spans = {name: max(days) - min(days) for name, days in whole.items()}
-    if spans.get("year-first", 0) > min(spans.values()):
-        del whole["year-first"]
-    distinct = {tuple(days): name for name, days in reversed(whole.items())}
-    if len(distinct) > 1:
-        index = next(i for i in range(len(rows)) if len({days[i] for days in distinct}) > 1)
-        raise Ambiguous(
-            f"The date “{list(rows)[index]}” is ambiguous, and no other date settles the order "
-            "of day and month.",
-            "date_order",
-            {
-                name: f"{name.capitalize().replace('-', ' ')}: {readings[name][index]:%d %B %Y}"
-                for name in reversed(distinct.values())
-            },
-        )
-    days = next(iter(distinct))
-    notes = []
-    if not all(re.search(r"\d{4}", text) for text in rows):
-        first, last = (_EPOCH + datetime.timedelta(day) for day in (min(days), max(days)))
-        notes.append(f"Two-figure years were read as {first.year}–{last.year}.")
-    return dict(zip(rows, days, strict=True)), notes
-
-
-def _refuse_half_converted(rows: dict[str, int]) -> None:
-    """A spreadsheet in another locale converts 01/02 but not 13/02, and swaps what it converts."""
-    year_first = next((text for text in rows if re.match(r"\d{4}\D\d", text)), None)
-    year_last = next((text for text in rows if re.match(r"\d\d?\D\d\d?\D\d", text)), None)
-    if year_first and year_last:
+    kinds = fields[KIND]
+    if (kinds == Kind.BAD_TIME).any():
+        culprit = where((kinds == Kind.BAD_TIME).argmax())
+        raise Refusal(f"{culprit} is not a time of day, or has a time zone that is not known.")
+    is_open = kinds >= Kind.YEAR_LAST
+    # A spreadsheet in another locale converts 01/02 but not 13/02, and swaps what it converts.
+    if is_open.any() and (kinds == Kind.YEAR_FIRST).any():
         raise Refusal(
-            f"Dates are written in two ways: “{year_first}” in row {rows[year_first]} and "
-            f"“{year_last}” in row {rows[year_last]}. Day and month may have been swapped in some."
+            f"Dates are written in two ways: {where((kinds == Kind.YEAR_FIRST).argmax())} and "
+            f"{where(is_open.argmax())}. Day and month may have been swapped in some."
         )
+    # Sub-daily rows repeat their date, which need be read only once.
+    changes = np.concatenate([[True], np.diff(fields[:4]).any(axis=0)])
+    starts = np.flatnonzero(changes)
+    orders = [chosen] if chosen else list(_POSITIONS) if is_open.any() else ["year-first"]
+    readings = {order: _days(fields[:, starts], order) for order in _POSITIONS if order in orders}
+    whole = {order: days for order, days in readings.items() if not np.isnat(days).any()}
+    if not whole:
+        best = min(readings.values(), key=lambda days: int(np.isnat(days).sum()))
+        culprit = where(starts[np.isnat(best).argmax()])
+        raise Refusal(f"{culprit} is not a real date, read like the others.")
+    order = stated if stated in whole else _only_order(whole, lambda i: cite(int(starts[i]))[0])
+    days, notes = whole[order], []
+    if is_open.any():
+        why = "chosen" if chosen else "the file states" if order == stated else "its dates show"
+        notes.append(f"Dates were read {order.replace('-', ' ')}, as {why}.")
+    if (kinds == Kind.OPEN).any() or (fields[1, kinds == Kind.SETTLED] < 100).any():
+        first, last = (day.astype("datetime64[Y]") for day in (days.min(), days.max()))
+        notes.append(f"Two-figure years were read as {first}{f'–{last}' * bool(last > first)}.")
+    seconds = 86_400 * days.astype(np.int64)[np.cumsum(changes) - 1] + fields[SECONDS]
+    return Dates(seconds, order if is_open.any() else None, notes)
 
 
-def _read_day(text: str, order: DateOrder) -> datetime.date | None:
-    parts = re.findall(r"\d+|[a-z]+", text.lower())
-    if len(parts) == 2:
-        if not any(len(part) == 4 and part.isdigit() for part in parts):
-            parts = ["1", *parts] if parts[0] in _MONTHS else []
-        else:
-            parts = [*sorted(parts, key=lambda p: not (len(p) == 4 and p.isdigit())), "1"]
-    if len(parts) != 3:
-        return None
-    if len(parts[0]) == 4 and parts[0].isdigit():
-        order = "year-first"
-    elif parts[0] in _MONTHS:
-        order = "month-first"
-    elif parts[1] in _MONTHS:
-        order = "day-first"
-    year, month, day = (parts[position] for position in _POSITIONS[order])
-    try:
-        return datetime.date(_full_year(year), _MONTHS.get(month) or int(month), int(day))
-    except ValueError:
-        return None
+def _only_order(
+    whole: dict[DateOrder, NDArray[np.datetime64]], text: Callable[[int], str]
+) -> DateOrder:
+    # 31/01/24 could be 24 January 1931, but not if that scatters the rows over more years.
+    spans = {order: np.ptp(days.astype(np.int64)) for order, days in whole.items()}
+    distinct: dict[bytes, DateOrder] = {}
+    for order, days in whole.items():
+        if order != "year-first" or spans[order] == min(spans.values()):
+            distinct.setdefault(days.tobytes(), order)
+    first, *others = distinct.values()
+    if not others:
+        return first
+    index = int((whole[first] != whole[others[0]]).argmax())
+    raise Ambiguous(
+        f"The date “{text(index)}” is ambiguous, and no other date settles the order of day and "
+        "month.",
+        "date_order",
+        {
+            order: f"{order.capitalize().replace('-', ' ')}: {whole[order][index].item():%d %B %Y}"
+            for order in distinct.values()
+        },
+    )
 
 
-def _full_year(text: str) -> int:
-    """A two-figure year is the latest such year that is not in the future."""
-    if len(text) == 4:
-        return int(text)
-    if len(text) != 2:
-        raise ValueError(text)
+def _days(fields: Fields, order: DateOrder) -> NDArray[np.datetime64]:
+    """NaT where there is no such day."""
+    kinds, parts = fields[KIND], fields[DATE].astype(np.int64)
+    year, month, day = np.where(kinds >= Kind.YEAR_LAST, parts[list(_POSITIONS[order])], parts)
+    # A two-figure year is the latest such year that is not in the future.
     latest = datetime.date.today().year
-    return latest - (latest - int(text)) % 100
+    is_short = (year < 100) & (kinds != Kind.YEAR_FIRST)
+    year = np.where(is_short, latest - (latest - year) % 100, year)
+    months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    return np.where(real & (year >= 1000) & (year <= 2500), days, np.datetime64("NaT"))
+
+
+def stated_order(text: str) -> DateOrder | None:
+    """The order in a header such as 'Date (MM/DD/YYYY)'."""
+    match = re.search(r"\b(dd?|tt|jj|mm?|yy)[-/.](?:dd?|mm?)[-/.](?:yy|jj|aa|dd)", text, re.I)
+    orders: dict[str, DateOrder] = {"m": "month-first", "y": "year-first"}
+    return orders.get(match[1][0].lower(), "day-first") if match else None

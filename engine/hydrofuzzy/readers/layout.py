@@ -1,206 +1,215 @@
-"""Where the table lies in a grid of cells: its header, units, date columns and data rows."""
+"""Where the table lies among the first rows: its heading, header, units and time columns."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.readers.cells import HEAD_ROWS, MAX_COLUMNS, Grid
-from hydrofuzzy.readers.dates import is_clock, is_date, numeric_date
-from hydrofuzzy.readers.numbers import Cell, is_number
+from hydrofuzzy.readers.cells import MAX_COLUMNS, Numbered, Row
+from hydrofuzzy.readers.dates import is_date
+from hydrofuzzy.readers.formats import Fact, Format, read_facts
+from hydrofuzzy.readers.numbers import EXACT_POINT, is_number
+from hydrofuzzy.readers.options import ReadOptions, Role
+from hydrofuzzy.readers.stamps import DATE_WORD, Stamps, cell, date_parts, time_columns
 from hydrofuzzy.series.units import known_unit
-from hydrofuzzy.wording import listed
+from hydrofuzzy.wording import quoted
 
-_DATE_WORD = re.compile(r"(?<![a-z])(date|time|datum|fecha|data|zeit|day(?!\)))", re.I)
-_SUMMARY_WORD = re.compile(r"(sub|grand )?(total|sum|mean|average|min|max|count)", re.I)
-_PARTS = {
-    "year": ("year", "yr", "yyyy"),
-    "month": ("month", "mon", "mnth", "mo", "mm"),
-    "day": ("day", "dd", "dy"),
-    "hour": ("hour", "hr", "hh"),
-    "minute": ("minute",),
-}
-Row = list[Cell]
+# What stands under "Date" in a row of units, types or statistics.
+_UNDER_DATE = re.compile(r"|[-(\[].*|TS|\d+d|units?:?|UTC.*|.*(yy|hh|jj).*", re.I)
+
+
+class NoTable(Refusal):
+    def __init__(self) -> None:
+        super().__init__(
+            "No rows with a date and a number were found. The table needs a column of dates, such "
+            "as 2024-01-31, and a column for each series."
+        )
 
 
 @dataclass(frozen=True)
 class Layout:
-    names: dict[int, str]
-    """The header of each column that is not part of the date."""
-    units: dict[int, str]
-    rows: list[Row]
-    row_numbers: list[int]
-    stamps: list[str]
-    notes: list[str]
+    names: list[str]
+    units: list[str]
+    roles: dict[int, Role]
+    """As far as the format and the user's choices give them."""
+    stamps: Stamps
+    heading: str
+    """The rows above the data, with their cells joined by tabs."""
+    facts: dict[Fact, str]
+    header: Numbered
+    """Row 0 if the file has none."""
+    titles: list[Numbered]
+    body_from: int
+    """The position in the head at which the data begins."""
 
 
-@dataclass(frozen=True)
-class _DateSource:
-    columns: list[int]
-    stamp: Callable[[Row], str]
+def find_layout(head: Sequence[Numbered], format: Format, options: ReadOptions) -> Layout:
+    """`head` has no empty rows, and its cells are stripped."""
+    rows = [row for _, row in head]
+    if max(map(len, rows)) > MAX_COLUMNS:
+        raise Refusal(f"It has more than the limit of {MAX_COLUMNS:,} columns.")
+    index, start = _header_position(head, format, options)
+    heading = "\n".join("\t".join(row).rstrip("\t") for row in rows[:start])
+    facts = read_facts(format, heading)
+    if index is None:
+        header = facts["header"].split(",") if "header" in facts else list(format.header)
+        header = header or [""] * max(map(len, rows[start:]), default=0)
+    else:
+        header = _rejoined(rows[index], rows[start : start + 1])
+    below = rows[index + 1 : start] if index is not None else []
+    above = rows[index - 1] if index else []
+    names, units = _names(header, above, below, is_plain=not format.signature)
+    roles = _given_roles(names, format, options)
+    stamps = time_columns(names, roles, rows[start:])
+    if stamps is None:
+        raise NoTable
+    number = 0 if index is None else head[index][0]
+    titles = list(head[: start if index is None else index])
+    return Layout(names, units, roles, stamps, heading, facts, (number, header), titles, start)
 
 
-def find_layout(grid: Grid) -> Layout:
-    filled = [(n, row) for n, row in enumerate(grid.rows, 1) if any(cell != "" for cell in row)]
-    if not filled:
-        raise Refusal("It is empty.")
-    head = [row for _, row in filled[:HEAD_ROWS]]
-    if max(map(len, head)) > MAX_COLUMNS:
-        raise Refusal(f"It has more than the limit of {MAX_COLUMNS} columns.")
-    source = _date_source(head)
-    header_index, body_index = _find_header(head, source)
-    header = head[header_index]
-    units = head[header_index + 1] if body_index > header_index + 1 else []
-    rows, numbers, stamps, skipped = _body(filled[body_index:], header, source, grid.separator)
-    skipped = [n for n, _ in filled[:header_index]] + skipped
-    notes = [f"Rows without data were skipped: {listed(map(str, skipped), 6)}."] if skipped else []
-    names = _names(header, source.columns)
-    return Layout(names, {c: _text(units, c) for c in names}, rows, numbers, stamps, notes)
+def _header_position(
+    head: Sequence[Numbered], format: Format, options: ReadOptions
+) -> tuple[int | None, int]:
+    """The index of the header, if there is one, and of the first row of the body."""
+    rows = [row for _, row in head]
+    index = None
+    if options.header_row:
+        index = next((i for i, (n, _) in enumerate(head) if n == options.header_row), None)
+        if index is None:
+            raise Refusal(f"Row {options.header_row}, which should be the header, is empty.")
+    elif format.last_title:
+        titles = (i for i, r in enumerate(rows) if re.match(format.last_title, "\t".join(r), re.I))
+        index = next(titles, None)
+        if index is not None and format.header:
+            return None, index + 1
+    if index is None and format.header:
+        return None, next((i for i, r in enumerate(rows) if not r[0].startswith("#")), len(rows))
+    if index is None:
+        stamps, first = _first_dated(rows)
+        index = None if options.header_row == 0 else _header_above(rows[:first], stamps)
+        if index is None:
+            return None, first
+    start = index + 1
+    while start < min(len(rows), index + 4) and _is_under_header(rows[start], rows[index]):
+        start += 1
+    return index, start
 
 
-def _text(row: Row, column: int) -> str:
-    cell = row[column] if column < len(row) else ""
-    return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
+def _first_dated(rows: Sequence[Row]) -> tuple[Stamps, int]:
+    """Some columns that date the rows, and the first row of data by them."""
+    stamps = _any_stamps(rows)
+    dated = [is_date(text, stamps.numeric) for text in stamps.texts(rows)]
+    # A title block may hold a date or two, but not three in a row.
+    runs = (i for n in (3, 2, 1) for i in range(len(rows)) if dated[i : i + n] == [True] * n)
+    first = next(runs, None)
+    if first is None:
+        raise NoTable
+    return stamps, first
 
 
-def _date_source(head: list[Row]) -> _DateSource:
-    with_numbers = sum(any(map(is_number, row)) for row in head)
-    dated = Counter(c for row in head for c, cell in enumerate(row) if is_date(cell))
+def _any_stamps(rows: Sequence[Row]) -> Stamps:
+    with_numbers = sum(any(map(is_number, row)) for row in rows)
+    dated = Counter(c for row in rows for c, text in enumerate(row) if is_date(text))
     most = max(dated.values(), default=0)
     if most and 2 * most >= with_numbers:
-        column = min(c for c, count in dated.items() if count >= 0.9 * most)
-        return _with_clock(head, column, str)
-    for row in head:
-        words = [str(cell).lower() for cell in row]
-        parts = {p: c for p, names in _PARTS.items() for c, w in enumerate(words) if w in names}
-        if {"year", "month"} <= parts.keys():
-            return _from_parts(parts)
-        for column, word in enumerate(words):
-            numeric = (is_date(numeric_date(_text(other, column))) for other in head)
-            if _DATE_WORD.search(word) and 2 * sum(numeric) >= max(with_numbers, 1):
-                return _with_clock(head, column, numeric_date)
-    raise Refusal(
-        "No rows with a date and a number were found. The table needs a column of dates, such as "
-        "2024-01-31, and a column for each series."
-    )
+        return Stamps({"date": min(c for c, count in dated.items() if count >= 0.9 * most)})
+    for row in rows[:200]:
+        if parts := date_parts(row):
+            return Stamps(parts)
+        for column, word in enumerate(row):
+            if DATE_WORD.search(word):
+                numeric = sum(is_date(cell(other, column), numeric=True) for other in rows)
+                if 2 * numeric >= max(with_numbers, 1):
+                    return Stamps({"date": column}, numeric=True)
+    if not most:
+        raise NoTable
+    return Stamps({"date": dated.most_common(1)[0][0]})
 
 
-def _with_clock(head: list[Row], column: int, to_date: Callable[[str], str]) -> _DateSource:
-    """Add the time of day, if it has a column of its own."""
-    dated = [row for row in head if is_date(to_date(_text(row, column)))]
-    clocked = Counter(c for row in dated for c, cell in enumerate(row) if is_clock(cell))
-    clock = next((c for c, count in clocked.items() if 2 * count > len(dated)), None)
-    if clock is None:
-        return _DateSource([column], lambda row: to_date(_text(row, column)))
+def _header_above(rows: Sequence[Row], stamps: Stamps) -> int | None:
+    columns = list(stamps.columns.values())
 
-    def stamp(row: Row) -> str:
-        date = to_date(_text(row, column)).removesuffix(" 00:00:00")
-        return date if ":" in date else f"{date} {_text(row, clock)}".strip()
+    def names_date(row: Row) -> bool:
+        return any(DATE_WORD.search(cell(row, c)) for c in columns) or bool(date_parts(row))
 
-    return _DateSource([column, clock], stamp)
-
-
-def _from_parts(parts: dict[str, int]) -> _DateSource:
-    def stamp(row: Row) -> str:
-        cells = {"day": "1", "hour": "0", "minute": "0"}
-        cells |= {part: _text(row, column) for part, column in parts.items()}
-        if not cells["year"].isdigit():
-            return cells["year"]
-        return "{year}-{month}-{day:0>2} {hour}:{minute:0>2}".format(**cells)
-
-    return _DateSource(list(parts.values()), stamp)
-
-
-def _find_header(head: list[Row], source: _DateSource) -> tuple[int, int]:
-    """The indexes of the header and of the first row below it and its units."""
-    dated = [is_date(source.stamp(row)) for row in head]
-    # A title block may hold a date or two, but not three in a row.
-    runs = (
-        i for size in (3, 2, 1) for i in range(len(head)) if dated[i : i + size] == [True] * size
-    )
-    start = next(runs, None)
-    if start is None:
-        raise Refusal("It has a header but no rows with a date.")
     candidates = [
         i
-        for i, row in enumerate(head[:start])
-        if not dated[i]
-        and any(cell != "" for c, cell in enumerate(row) if c not in source.columns)
-        and not (any(map(is_number, row)) and not _DATE_WORD.search(source.stamp(row)))
+        for i, row in enumerate(rows)
+        if not any(map(is_date, row))
+        and any(text for c, text in enumerate(row) if c not in columns)
+        and (names_date(row) or not any(map(is_number, row)) or i == len(rows) - 1)
     ]
     if not candidates:
-        raise Refusal("It has no header. Add a row that names the columns above the data.")
+        return None
+    for i in reversed(candidates):
+        if names_date(rows[i]):
+            return i
+        if not _UNDER_DATE.fullmatch(cell(rows[i], columns[0])):
+            break
     last = candidates[-1]
-    if last - 1 in candidates and _is_units_row(head[last], head[last - 1], source):
-        return last - 1, last + 1
-    return last, last + 1
+    return last - 1 if last - 1 in candidates and _is_units(rows[last]) else last
 
 
-def _is_units_row(row: Row, above: Row, source: _DateSource) -> bool:
-    cells = [_text(row, c) for c in range(len(row)) if c not in source.columns and row[c] != ""]
-    if sum(cell != "" for cell in above) <= len(cells):
-        return False
-    if 2 * sum(bool(known_unit(cell)) or cell[0] in "([" for cell in cells) > len(cells):
-        return True
-    return bool(_DATE_WORD.search(source.stamp(above)) and not _DATE_WORD.search(source.stamp(row)))
+def _is_under_header(row: Row, header: Row) -> bool:
+    is_data = any(is_number(text) or is_date(text) for text in row)
+    under = [cell(row, c) for c, name in enumerate(header) if DATE_WORD.search(name)][:1]
+    return not is_data and (_is_units(row) or all(map(_UNDER_DATE.fullmatch, under or row[:1])))
 
 
-def _body(
-    filled: list[tuple[int, Row]], header: Row, source: _DateSource, separator: str
-) -> tuple[list[Row], list[int], list[str], list[int]]:
-    """The data rows, their numbers and their stamps, and the numbers of the rows skipped."""
-    rows, numbers, stamps, skipped = [], [], [], []
-    undated: list[tuple[int, Row]] = []
-    for number, row in filled:
-        stamp = source.stamp(row)
-        if not is_date(stamp):
-            undated.append((number, row))
-            continue
-        for above, other in undated:
-            _check_skippable(above, other, header, source, inside=True)
-            skipped.append(above)
-        undated.clear()
-        if len(row) != len(header):
-            row = _fitted(number, row, len(header), separator)
-        rows.append(row)
-        numbers.append(number)
-        stamps.append(stamp)
-    for number, row in undated:
-        _check_skippable(number, row, header, source, inside=False)
-        skipped.append(number)
-    return rows, numbers, stamps, skipped
+def _is_units(row: Row) -> bool:
+    cells = [text for text in row if not _UNDER_DATE.fullmatch(text) or text[:1] in ("(", "[")]
+    units = sum(bool(known_unit(text)) or text[0] in "([" or "/" in text for text in cells)
+    return row[0] == "TS" or (2 * units >= len(cells) > 0)
 
 
-def _fitted(number: int, row: Row, width: int, separator: str) -> Row:
-    if separator == " " or any(cell != "" for cell in row[width:]):
-        raise Refusal(
-            f"Row {number} has {len(row)} cells, but the header has {width}, so its values cannot "
-            "be matched to columns."
-            + (" A comma inside a number can cause this." if separator == "," else "")
-        )
-    return (row + [""] * width)[:width]
+def _rejoined(header: Row, data: Sequence[Row]) -> Row:
+    """Where spaces separate cells, they also part 'Flow (m3/s)', and a '#' from the header."""
+    if not data or len(header) <= len(data[0]):
+        return header
+    joined: Row = []
+    for text in header[header[0] == "#" and len(header) == len(data[0]) + 1 :]:
+        if joined and text.startswith(("(", "[")):
+            joined[-1] += f" {text}"
+        else:
+            joined.append(text)
+    return joined if len(joined) == len(data[0]) else header
 
 
-def _check_skippable(number: int, row: Row, header: Row, source: _DateSource, inside: bool) -> None:
-    """Remarks, totals and a repeated header may be skipped. Measurements may not."""
-    stamp = source.stamp(row)
-    if row == header or any(_SUMMARY_WORD.match(str(cell)) for cell in row):
-        return
-    if inside and stamp and stamp == source.stamp(header):
-        raise Refusal(f"A second table, with other columns, begins in row {number}.")
-    if any(map(is_number, row)) and (inside or stamp[:1].isdigit()):
-        what = f"“{stamp}” is not a date" if stamp else "no date"
-        raise Refusal(f"Row {number} has values, but {what}.")
+def _names(header: Row, above: Row, below: Sequence[Row], is_plain: bool) -> tuple[Row, Row]:
+    """Names that are all different, and the units under them."""
+    units = next((row for row in below if _is_units(row)), [])
+    more = [row for row in below if is_plain and row is not units and sum(map(bool, row)) > 1]
+    texts = [
+        " ".join(cell(row, column) for row in (header, *more)).strip()
+        for column in range(len(header))
+    ]
+    names: Row = []
+    group = ""
+    for column, text in enumerate(texts):
+        # A merged cell, such as a station's name over its columns, fills only the first of them.
+        group = cell(above, column) or group
+        if text and texts.count(text) > 1 and is_plain and any(above[1:]):
+            text = f"{group} {text}"
+        # An apostrophe is how a spreadsheet is told that =… is text.
+        name = re.sub(r"^'(?=[-=+@])", "", " ".join(text.replace(EXACT_POINT, ".").split()))
+        if not name or name in names:
+            name = f"{name} column {column + 1}".strip()
+        names.append(name)
+    return names, [cell(units, column) for column in range(len(header))]
 
 
-def _names(header: Row, date_columns: list[int]) -> dict[int, str]:
-    names: dict[int, str] = {}
-    for column in range(len(header)):
-        if column not in date_columns:
-            # An apostrophe is how a spreadsheet is told that =… is text.
-            name = re.sub(r"^'(?=[-=+@])", "", " ".join(_text(header, column).split()))
-            if not name or name in names.values():
-                name = f"{name} column {column + 1}".strip()
-            names[column] = name
-    return names
+def _given_roles(names: Row, format: Format, options: ReadOptions) -> dict[int, Role]:
+    if unknown := options.columns.keys() - set(names):
+        raise Refusal(f"It has no column {quoted(sorted(unknown))}, only {quoted(names)}.")
+    roles: dict[int, Role] = {}
+    for role, pattern in format.roles.items():
+        if role not in ("date", "time", "zone") or role not in options.columns.values():
+            roles |= {c: role for c, name in enumerate(names) if re.fullmatch(pattern, name, re.I)}
+    return roles | {names.index(name): role for name, role in options.columns.items()}
+
+
+def tidy(rows: Sequence[Numbered]) -> list[Numbered]:
+    stripped = ((number, [text.strip() for text in row]) for number, row in rows)
+    return [(number, row) for number, row in stripped if any(row)]

@@ -3,141 +3,209 @@
 import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats
+from hydrofuzzy.arrays import Floats, Ints
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.readers.column import TextColumn
 from hydrofuzzy.readers.options import Ambiguous, DecimalMark
 
-Cell = str | float
-"""Only a workbook has cells that are numbers already."""
-
-
-def _number(point: str, group: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}({group}\d\d\d?)*{group}\d{{3}}"
-    return re.compile(rf"[-+]?(({grouped}|\d+)({point}\d*)?|{point}\d+)([eE][-+]?\d+)?", re.ASCII)
-
-
-_THOUSANDS: dict[DecimalMark, str] = {"point": "[, '’]", "comma": "[. '’]"}
-_NUMBER = {
-    mark: _number(r"\." if mark == "point" else ",", group) for mark, group in _THOUSANDS.items()
+EXACT_POINT = "\u2024"
+"""Stands for the point in a workbook's numbers, which no choice of decimal mark may change."""
+_MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
+_THOUSANDS: dict[DecimalMark, str] = {
+    "point": "[, '’\u00a0\u202f\u2009]",
+    "comma": "[. '’\u00a0\u202f\u2009]",
 }
-_NINES = re.compile(r"-9{2,}\.(0|9+)|9{4,}\.(0|9+)|999\.9+")
+
+
+def _pattern(mark: DecimalMark) -> str:
+    point, group = f"[{_MARKS[mark]}{EXACT_POINT}]", _THOUSANDS[mark]
+    grouped = rf"[1-9]\d{{0,2}}(?:{group}\d\d\d?)*{group}\d{{3}}(?:{point}\d*)?"
+    return rf"[-+−–]?(?:{grouped}|(?:\d+(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?)"
+
+
+def _line(pattern: str) -> str:
+    return rf"[ \t<>]*(?:{pattern})[ \t]*$"
+
+
+_NUMBER = {mark: re.compile(_pattern(mark)) for mark in _MARKS}
+_ONLY = {
+    mark: re.compile(rf"^(?!{_line(_pattern(other))}){_line(_pattern(mark))}", re.M)
+    for mark, other in zip(_MARKS, reversed(_MARKS), strict=True)
+}
+_EITHER = re.compile("^" + _line(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}"), re.M)
+_WHOLE = re.compile("^" + _line(r"[1-9]\d*"), re.M)
+_ANNOTATED = re.compile(r"([<>≤≥]=?)? ?(.*?\d) ?(\*+|[A-JNP-Ze]|\([A-Za-z]\))?")
+_NOT_DETECTED = re.compile(r"n\.?d\.?|bdl|<.*|not detected|non-?detect|below .*limit", re.I)
+_SENTINEL = re.compile(r"-9{2,}\.(0|9+)|9{4,}\.(0|9+)|999\.9+|-(7{3,}|8{3,}|[67]999|3276[78])\.0")
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What a cell says other than a plain number."""
+
+    text: str
+    bound: str = ""
+    """'<' or '>' for a result beyond a limit."""
+    limit: float | None = None
+    is_flag: bool = False
+    """The cell has a value too, as in '12.5 E'."""
 
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
     values: Floats
-    missing: dict[str, int]
+    remarks: dict[Remark, Ints]
+    """The rows with each remark."""
+    mark: DecimalMark
 
 
-def _plain(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+def _bare(cell: str) -> str:
+    """Without the marks by which a spreadsheet is told that a number is text."""
+    return cell.strip().lstrip("'=").strip('"')
 
 
-def is_number(cell: Cell) -> bool:
-    return isinstance(cell, float) or any(p.fullmatch(_plain(cell)) for p in _NUMBER.values())
+def is_number(cell: str) -> bool:
+    return any(pattern.fullmatch(_bare(cell)) for pattern in _NUMBER.values())
 
 
-def _parse(cell: Cell, mark: DecimalMark) -> float:
-    if isinstance(cell, float):
-        return cell
-    text = _plain(cell)
+def is_measurement(cell: str) -> bool:
+    """A number, with or without a flag or a < beside it."""
+    match = _ANNOTATED.fullmatch(cell)
+    return is_number(cell) or bool(match and is_number(match[2]))
+
+
+def parse_number(cell: str, mark: DecimalMark) -> float:
+    text = _bare(cell)
     if not _NUMBER[mark].fullmatch(text):
         return math.nan
-    text = re.sub(_THOUSANDS[mark], "", text)
-    return float(text.replace(",", "."))
+    text = unicodedata.normalize("NFKC", re.sub(_THOUSANDS[mark], "", text))
+    return float(re.sub("[−–]", "-", text.replace(",", ".")))
 
 
-@dataclass(frozen=True)
-class _Evidence:
-    proof: dict[DecimalMark, str]
+def _find(pattern: re.Pattern[str], column: TextColumn, needs: str = "") -> str:
+    pieces = (piece for piece in column.pieces if not needs or any(c in piece for c in needs))
+    return next((match[0].strip() for piece in pieces if (match := pattern.search(piece))), "")
+
+
+def _proof(column: TextColumn) -> dict[DecimalMark, str]:
     """For each mark, a cell that can only be read with it."""
-    doubtful: list[str]
-    """Cells such as 1,234, which are numbers with either mark but not the same number."""
-    has_whole_numbers: bool
+    found = {"point": _find(_ONLY["point"], column, ".,")}
+    has_commas = any("," in piece for piece in column.pieces)
+    # Without commas only 1.234.567 could speak for them, and the search is slow.
+    if has_commas or not found["point"]:
+        found["comma"] = _find(_ONLY["comma"], column, ".,")
+    return {mark: found[mark] for mark in _MARKS if found.get(mark)}
 
 
-def _evidence(column: Sequence[Cell]) -> _Evidence:
-    proof: dict[DecimalMark, str] = {}
-    doubtful, has_whole_numbers = [], False
-    for text in (_plain(cell) for cell in dict.fromkeys(column) if isinstance(cell, str)):
-        has_whole_numbers |= text.isdigit() and text != "0"
-        if "." in text or "," in text:
-            marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text)]
-            if len(marks) == 2:
-                doubtful.append(text)
-            elif marks:
-                proof.setdefault(marks[0], text)
-    return _Evidence(proof, doubtful, has_whole_numbers)
-
-
-def _decimal_mark(name: str, own: _Evidence, file: set[DecimalMark], separator: str) -> DecimalMark:
-    if len(own.proof) == 2:
-        raise Refusal(
-            f"Column “{name}” mixes decimal points and commas: "
-            f"“{own.proof['point']}” and “{own.proof['comma']}”."
-        )
-    marks = set(own.proof) or file
-    if len(marks) == 1:
-        return next(iter(marks))
-    if not own.doubtful:
+def _asked(name: str, column: TextColumn, separator: str) -> DecimalMark:
+    """The mark of a column in which no cell proves either."""
+    example = _find(_EITHER, column, ".,").lstrip("<> ")
+    if not example:
         return "point"
-    example = own.doubtful[0]
+    # Whole numbers beside nothing but three-figure groups suggest thousands: 987, 1.204.
+    has_whole_numbers = bool(_find(_WHOLE, column))
     if "." in example:
-        # Whole numbers beside nothing but three-figure groups suggest thousands: 987, 1.204.
-        if separator == "," or (separator != ";" and not own.has_whole_numbers):
+        if separator == "," or (separator != ";" and not has_whole_numbers):
             return "point"
-    elif separator == "," and own.has_whole_numbers:
+    elif separator == "," and has_whole_numbers:
         return "point"
     raise Ambiguous(
         f"“{example}” in column “{name}” could have a decimal mark or a thousands mark.",
         "decimal",
-        {mark: f"Decimal {mark}: it is {_parse(example, mark):g}" for mark in _NUMBER},
+        {mark: f"Decimal {mark}: it is {parse_number(example, mark):g}" for mark in _MARKS},
     )
 
 
-def parse_columns(
-    columns: dict[str, Sequence[Cell]], separator: str, decimal: DecimalMark | None
-) -> dict[str, Numbers]:
-    evidence = {name: _evidence(column) for name, column in columns.items()}
-    proven = {mark for found in evidence.values() for mark in found.proof}
-    parsed = {}
-    for name, column in columns.items():
-        found = evidence[name]
-        for mark, example in found.proof.items():
-            if decimal not in (None, mark):
-                raise Refusal(f"“{example}” in column “{name}” has no decimal {decimal}.")
-        parsed[name] = _parse_column(
-            column, decimal or _decimal_mark(name, found, proven, separator)
-        )
-    return parsed
+def decimal_marks(
+    columns: Mapping[str, TextColumn],
+    separator: str,
+    chosen: DecimalMark | None,
+    usual: DecimalMark | None,
+) -> dict[str, DecimalMark]:
+    """`usual` is the format's own mark, which counts only if the numbers leave the matter open."""
+    proofs = {name: _proof(column) for name, column in columns.items()}
+    in_file = {mark for proof in proofs.values() for mark in proof}
+    marks = {}
+    for name, proof in proofs.items():
+        if len(proof) == 2:
+            raise Refusal(
+                f"Column “{name}” mixes decimal points and commas: "
+                f"“{proof['point']}” and “{proof['comma']}”."
+            )
+        for mark, example in proof.items():
+            if chosen not in (None, mark):
+                raise Refusal(f"“{example}” in column “{name}” has no decimal {chosen}.")
+        proven = set(proof) or in_file
+        settled = chosen or (next(iter(proven)) if len(proven) == 1 else usual)
+        marks[name] = settled or _asked(name, columns[name], separator)
+    return marks
 
 
-def _parse_column(column: Sequence[Cell], mark: DecimalMark) -> Numbers:
-    counts = Counter(column)
-    numbers = {cell: _parse(cell, mark) for cell in counts}
-    markers = _markers({value for value in numbers.values() if math.isfinite(value)})
-    missing: Counter[str] = Counter()
-    for cell, value in numbers.items():
-        if value in markers:
-            missing[f"the missing-value marker {value:.10g}"] += counts[cell]
-        elif str(cell).startswith(("<", ">")):
-            missing[f"censored (“{cell}”)"] += counts[cell]
-        elif cell != "" and not math.isfinite(value):
-            missing[f"“{cell}” is not a number"] += counts[cell]
-        else:
-            continue
-        numbers[cell] = math.nan
-    return Numbers(np.array([numbers[cell] for cell in column], dtype=float), dict(missing))
+def _quick(cell: str) -> float:
+    try:
+        return float(cell) if cell else math.nan
+    except ValueError:
+        return math.nan
 
 
-def _markers(values: set[float]) -> set[float]:
-    """Values such as −999 and 99999, unless real values come near them."""
-    nines = {v for v in values if abs(v) > 98 and _NINES.fullmatch(repr(v))}
-    low, high = min(values - nines, default=0.0), max(values - nines, default=0.0)
-    return {v for v in nines if (v < 2 * low if v < 0 else v > 5 * high)}
+def parse_column(column: TextColumn, mark: DecimalMark, progress: Progress) -> Numbers:
+    # Python's own parser takes the plain cells. It must not take 1_000, or 1.234 for thousands.
+    plain = str.maketrans("_" if mark == "point" else "_.,", "?" if mark == "point" else "??.")
+    remarks: dict[Remark, list[int]] = defaultdict(list)
+    parts, start = [], 0
+    for piece in column.pieces:
+        progress.check()
+        cells = piece.translate(plain).replace(EXACT_POINT, ".").split("\n")
+        values = np.fromiter(map(_quick, cells), float, len(cells))
+        odd = [row for row in np.flatnonzero(~np.isfinite(values)).tolist() if cells[row]]
+        cells = piece.split("\n") if odd else cells
+        readings = {cell: _read_cell(cell, mark) for cell in {cells[row] for row in odd}}
+        for row in odd:
+            values[row], remark = readings[cells[row]]
+            if remark:
+                remarks[remark].append(start + row)
+        parts.append(values)
+        start += len(cells)
+    found = {remark: np.array(rows) for remark, rows in remarks.items()}
+    return Numbers(np.concatenate(parts), found, mark)
+
+
+def _read_cell(cell: str, mark: DecimalMark) -> tuple[float, Remark | None]:
+    cell = cell.strip()
+    if math.isfinite(value := parse_number(cell, mark)) or not cell:
+        return value, None
+    match = _ANNOTATED.fullmatch(cell)
+    if match and math.isfinite(value := parse_number(match[2], mark)):
+        if match[1]:
+            return math.nan, Remark(cell, "<" if match[1][0] in "<≤" else ">", value)
+        return value, Remark(match[3].strip("()"), is_flag=True)
+    return math.nan, Remark(cell, "<" if _NOT_DETECTED.fullmatch(cell) else "")
+
+
+def markers(values: Floats, declared: Collection[float], real: Collection[float]) -> list[float]:
+    """The declared markers, and values such as −999 and 99999 unless real ones come near them."""
+    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    ends = sorted({*range(len(distinct))[:6], *range(len(distinct))[-6:]})
+    counted = {float(distinct[i]): int(counts[i]) for i in ends if distinct[i] not in real}
+    suspects = {
+        value: count
+        for value, count in counted.items()
+        if _SENTINEL.fullmatch(repr(value)) or abs(value) >= 1e20 or (value == 999 and count > 2)
+    }
+    others = distinct[~np.isin(distinct, [*suspects, *declared])]
+    low, high = (float(others[0]), float(others[-1])) if len(others) else (0.0, 0.0)
+    # One 9999 may be a flood. The same figure thrice, well above all others, is not.
+    found = [
+        value
+        for value, count in suspects.items()
+        if (value < 1.5 * low if value < 0 else value > (1.2 if count > 2 else 5) * high)
+        if value != 999 or value > 5 * high
+    ]
+    return sorted({*found, *(value for value in declared if value in distinct)} - set(real))

@@ -1,12 +1,24 @@
 """The choices that a file can leave open, and the question asked when it does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from hydrofuzzy.errors import Refusal
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 DecimalMark = Literal["point", "comma"]
+Separator = Literal["comma", "semicolon", "tab", "bar", "space"]
+Role = Literal[
+    "date", "time", "zone", "value", "flag", "station", "variable", "detail", "unit", "ignore"
+]
+"""What a column holds. Rows are sorted into series by station, variable, detail and unit."""
+SEPARATORS: dict[Separator, str] = {
+    "tab": "\t",
+    "semicolon": ";",
+    "comma": ",",
+    "bar": "|",
+    "space": " ",
+}
 
 
 @dataclass(frozen=True)
@@ -17,6 +29,18 @@ class ReadOptions:
     decimal: DecimalMark | None = None
     sheet: str | None = None
     encoding: str | None = None
+    separator: Separator | None = None
+    header_row: int | None = None
+    """Counted from 1. With 0, the table has no header."""
+    time_zone: str | None = None
+    """The zone of times that do not state their own: 'UTC+10' or 'Europe/Vienna'."""
+    station_clock: str | None = None
+    """The offset to which times are moved: 'UTC-5'."""
+    missing: list[float] = field(default_factory=list)
+    """More numbers that stand for a missing value."""
+    not_missing: list[float] = field(default_factory=list)
+    """Numbers such as 9999 that look like markers, but are measurements."""
+    columns: dict[str, Role] = field(default_factory=dict)
 
 
 class Ambiguous(Refusal):

@@ -1,23 +1,29 @@
-"""The table reader: a file with a date column and one column per series."""
+"""The table reader: any export or saved table → series, and an account of how it was read."""
 
+import contextlib
+import csv
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
-
-from hydrofuzzy.arrays import Floats, Times
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import read_bytes
+from hydrofuzzy.progress import Progress
 from hydrofuzzy.readers import cells
-from hydrofuzzy.readers.dates import parse_dates
-from hydrofuzzy.readers.layout import Layout, find_layout
-from hydrofuzzy.readers.numbers import Cell, is_number, parse_columns
-from hydrofuzzy.readers.options import ReadOptions
+from hydrofuzzy.readers.assemble import Table
+from hydrofuzzy.readers.body import Skipped, read_body
+from hydrofuzzy.readers.calendars import find_calendar
+from hydrofuzzy.readers.cells import HEAD_ROWS, Grid, Numbered
+from hydrofuzzy.readers.layout import Layout, NoTable, find_layout, tidy
+from hydrofuzzy.readers.naming import Found, named_apart
+from hydrofuzzy.readers.options import SEPARATORS, ReadOptions
 from hydrofuzzy.series.series import Series
-from hydrofuzzy.series.units import recognise
-from hydrofuzzy.wording import counted, listed, quoted, time_text
+from hydrofuzzy.wording import counted, listed, quoted
+
+SHOWN_LINES = 300
+_PROBE_BYTES = 2**21
 
 
 @dataclass(frozen=True)
@@ -28,79 +34,200 @@ class Source:
     sha256: str = ""
     notes: tuple[str, ...] = ()
     credit: str = ""
+    path: str = ""
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True)
+class Account:
+    """What the reader made of a file, for the user to check."""
+
+    format: str = ""
+    understood: ReadOptions = field(default_factory=ReadOptions)
+    """The choices that it made, in the form in which they can be corrected."""
+    sheets: tuple[str, ...] = ()
+    skipped: dict[int, str] = field(default_factory=dict)
+    periods: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Each series' first and last time in ISO form."""
 
 
 @dataclass(frozen=True)
 class Reading:
     source: Source
     series: tuple[Series, ...]
+    account: Account = field(default_factory=Account)
 
 
-def read_table(path: Path, options: ReadOptions | None = None) -> Reading:
-    content = read_bytes(path, cells.MAX_BYTES)
+@dataclass(frozen=True)
+class Pasted:
+    """Text from the clipboard, which reads like a file."""
+
+    name: str
+    text: str
+
+
+def read_table(
+    path: Path | Pasted, options: ReadOptions | None = None, progress: Progress | None = None
+) -> Reading:
+    options, progress = options or ReadOptions(), progress or Progress()
+    progress.start(1)
+    _refuse_early(path, options, progress)
+    content = path.text.encode() if isinstance(path, Pasted) else read_bytes(path, cells.MAX_BYTES)
+    with _named(path):
+        series, notes, account = _read(_grid(path, content, options), options, progress)
+    place = str(path.absolute()) if isinstance(path, Path) else ""
+    source = Source(path.name, hashlib.sha256(content).hexdigest(), notes, "", place, options)
+    return Reading(source, tuple(replace(s, source=path.name) for s in series), account)
+
+
+def first_lines(path: Path | Pasted, options: ReadOptions) -> list[str]:
+    """The beginning as it is written, or nothing if it cannot be shown."""
     try:
-        series, notes = _read(content, path, options or ReadOptions())
+        if isinstance(path, Path) and _is_workbook(path):
+            lines = cells.workbook_grid(read_bytes(path, cells.MAX_BYTES), options).lines
+        else:
+            lines = list(itertools.islice(cells.text_lines(_start(path), options)[0], SHOWN_LINES))
+    except (Refusal, OSError):
+        return []
+    return [line.rstrip("\n")[:1000] for line in lines[:SHOWN_LINES]]
+
+
+@contextlib.contextmanager
+def _named(path: Path | Pasted) -> Iterator[None]:
+    try:
+        yield
     except Refusal as refusal:
         refusal.args = (f"{path.name}: {refusal}",)
         raise
-    return Reading(Source(path.name, hashlib.sha256(content).hexdigest(), notes), series)
+    except csv.Error as error:
+        raise Refusal(
+            f"{path.name}: It cannot be read as a table ({error}). A quotation mark that is not "
+            "closed can cause this."
+        ) from error
+
+
+def _is_workbook(path: Path | Pasted) -> bool:
+    return isinstance(path, Path) and path.suffix.lower() in cells.WORKBOOK_SUFFIXES
+
+
+def _grid(path: Path | Pasted, content: bytes, options: ReadOptions) -> Grid:
+    return (cells.workbook_grid if _is_workbook(path) else cells.text_grid)(content, options)
+
+
+def _start(path: Path | Pasted) -> bytes:
+    if isinstance(path, Pasted):
+        return path.text[:_PROBE_BYTES].encode()
+    with path.open("rb") as file:
+        start = file.read(_PROBE_BYTES)
+    # The cut may have gone through a character.
+    return start.rstrip(bytes(range(128, 256))) if len(start) == _PROBE_BYTES else start
+
+
+def _refuse_early(path: Path | Pasted, options: ReadOptions, progress: Progress) -> None:
+    """A large file that is no table, or has too many rows, is refused before it is loaded."""
+    if isinstance(path, Pasted) or _is_workbook(path):
+        return
+    # Reading the whole file reports what cannot be opened.
+    with contextlib.suppress(OSError), _named(path):
+        size = path.stat().st_size
+        if size > cells.MAX_BYTES:
+            return
+        if size > cells.MAX_ROWS:
+            end, rows = b"\n" if b"\n" in _start(path) else b"\r", 0
+            with path.open("rb") as file:
+                while piece := file.read(_PROBE_BYTES):
+                    progress.check()
+                    if (rows := rows + piece.count(end)) > cells.MAX_ROWS:
+                        raise Refusal(f"It has more than the limit of {cells.MAX_ROWS:,} rows.")
+        if size > 4 * _PROBE_BYTES:
+            grid = cells.text_grid(_start(path), options)
+            _begin(grid.rows, grid, options)
+
+
+def _begin(
+    rows: Iterator[Numbered], grid: Grid, options: ReadOptions
+) -> tuple[Layout, Iterator[Numbered]]:
+    """The layout of the next table, and its rows from the first of data."""
+    taken = list(itertools.islice(rows, HEAD_ROWS))
+    if calendar := find_calendar(tidy(taken)):
+        rows = calendar.rows(itertools.chain(taken, rows))
+        taken = list(itertools.islice(rows, HEAD_ROWS))
+    if not (head := tidy(taken)):
+        raise Refusal("It is empty." if len(taken) < HEAD_ROWS else str(NoTable()))
+    layout = find_layout(head, grid.format, options)
+    return layout, itertools.chain(head[layout.body_from :], rows)
 
 
 def _read(
-    content: bytes, path: Path, options: ReadOptions
-) -> tuple[tuple[Series, ...], tuple[str, ...]]:
-    is_workbook = path.suffix.lower() in cells.WORKBOOK_SUFFIXES
-    grid = (cells.workbook_grid if is_workbook else cells.text_grid)(content, options)
-    layout = find_layout(grid)
-    dates = parse_dates(layout.stamps, layout.row_numbers, options.date_order)
-    columns, ignored = _numeric_columns(layout)
-    parsed = parse_columns(columns, grid.separator, options.decimal)
-    notes = [*layout.notes, *dates.notes]
-    if ignored:
-        notes.append(f"Columns without numbers were left out: {quoted(ignored)}.")
-    times, position = np.unique(dates.times, return_inverse=True)
-    if repeats := len(dates.times) - len(times):
-        notes.append(f"{counted(repeats, 'row')} with a repeated time were merged.")
-    units = {name: layout.units[column] for column, name in layout.names.items()}
-    series = []
-    for name, numbers in parsed.items():
-        values, conflicts = _merge(name, numbers.values, position.tolist(), times)
-        quantity, unit = recognise(name, units[name])
-        missing = numbers.missing | conflicts
-        series.append(Series(name, times, values, quantity, unit, path.name, missing))
-    if not any(item.count for item in series):
-        raise Refusal("It has dates, but no column of numbers.")
-    return tuple(series), tuple(notes)
+    grid: Grid, options: ReadOptions, progress: Progress
+) -> tuple[list[Series], tuple[str, ...], Account]:
+    def tick() -> None:
+        progress.advance(0.7 * grid.share_read() - progress.status().fraction)
+
+    found: list[Found] = []
+    rows, skipped, notes, understood = grid.rows, Skipped(), [], None
+    while True:
+        try:
+            layout, rows = _begin(rows, grid, options)
+            body = read_body(rows, layout, grid, skipped, tick)
+        except NoTable:
+            if understood is None:
+                raise
+            break
+        for number, _ in layout.titles:
+            skipped.add(number, "the heading")
+        _refuse_lost_header(layout, grid, options)
+        table = Table(layout, body, grid, options, progress)
+        found += table.series()
+        notes += [*_about(layout), *table.notes]
+        understood = understood or _understood(table, layout, grid)
+        if not body.rest:
+            break
+        rows = itertools.chain(body.rest, rows)
+    found = _with_content(named_apart(found), notes)
+    if grid.format.signature:
+        notes.insert(0, f"Read as {grid.format.name}.")
+    for reason, count in skipped.counts.items():
+        first = [str(number) for number, why in skipped.rows.items() if why == reason]
+        where = "" if reason == "the heading" else f" (row {listed(first, 6)})"
+        notes.append(f"Skipped {counted(count, 'row')}: {reason}{where}.")
+    periods = {item.series.name: item.ends for item in found}
+    account = Account(grid.format.name, understood, grid.sheets, skipped.rows, periods)
+    return [item.series for item in found], tuple(dict.fromkeys(notes)), account
 
 
-def _numeric_columns(layout: Layout) -> tuple[dict[str, Sequence[Cell]], list[str]]:
-    """The columns of measurements by name, and the names of those that hold text."""
-    columns: dict[str, Sequence[Cell]] = {}
-    ignored = []
-    for index, name in layout.names.items():
-        column = [row[index] for row in layout.rows]
-        distinct = set(column) - {""}
-        if 4 * sum(map(is_number, distinct)) >= len(distinct) > 0:
-            columns[name] = column
-        elif distinct or not name.startswith("column "):
-            ignored.append(name)
-    return columns, ignored
+def _refuse_lost_header(layout: Layout, grid: Grid, options: ReadOptions) -> None:
+    """Without a header, nothing shows whether 1,5 is one value or two."""
+    is_bare = not layout.header[0] and not grid.format.header and options.header_row is None
+    if is_bare and grid.separator in (",", " ") and len(layout.names) > 2:
+        raise Refusal("It has no header. Add a row that names the columns above the data.")
 
 
-def _merge(
-    name: str, values: Floats, position: list[int], times: Times
-) -> tuple[Floats, dict[str, int]]:
-    """One value for each time. Repeats that disagree are left out, since either may be wrong."""
-    low, high = np.full(len(times), np.nan), np.full(len(times), np.nan)
-    np.fmin.at(low, position, values)
-    np.fmax.at(high, position, values)
-    conflicts = times[low < high]
-    if not len(conflicts):
-        return low, {}
-    when = listed(map(time_text, conflicts[:3]))
-    if len(conflicts) > max(4, 0.02 * len(times)):
-        raise Refusal(
-            f"“{name}” has several different values at {counted(len(conflicts), 'time')}, such as "
-            f"{when}. Give each station and variable a column of its own, and each row its time."
-        )
-    return np.where(low < high, np.nan, low), {f"repeated rows disagree ({when})": len(conflicts)}
+def _about(layout: Layout) -> list[str]:
+    place, station = layout.facts.get("place"), layout.facts.get("station")
+    return [f"The station is {place}{f' ({station})' * bool(station)}."] if place else []
+
+
+def _with_content(found: list[Found], notes: list[str]) -> list[Found]:
+    """Series that hold nothing are dropped. Those with only non-detects still say something."""
+    if not any(item.series.count for item in found):
+        reasons = [f"{n:,} × {why}" for item in found for why, n in item.series.missing.items()]
+        if not reasons:
+            raise Refusal("It has dates, but no column of numbers, and so no valid values.")
+        names = quoted(item.series.name for item in found)
+        raise Refusal(f"It has no valid values. All of {names} is missing: {listed(reasons, 4)}.")
+    kept = [f for f in found if f.series.count or f.series.flag_counts("below", "above")]
+    if empty := [item.series.name for item in found if item not in kept]:
+        notes.append(f"There are no valid values in {quoted(empty)}.")
+    return kept
+
+
+def _understood(table: Table, layout: Layout, grid: Grid) -> ReadOptions:
+    return ReadOptions(
+        date_order=table.dates.order,
+        decimal=next(iter(table.marks.values()), None),
+        sheet=grid.sheet or None,
+        separator=next((name for name, mark in SEPARATORS.items() if mark == grid.separator), None),
+        header_row=layout.header[0],
+        columns={layout.names[column]: role for column, role in table.roles.items()},
+    )

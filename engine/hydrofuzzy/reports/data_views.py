@@ -2,13 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats, Times
+from hydrofuzzy.arrays import Floats, Mask, Times
 from hydrofuzzy.reports.values import Cell, Column, Figure, Layer, Span, Style, Table, seconds
+from hydrofuzzy.series.hints import Hint
+from hydrofuzzy.series.joining import has_hours
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.series.units import convert
+from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.studies.periods import Period, Periods, as_time
 from hydrofuzzy.studies.plan import lag_correlations
 from hydrofuzzy.studies.presets import first_lag
@@ -19,6 +24,13 @@ from hydrofuzzy.wording import counted, listed, quoted
 OBSERVED_COLOUR = "#14304a"
 PERIOD_COLOURS = {Period.TRAIN: "#56b4e9", Period.VALIDATION: "#e69f00", Period.TEST: "#009e73"}
 _PREVIEW_ROWS = 200
+_MOST_CROSSES = 2000
+_MARK_COLOURS = {
+    "Left out": "#8d98a3",
+    "Impossible": "#d55e00",
+    "Spike": "#e69f00",
+    "Stuck": "#cc79a7",
+}
 
 
 def line(label: str, times: Times, values: Floats, step: Step, colour: str, dash: int = 0) -> Layer:
@@ -60,6 +72,59 @@ def series_figure(series: Series, periods: Periods | None = None) -> Figure:
     )
 
 
+def checking_figure(
+    series: Series, imported: Series, left_out: Mask, found: Sequence[Hint]
+) -> Figure:
+    """The record, with crosses on the imported values that are left out or in doubt."""
+    figure = series_figure(series)
+    if series.unit != imported.unit:
+        imported = replace(imported, values=convert(imported.values, imported.unit, series.unit))
+    marks = [("Left out", left_out), *((hint.label, hint.rows & ~left_out) for hint in found)]
+    layers = list(figure.layers)
+    for label, rows in marks:
+        if len(at := np.flatnonzero(rows & imported.valid)):
+            at = at[:: len(at) // _MOST_CROSSES + 1]
+            x, y = seconds(imported.times[at]), imported.values[at]
+            layers.append(Layer("crosses", label, x, y, _MARK_COLOURS[label]))
+    return replace(figure, layers=layers)
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """For each series, the stretches with values, in seconds since 1970."""
+
+    name: str
+    starts: Floats
+    ends: Floats
+    share: float | None
+    """Of its own period. None for occasional samples."""
+
+
+def coverage(series: Series) -> Coverage:
+    times = seconds(series.times[series.valid])
+    if series.count < 2 or series.is_sparse:
+        return Coverage(series.name, times, times, None)
+    before, after = series.gaps()
+    starts = np.concatenate([times[:1], seconds(after)])
+    ends = np.concatenate([seconds(before), times[-1:]]) + series.step.seconds
+    return Coverage(
+        series.name, starts, ends, float((ends - starts).sum() / (ends[-1] - starts[0]))
+    )
+
+
+def clock_caution(data: Sequence[Series]) -> str:
+    """Says so if hours are paired although only some of the files state a zone."""
+    hourly = [series for series in data if not series.computed_from and has_hours(series)]
+    unstated = dict.fromkeys(series.source for series in hourly if series.utc_offset is None)
+    clock = next((s.utc_offset for s in hourly if s.utc_offset is not None), None)
+    if clock is None or not unstated:
+        return ""
+    return (
+        f"No time zone is stated in {listed(unstated)}, so its times are taken to be in "
+        f"{zone_text(clock)}, like the others."
+    )
+
+
 def correlation_figure(data: Sequence[Series], study: Study, name: str, step: Step) -> Figure:
     lags = range(first_lag(data, study, name), 11)
     r = lag_correlations(data, study, name, lags)
@@ -84,8 +149,13 @@ def series_table(data: Sequence[Series]) -> Table:
         times, values = series.times[series.valid], series.values[series.valid]
         row: list[Cell] = [series.name, series.quantity.label, series.unit or "unknown"]
         if series.count:
-            row += [series.step.describe(), times[0], times[-1], series.count]
-            row += [len(series.gaps()[0]), float(values.min()), float(values.max())]
+            step = "irregular" if series.is_sparse else series.step.describe()
+            row += [step, times[0], times[-1], series.count]
+            row += [
+                None if series.is_sparse else len(series.gaps()[0]),
+                float(values.min()),
+                float(values.max()),
+            ]
         rows.append(row + [None] * (len(columns) - len(row)))
     return Table("Series", "Series", columns, rows, synthetic=any(s.synthetic for s in data))
 
@@ -97,7 +167,12 @@ def series_notes(series: Series) -> list[str]:
     if series.missing:
         reasons = listed((f"{reason}, {n:,}×" for reason, n in series.missing.items()), 4)
         total = counted(sum(series.missing.values()), "value")
-        notes.append(f"“{series.name}” has {total} treated as missing: {reasons}.")
+        notes.append(f"“{series.name}” has {total} read as missing: {reasons}.")
+    if flags := series.flag_counts("quality"):
+        counts = listed(f"{count:,} {meaning}" for meaning, count in flags.items())
+        notes.append(f"Flags on “{series.name}” as it was read: {counts}.")
+    if series.treatment:
+        notes.append(f"“{series.name}”: {' '.join(series.treatment)}")
     return notes
 
 

@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +15,31 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity, recognise
 from hydrofuzzy.wording import quoted
+
+FlagKind = Literal["quality", "missing", "below", "above"]
+ESTIMATED = "estimated"
+_NOT_MEASURED = re.compile(r"estimat|gap.filled|infilled|interpolated|modelled")
+
+
+@dataclass(frozen=True, eq=False)
+class Flag:
+    """What the source says of the values at some times, in words.
+
+    Only a quality flag goes with a value. The other kinds say why there is none: a marker, or a
+    result below or above a `limit`.
+    """
+
+    meaning: str
+    times: Times
+    kind: FlagKind = "quality"
+    limit: float | None = None
+
+    def is_named(self, words: str) -> bool:
+        """“estimated” stands for every flag that says a value was not measured."""
+        words, meaning = words.casefold(), self.meaning.casefold()
+        if words == ESTIMATED:
+            return bool(_NOT_MEASURED.search(meaning))
+        return meaning in (words, f"flag “{words}”")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +53,26 @@ class Series:
     unit: str = ""
     source: str = ""
     """The file that it came from."""
-    missing: dict[str, int] = field(default_factory=dict)
-    """How many values are missing for each reason, other than an empty cell."""
+    flags: tuple[Flag, ...] = ()
     computed_from: tuple[str, ...] = ()
     synthetic: bool = False
+    station: str = ""
+    utc_offset: int | None = None
+    """Seconds by which its clock is ahead of UTC, if that is known."""
+    treatment: tuple[str, ...] = ()
+    """What was done to it since it was read, as sentences."""
+
+    def flag_counts(self, *kinds: FlagKind) -> dict[str, int]:
+        counts: Counter[str] = Counter()
+        for flag in self.flags:
+            if flag.kind in kinds:
+                counts[flag.meaning] += len(flag.times)
+        return dict(counts)
+
+    @property
+    def missing(self) -> dict[str, int]:
+        """How many values were read as missing for each reason, other than an empty cell."""
+        return self.flag_counts("missing", "below", "above")
 
     @cached_property
     def valid(self) -> Mask:
@@ -42,6 +85,15 @@ class Series:
     @cached_property
     def step(self) -> Step:
         return Step.of(self.times[self.valid])
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        """Whether these are occasional samples, which keep to no step."""
+        spacings = np.diff(self.step.keys(self.times[self.valid]))
+        # The first spacing of any samples sets a step, so it proves nothing.
+        is_short = self.step.seconds <= 86_400 and len(spacings) == 1
+        regular = int((spacings == self.step.count).sum()) - (not is_short)
+        return 3 * regular < max(len(spacings), 1)
 
     @property
     def label(self) -> str:

@@ -1,0 +1,296 @@
+"""Columns of cells → series: one for each column of values, station and variable."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats, Ints, Mask, Times
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.readers import vocabularies
+from hydrofuzzy.readers.body import Body
+from hydrofuzzy.readers.cells import Grid
+from hydrofuzzy.readers.clocks import Clock, station_times
+from hydrofuzzy.readers.column import Codes
+from hydrofuzzy.readers.dates import resolve, stated_order
+from hydrofuzzy.readers.layout import Layout
+from hydrofuzzy.readers.naming import Found, describe
+from hydrofuzzy.readers.numbers import Numbers, decimal_marks, markers, parse_column, parse_number
+from hydrofuzzy.readers.options import ReadOptions, Role
+from hydrofuzzy.readers.roles import column_roles, flag_columns
+from hydrofuzzy.series.series import Flag, FlagKind, Series
+from hydrofuzzy.series.units import known_unit
+from hydrofuzzy.series.zones import zone_in
+from hydrofuzzy.wording import counted, listed, quoted, time_text
+
+MAX_SERIES = 2000
+_MOST_REASONS = 20
+_KEYS: tuple[Role, ...] = ("station", "variable", "unit", "detail")
+_Mark = tuple[str, FlagKind, float | None]
+"""A flag's meaning, kind and limit."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    """The rows of one station and variable."""
+
+    rows: Ints
+    cells: dict[int, str]
+    clock: Clock
+    times: Times
+    position: Ints
+    """Of each row among `times`."""
+
+
+class Table:
+    """One table of a file, read into series."""
+
+    def __init__(
+        self, layout: Layout, body: Body, grid: Grid, options: ReadOptions, progress: Progress
+    ) -> None:
+        self._layout, self._body, self._options = layout, body, options
+        self._format, self._progress = grid.format, progress
+        self._codes: dict[int, tuple[Codes, list[str]]] = {}
+        self.roles = column_roles(layout, body, grid.format)
+        about_time = " ".join(
+            f"{layout.names[c]} {layout.units[c]}" for c in layout.stamps.columns.values()
+        )
+        self._zone = layout.facts.get("zone") or zone_in(about_time)
+        stated = stated_order(about_time) or grid.format.date_order
+        self.dates = resolve(body.fields, body.cite, options.date_order, stated)
+        self.notes = list(self.dates.notes)
+        columns = {layout.names[c]: body.columns[c] for c in self._having("value")}
+        self.marks = decimal_marks(columns, grid.separator, options.decimal, grid.format.decimal)
+
+    def _having(self, *roles: Role) -> list[int]:
+        return [column for role in roles for column, own in self.roles.items() if own == role]
+
+    def _coded(self, column: int) -> tuple[Codes, list[str]]:
+        if column not in self._codes:
+            self._codes[column] = self._body.columns[column].coded()
+        return self._codes[column]
+
+    def series(self) -> Iterator[Found]:
+        self._take_units_of_limits()
+        self._split_by_unnamed_key()
+        groups, names = self._groups(), self._layout.names
+        if len(groups) * len(self._having("value")) > MAX_SERIES:
+            raise Refusal(f"It has more than the limit of {MAX_SERIES:,} series.")
+        for column in self._having("value"):
+            mark = self.marks[names[column]]
+            numbers = parse_column(self._body.columns[column], mark, self._progress)
+            self._refuse_unreadable(names[column], numbers)
+            for group in groups:
+                self._progress.check()
+                keys = [(self.roles[c], names[c], text) for c, text in group.cells.items()]
+                series = self._series(column, numbers, group)
+                yield describe(series, column, keys, group.clock.ends, self._layout, self._format)
+        self.notes += [note for group in groups for note in group.clock.notes]
+        if repeats := sum(len(group.rows) - len(group.times) for group in groups):
+            self.notes.append(
+                f"{counted(repeats, 'row')} repeated a time. Identical values were merged, and "
+                "values that disagree were left out."
+            )
+        unused = [names[c] for c in self._having("ignore") if c not in self._layout.roles]
+        unused = [name for name in unused if not name.startswith("column ")]
+        if unused and not self._format.signature:
+            self.notes.append(f"Columns without measurements were left out: {quoted(unused)}.")
+
+    def _split_by_unnamed_key(self) -> None:
+        """A long table's column of names may be called anything: it is what parts equal times."""
+        seconds = self.dates.seconds
+        if self._having("station", "variable") or (np.diff(seconds) > 0).all():
+            return
+        distinct, position = np.unique(seconds, return_inverse=True)
+        if len(distinct) > 0.75 * len(seconds) or self._format.signature:
+            return
+        for column in self._having("ignore"):
+            if column not in self._layout.roles and len(self._body.columns[column].sample()) < 200:
+                codes, texts = self._coded(column)
+                is_text = not any(text[:1].isdigit() and ":" in text for text in texts)
+                pairs = len(np.unique(position * len(texts) + codes))
+                if is_text and len(texts) < len(seconds) and pairs > 0.98 * len(seconds):
+                    self.roles[column] = "variable"
+                    return
+
+    def _groups(self) -> list[_Group]:
+        keys = self._having(*_KEYS)
+        combined = np.zeros(len(self.dates.seconds), np.int64)
+        for column in keys:
+            codes, texts = self._coded(column)
+            if self.roles[column] == "unit" or self._is_activity(column):
+                codes, texts = self._codes[column] = self._evened(column)
+            if len(texts) > 1:
+                combined = np.unique(combined * len(texts) + codes, return_inverse=True)[1]
+        if combined.max() >= MAX_SERIES:
+            raise Refusal(f"It has more than the limit of {MAX_SERIES:,} series.")
+        order = np.argsort(combined, kind="stable")
+        groups = []
+        for rows in np.split(order, np.flatnonzero(np.diff(combined[order])) + 1):
+            self._progress.check()
+            own = slice(None) if len(rows) == len(order) else rows
+            seconds, fields = self.dates.seconds[own], self._body.fields[:, own]
+            clock = station_times(seconds, fields, self._zone, self._options)
+            cells = {c: self._coded(c)[1][self._coded(c)[0][rows[0]]] for c in keys}
+            groups.append(_Group(rows, cells, clock, *np.unique(clock.times, return_inverse=True)))
+        return sorted(groups, key=lambda group: int(group.rows[0]))
+
+    def _is_activity(self, column: int) -> bool:
+        return self._format.samples and self._layout.names[column].endswith("TypeCode")
+
+    def _evened(self, column: int) -> tuple[Codes, list[str]]:
+        """Without the differences that do not make another series."""
+        codes, texts = self._coded(column)
+        if self._is_activity(column):
+            evened = ["quality control" * ("quality control" in text.lower()) for text in texts]
+        else:
+            evened = [known_unit(text) or text for text in texts]
+        distinct = list(dict.fromkeys(evened))
+        codes = np.array([distinct.index(text) for text in evened], np.int32)[codes]
+        if self.roles[column] == "unit" and "" in distinct:
+            # A row without a value often has no unit either. It takes its variable's.
+            variables = sum(self._coded(c)[0] for c in self._having("variable")[:1]) + 0 * codes
+            blank = codes == distinct.index("")
+            for variable in np.unique(variables[blank]):
+                stated = np.unique(codes[(variables == variable) & ~blank])
+                if len(stated) == 1:
+                    codes[(variables == variable) & blank] = stated[0]
+        return codes, distinct
+
+    @cached_property
+    def _limit_columns(self) -> list[int]:
+        names = self._layout.names
+        found = (
+            next((c for c, name in enumerate(names) if re.fullmatch(pattern, name, re.I)), None)
+            for pattern in self._format.limit
+        )
+        return [column for column in found if column is not None]
+
+    def _take_units_of_limits(self) -> None:
+        """A result that was not detected has only its limit's unit."""
+        if len(self._limit_columns) == 3 and (units := self._having("unit")):
+            (own, texts), (other, more) = map(self._coded, (units[0], self._limit_columns[2]))
+            is_blank = np.array([text in ("", "NA") for text in texts])[own]
+            self._codes[units[0]] = np.where(is_blank, other + len(texts), own), texts + more
+
+    def _refuse_unreadable(self, name: str, numbers: Numbers) -> None:
+        """A few odd cells are missing values. Many mean that the column is not understood."""
+        odd = {
+            remark.text: rows
+            for remark, rows in numbers.remarks.items()
+            if not remark.bound and not remark.is_flag and re.search(r"\d", remark.text)
+        }
+        many = max(2, 0.05 * np.isfinite(numbers.values).sum())
+        if len(odd) > many and not self._format.samples:
+            text, rows = next(iter(odd.items()))
+            raise Refusal(
+                f"“{text}” in row {self._body.row_numbers[rows[0]]} of column “{name}” is not a "
+                f"number, nor are {len(odd) - 1:,} more cells like it."
+            )
+
+    def _series(self, column: int, numbers: Numbers, group: _Group) -> Series:
+        name, values = self._layout.names[column], numbers.values[group.rows]
+        marks: dict[_Mark, Mask] = defaultdict(lambda: np.zeros(len(values), bool))
+        stated = parse_number(self._layout.facts.get("marker", ""), "point")
+        declared = [*self._format.markers, *self._options.missing, stated]
+        for marker in markers(values, declared, self._options.not_missing):
+            marks[f"the missing-value marker {marker:.10g}", "missing", None] = values == marker
+            values[values == marker] = np.nan
+        for remark, rows in numbers.remarks.items():
+            at = np.searchsorted(group.rows, rows).clip(max=len(values) - 1)
+            if not len(at := at[group.rows[at] == rows]):
+                continue
+            if remark.bound:
+                marks[_beyond(remark.bound, remark.limit)][at] = True
+            elif remark.is_flag:
+                for word in vocabularies.flag_words(remark.text, self._meanings, ""):
+                    marks[word, "quality", None][at] = True
+            else:
+                reason = f"“{remark.text[:40]}” is not a number"
+                is_known = (reason, "missing", None) in marks or len(marks) < _MOST_REASONS
+                marks[reason if is_known else "other text", "missing", None][at] = True
+        for bound, where, limits in self._flagged(column, group, values, marks):
+            for limit in np.unique(limits[where]).tolist():
+                same = np.isnan(limits) if math.isnan(limit) else limits == limit
+                marks[_beyond(bound, None if math.isnan(limit) else limit)] |= where & same
+            values[where] = np.nan
+        merged, conflicts = self._merged(name, values, group)
+        flags = _flags(marks, group, np.isfinite(merged)) + conflicts
+        return Series(name, group.times, merged, flags=flags, utc_offset=group.clock.offset)
+
+    @cached_property
+    def _meanings(self) -> dict[str, str]:
+        legend = re.finditer(self._format.legend or "(?!)", self._layout.heading, re.I | re.M)
+        return {m["code"]: m["meaning"].strip().lower() for m in legend} | dict(self._format.flags)
+
+    def _flagged(
+        self, column: int, group: _Group, values: Floats, marks: dict[_Mark, Mask]
+    ) -> Iterator[tuple[str, Mask, Floats]]:
+        """Add the quality flags to `marks`, and give the rows beyond a limit with those limits."""
+        if self._limit_columns:
+            codes, texts = self._coded(self._limit_columns[0])
+            limits = values.copy()
+            for other in self._limit_columns[1:2]:
+                own, cells = self._coded(other)
+                stated = np.array([parse_number(text, "point") for text in cells])[own[group.rows]]
+                limits = np.where(np.isnan(stated), values, stated)
+            for bound, words in (("<", "not detected|below|non-?detect"), (">", "above")):
+                fits = np.array([bool(re.search(words, text, re.I)) for text in texts])
+                yield bound, fits[codes[group.rows]], limits
+        for flag in flag_columns(column, self._layout.names, self.roles):
+            codes, texts = self._coded(flag)
+            codes = codes[group.rows]
+            for code in np.flatnonzero(np.bincount(codes))[:200].tolist():
+                name = self._layout.names[flag]
+                for word in vocabularies.flag_words(texts[code], self._meanings, name):
+                    if word in ("<", ">"):
+                        yield word, (codes == code) & np.isfinite(values), values.copy()
+                    else:
+                        marks[word, "quality", None] |= codes == code
+
+    def _merged(self, name: str, values: Floats, group: _Group) -> tuple[Floats, tuple[Flag, ...]]:
+        """One value for each time. Repeats that disagree are left out: either may be wrong."""
+        low = np.full(len(group.times), np.nan)
+        if len(values) == len(low):
+            low[group.position] = values
+            return low, ()
+        high = low.copy()
+        np.fmin.at(low, group.position, values)
+        np.fmax.at(high, group.position, values)
+        differ = low < high
+        if not differ.any():
+            return low, ()
+        if differ.sum() > max(4, 0.02 * len(low)) and not self._format.samples:
+            raise Refusal(
+                f"“{name}” has several different values at {counted(int(differ.sum()), 'time')}, "
+                f"such as {listed(map(time_text, group.times[differ][:3]))}. Give each station and "
+                "variable a column of its own or a name in each row, and each row its time."
+            )
+        examples = zip(group.times[differ][:5], low[differ], high[differ], strict=False)
+        cases = "; ".join(f"{time_text(t)}: {a:.10g} and {b:.10g}" for t, a, b in examples)
+        meaning = (
+            f"repeated rows disagree, so none is used ({cases}{'; …' * int(differ.sum() > 5)})"
+        )
+        return np.where(differ, np.nan, low), (Flag(meaning, group.times[differ], "missing"),)
+
+
+def _beyond(bound: str, limit: float | None) -> _Mark:
+    kind: FlagKind = "below" if bound == "<" else "above"
+    return f"censored, {kind} {'a limit' if limit is None else f'{limit:.10g}'}", kind, limit
+
+
+def _flags(marks: dict[_Mark, Mask], group: _Group, valid: Mask) -> tuple[Flag, ...]:
+    flags = []
+    for (meaning, kind, limit), rows in marks.items():
+        at = np.zeros(len(valid), bool)
+        at[group.position[rows]] = True
+        if kind != "quality":
+            at &= ~valid
+        if at.any():
+            flags.append(Flag(meaning, group.times if at.all() else group.times[at], kind, limit))
+    return tuple(flags)

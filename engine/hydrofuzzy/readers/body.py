@@ -1,0 +1,138 @@
+"""The rows under a header → columns of cells, with a reason for every row that is skipped."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hydrofuzzy.arrays import Ints
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.readers.cells import Grid, Numbered, Row
+from hydrofuzzy.readers.column import TextColumn
+from hydrofuzzy.readers.dates import KIND, Fields, is_date, scan
+from hydrofuzzy.readers.layout import Layout, NoTable
+from hydrofuzzy.readers.numbers import is_number
+from hydrofuzzy.readers.stamps import cell
+
+_CELLS_AT_ONCE = 30_000
+_SUMMARY_WORD = re.compile(
+    r"\W*(sub|grand |monthly |annual )?(total|sum|mean|average|avg|median|min|max|count|std)", re.I
+)
+
+
+@dataclass
+class Skipped:
+    """How many rows were skipped for each reason, and the first of them."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    rows: dict[int, str] = field(default_factory=dict)
+
+    def add(self, number: int, reason: str) -> None:
+        self.counts[reason] = self.counts.get(reason, 0) + 1
+        if self.counts[reason] <= 1000:
+            self.rows[number] = reason
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    columns: list[TextColumn]
+    stamps: TextColumn
+    fields: Fields
+    row_numbers: Ints
+    rest: list[Numbered]
+    """Rows that were taken but belong to the next table."""
+
+    def cite(self, index: int) -> tuple[str, int]:
+        return self.stamps.cell(index), int(self.row_numbers[index])
+
+
+def read_body(
+    rows: Iterator[Numbered], layout: Layout, grid: Grid, skipped: Skipped, tick: Callable[[], None]
+) -> Body:
+    width = len(layout.names)
+    columns, stamps = [TextColumn() for _ in range(width)], TextColumn()
+    all_fields, all_numbers = [], []
+    rest: list[Numbered] = []
+    undated: list[Numbered] = []
+    while not rest and (chunk := list(itertools.islice(rows, _CELLS_AT_ONCE // width + 200))):
+        tick()
+        cells = [row if len(row) == width else (row + [""] * width)[:width] for _, row in chunk]
+        table = list(zip(*cells, strict=True))
+        texts = layout.stamps.combine(dict(enumerate(table)))
+        fields = scan(texts, layout.stamps.numeric)
+        dated = fields[KIND] > 0
+        for index in np.flatnonzero(~dated).tolist():
+            number, row = chunk[index][0], [text.strip() for text in chunk[index][1]]
+            if grid.format.in_blocks and cell(row, 0).startswith("#"):
+                rest, dated[index:] = chunk[index:], False
+                break
+            if any(row):
+                undated.append((number, row))
+        numbers = np.array([number for number, _ in chunk])[dated]
+        if not len(numbers):
+            continue
+        for number, row in undated:
+            if number < numbers[-1]:
+                skipped.add(number, _why_skipped(number, row, layout, inside=True))
+        undated = [item for item in undated if item[0] > numbers[-1]]
+        for (number, row), is_dated in zip(chunk, dated.tolist(), strict=True):
+            if len(row) != width and is_dated:
+                _check_width(number, row, layout, grid)
+        if not dated.all():
+            table = [tuple(itertools.compress(column, dated.tolist())) for column in table]
+            texts = list(itertools.compress(texts, dated.tolist()))
+        for column, part in zip([*columns, stamps], [*table, texts], strict=True):
+            column.extend(part)
+        _refuse_swallowed_rows(chunk, table, grid.separator)
+        all_fields.append(fields[:, dated])
+        all_numbers.append(numbers)
+    for number, row in undated:
+        skipped.add(number, _why_skipped(number, row, layout, inside=False))
+    if not all_numbers:
+        raise NoTable
+    return Body(columns, stamps, np.hstack(all_fields), np.concatenate(all_numbers), rest)
+
+
+def _check_width(number: int, row: Row, layout: Layout, grid: Grid) -> None:
+    width = len(layout.names)
+    if not grid.format.ragged and (grid.separator == " " or any(map(str.strip, row[width:]))):
+        raise Refusal(
+            f"Row {number} has {len(row)} cells, but the header has {width}, so its values cannot "
+            "be matched to columns."
+            + (" A comma inside a number can cause this." if grid.separator == "," else "")
+        )
+
+
+def _refuse_swallowed_rows(
+    chunk: list[Numbered], table: list[tuple[str, ...]], separator: str
+) -> None:
+    """A stray quotation mark turns the rows after it into one cell."""
+    if separator and any("\n" in "".join(column) for column in table):
+        for number, row in chunk:
+            for line in (line for text in row for line in text.split("\n")[1:]):
+                if separator in line and any(map(is_date, line.split(separator))):
+                    raise Refusal(f"A quotation mark in row {number} is not closed.")
+
+
+def _why_skipped(number: int, row: Row, layout: Layout, inside: bool) -> str:
+    """Remarks, totals and a repeated header may be skipped. Measurements may not."""
+    header, column = layout.header[1], next(iter(layout.stamps.columns.values()))
+    stamp = layout.stamps.texts([row])[0].strip()
+    if list(filter(None, row)) == list(filter(None, header)):
+        return "the header again"
+    if any(row == title for _, title in layout.titles) or row[0].startswith("#"):
+        return "a comment"
+    if any(map(_SUMMARY_WORD.match, row)):
+        return "a total or other summary"
+    if inside and cell(row, column) and cell(row, column) == cell(header, column):
+        raise Refusal(f"A second table, with other columns, begins in row {number}.")
+    numbers = [c for c, text in enumerate(row) if is_number(text)]
+    is_full = len(numbers) > 1 and not cell(row, column)
+    if numbers and (inside or (stamp[:1].isdigit() and numbers != [column])):
+        what = f"“{stamp}” is not a date" if cell(row, column) else "no date"
+        raise Refusal(f"Row {number} has values, but {what}.")
+    if any("\n" in text and any(map(is_date, re.split(r"[\n,;\t]", text))) for text in row):
+        raise Refusal(f"A quotation mark in row {number} is not closed.")
+    return "numbers with no date, below the data" if is_full else "a remark with no date"

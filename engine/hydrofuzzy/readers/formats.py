@@ -1,0 +1,345 @@
+"""What is particular to each agency's and logger's export. The table reader does the rest."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hydrofuzzy.readers import vocabularies as words
+from hydrofuzzy.readers.options import DateOrder, DecimalMark, Role
+
+Fact = Literal["station", "place", "name", "unit", "zone", "marker", "header"]
+
+
+@dataclass(frozen=True)
+class Format:
+    """Patterns ignore case. Those for the heading see its cells joined by tabs."""
+
+    name: str
+    signature: str
+    """Found in the first lines, whatever their separator."""
+    separator: str = ""
+    decimal: DecimalMark | None = "point"
+    date_order: DateOrder | None = None
+    last_title: str = ""
+    """Matches the header, or the line above the data if there is no header."""
+    header: tuple[str, ...] = ()
+    """For a file that does not name its columns."""
+    facts: Mapping[Fact, str] = field(default_factory=dict)
+    """Patterns whose first group is the fact."""
+    roles: Mapping[Role, str] = field(default_factory=dict)
+    """Patterns for whole column names. If one is given for values, no other column holds any."""
+    flags: Mapping[str, str] = field(default_factory=dict)
+    legend: str = ""
+    """Finds each `code` and its `meaning` in the heading."""
+    variables: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """The name and unit for a code, a column or a name."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """Units that mean something particular here."""
+    unit_ending: str = "(?!)"
+    """Finds a unit at the end of a column's name, where the usual rules would not."""
+    limit: tuple[str, str, str] = ("", "", "")
+    """The columns that say a result was not detected, at what limit, and in what unit."""
+    markers: tuple[float, ...] = ()
+    in_blocks: bool = False
+    """A comment after the data begins another table."""
+    ragged: bool = False
+    """Rows may have notes past the last column."""
+    samples: bool = False
+    """Results of samples, of which several may share a time."""
+
+
+_US_TONS = dict.fromkeys(("tons/day", "tons per day", "ton/d", "tons/d"), "short tons/day")
+PLAIN = Format("Table", "", decimal=None)
+FORMATS = (
+    Format(
+        "USGS RDB",
+        r"^\W*agency_cd\W+site_no\W",
+        last_title=r"agency_cd\t",
+        roles={
+            "date": r"datetime|\w+_dt",
+            "time": r"(sample|peak|lev)_tm",
+            "zone": r"tz_cd|sample_start_time_datum_cd",
+            "station": "site_no",
+            "ignore": r"agency_cd|\w+_(nu|id)|parameter_cd|(medium|coll_ent|tm_datum_rlbty)_cd",
+        },
+        flags=words.USGS_FLAGS,
+        legend=r"^#\s+(?P<code>\S{1,3})\s{2,}(?P<meaning>[a-z].*?)\.?\s*$",
+        variables=words.USGS_PARAMETERS,
+        units=_US_TONS,
+        markers=(-999999,),
+        in_blocks=True,
+    ),
+    Format(
+        "USGS Water Data",
+        r"^(?=.*\bmonitoring_location_id\b)(?=.*\bparameter_code\b)",
+        roles={
+            "date": "time",
+            "value": "value",
+            "station": "monitoring_location_id",
+            "variable": "parameter_code",
+            "detail": "statistic_id|time_series_id",
+            "unit": "unit_of_measure",
+            "flag": "approvals?_status|qualifier",
+            "ignore": "time_of_day",
+        },
+        variables=words.USGS_PARAMETERS,
+        units=_US_TONS,
+        markers=(-999999,),
+    ),
+    Format(
+        "Water Quality Portal",
+        r"^(?=.*\bActivity_?StartDate\b)(?=.*\bResult_?Measure)",
+        roles={
+            "date": "Activity_?StartDate",
+            "time": "Activity_?StartTime([/.]Time)?",
+            "zone": "Activity_?StartTime([/.]Time)?Zone(Code)?",
+            "value": "ResultMeasureValue|Result_Measure",
+            "station": "MonitoringLocationIdentifier|Location_Identifier",
+            "variable": "CharacteristicName|Result_Characteristic",
+            "detail": "Result_?SampleFraction(Text)?|(Result_)?MethodSpeciation(Name)?|USGSpcode"
+            "|Activity_?Media(Name)?|Activity_?TypeCode|(Result_)?StatisticalBase(Code)?",
+            "unit": "ResultMeasure[/.]MeasureUnitCode|Result_MeasureUnit",
+            "flag": "Result(_Measure)?StatusIdentifier|(Result_)?MeasureQualifierCode"
+            "|ResultValueTypeName|Result_MeasureType",
+        },
+        flags={"Actual": "", "J": "estimated", "U": "<"},
+        units=_US_TONS,
+        limit=(
+            "(Result_)?ResultDetectionCondition(Text)?",
+            "DetectionQuantitationLimitMeasure[/.]MeasureValue|DetectionLimit_MeasureA",
+            "DetectionQuantitationLimitMeasure[/.]MeasureUnitCode|DetectionLimit_MeasureUnitA",
+        ),
+        samples=True,
+    ),
+    Format(
+        "Water Survey of Canada",
+        r"^\W*ID\W+(PARAM\W|Date\W+(Parameter/Param|Water Level / Niveau))|^\W*STATION_NUMBER\W",
+        roles={
+            "station": "ID|STATION_NUMBER",
+            "variable": "PARAM|Parameter.*",
+            "flag": r"SYM\b.*|.*Symbol.*|Approval.*|Grade.*|Qualifier.*|QA/QC.*",
+            "ignore": r"TYPE|FULL_MONTH|NO_DAYS|MONTHLY_\w+|FIRST_DAY_\w+|MIN|MAX",
+        },
+        flags=words.CANADIAN_FLAGS,
+        variables=words.CANADIAN_PARAMETERS,
+    ),
+    Format(
+        "SMHI",
+        r"^\W*Stationsnamn\W",
+        last_title=r"(Från )?Datum\b",
+        facts={
+            "station": r"^Stationsnamn\t.*\n[^\t]*\t(\w+)",
+            "place": r"^Stationsnamn\t.*\n([^\t]+)",
+            "unit": r"^Parameternamn\t.*Enhet\t*\n.*\t([^\t\n]+)",
+        },
+        roles={"date": "Representativ.*|Datum.*", "flag": "Kvalitet", "ignore": "Tidsutsnitt.*"},
+        flags={"G": "approved", "Y": "roughly checked or suspect", "O": "unchecked"},
+        ragged=True,
+    ),
+    Format(
+        "GRDC",
+        r"GRDC STATION DATA FILE|^\W*GRDC-No",
+        facts={
+            "station": r"GRDC-No\.:\s*(\d+)",
+            "place": r"^# Station:[ \t]*(.+)",
+            "name": r"Data Set Content:\s*(?:MEAN (?:DAILY|MONTHLY) )?([^(\n]+)",
+            "unit": r"Unit(?: of measure)?:\s*(\S+)",
+        },
+        roles={"ignore": "hh:mm"},
+        flags={"-999": "", "1": "corrected", "99": "not recommended", "900": "from water level"},
+        markers=(-999,),
+        in_blocks=True,
+    ),
+    Format(
+        "UK National River Flow Archive",
+        r"^\W*dataType\W+(id|name|units)\W",
+        last_title=r"data\tlast",
+        header=("Date", "Value", "Flag"),
+        facts={
+            "station": r"^station\tid\t(\w+)",
+            "place": r"^station\tname\t(.+)",
+            "name": r"^dataType\tname\t(.+)",
+            "unit": r"^dataType\tunits\t(.+)",
+        },
+        flags={"M": "missing", "E": "estimated"},
+        ragged=True,
+    ),
+    Format(
+        "Environment Agency",
+        r"^\W*(?=.*\bmeasure\b)(?=.*\bdate(Time)?\b).*\bvalue\b.*\n.*environment\.data\.gov\.uk",
+        roles={
+            "date": "dateTime",
+            "value": "value",
+            "variable": "measure",
+            "flag": "completeness|quality|qcode",
+        },
+    ),
+    Format(
+        "BoM Hydrologic Reference Stations",
+        r"Hydrologic Reference Stations",
+        date_order="day-first",
+        facts={
+            "station": r"^#\t.*\((\w*\d{4,}\w*)\)\s*$",
+            "place": r"^#\t(.*) \(\w*\d{4,}\w*\)\s*$",
+            "unit": r"streamflow \((ML/\w+)\)",
+        },
+        roles={"flag": "Bureau QCode"},
+        flags={
+            "A": "best available",
+            "B": "good",
+            "C": "poor",
+            "E": "unreliable",
+            "G": "gap-filled",
+        },
+    ),
+    Format(
+        "KiWIS (BoM Water Data Online)",
+        r"^\W*#Timestamp\W+Value\b",
+        last_title=r"#Timestamp\t",
+        facts={
+            "station": r"^#station[_ ]n(?:o|umber)\t(.+)",
+            "place": r"^#station[_ ](?:long )?name\t(.+)",
+            "name": r"^#(?:parametertype_name|stationparameter_name|parameter(?: type)?(?: name)?)"
+            r"\t(.+)",
+            "unit": r"^#(?:ts_)?unit ?(?:symbol|name)?\t(.+)",
+        },
+        roles={"value": "Value", "flag": "Quality Code"},
+        flags=words.BUREAU_FLAGS,
+        in_blocks=True,
+    ),
+    Format(
+        "Mekong River Commission",
+        r"^(?=.*Station Code)(?=.*\bParameter\b)(?=.*\bTimestamp\b)",
+        roles={
+            "value": "Value",
+            "detail": "Label",
+            "flag": "Observed or Estimated|Approval Level|Grade",
+        },
+        flags={"O": "observed", "E": "estimated"},
+    ),
+    Format(
+        "Aquarius",
+        r"by AQUARIUS|^\W*Time.series identifier:|^\W*ISO 8601 UTC\W",
+        facts={
+            "station": r"Time.series identifier:.*@(\S+)",
+            "place": r"^# Location:[ \t]*(.+)",
+            "name": r"Value parameter:[ \t]*(.+)",
+            "unit": r"Value units:[ \t]*(.+)",
+            "zone": r"UTC offset:\s*\((.+)\)",
+        },
+        roles={
+            "date": "ISO 8601 UTC",
+            "flag": "Approval.*|Grade.*|Qualifiers?",
+            "ignore": "Interpolation.*",
+        },
+        units=_US_TONS,
+        in_blocks=True,
+    ),
+    Format(
+        "WISKI",
+        r"^\W*Time series (name|unit)\W[\s\S]*^\W*(Time ?stamp|Date)\W",
+        date_order="day-first",
+        facts={
+            "station": r"^Station number:?\t(.+)",
+            "place": r"^Station name:?\t(.+)",
+            "name": r"^Parameter[- ]?(?:Type|name):?\t(?:\w+ \[)?([^]\n]+)",
+            "unit": r"^Time series unit:?\t(.+)",
+        },
+        roles={"value": r"(Absolute )?Value\b.*", "flag": "State of value|Quality.*|Status"},
+        flags={"G": "good", "E": "estimated", "S": "suspect", "U": "unchecked", "M": "missing"},
+        legend=r"[;\t] ?(?P<code>\S{1,3}) = (?P<meaning>[^;\t\n]+)",
+        ragged=True,
+    ),
+    Format(
+        "ZRXP",
+        r"^#.*\b(ZRXPVERSION|REXCHANGE|SANR|TSPATH|LAYOUT).*[|;]\*[|;]",
+        separator=" ",
+        header=("timestamp", "value", "status"),
+        facts={
+            "station": r"[#|;]SANR([^|;\n]+)",
+            "place": r"[#|;]SNAME([^|;\n]+)",
+            "name": r"(?:[#|;]CNAME|\A(?![\s\S]*CNAME)[\s\S]*?(?:REXCHANGE|TSPATH))([^|;\n]+)",
+            "unit": r"[#|;]CUNIT([^|;\n]+)",
+            "zone": r"[#|;]TZ([^|;\n]+)",
+            "marker": r"[#|;]RINVAL([^|;\n]+)",
+            "header": r"[#|;]LAYOUT\((.+?)\)",
+        },
+        roles={"date": "timestamp", "value": "value", "flag": "(primary_)?status"},
+        markers=(-777,),
+        in_blocks=True,
+        ragged=True,
+    ),
+    Format(
+        "YSI KorEXO",
+        r"Kor(EXO)? (MEASUREMENT DATA FILE|Export File)|\bTime \(Fract\. Sec\)",
+        last_title=r"(.*\t)?Date \(",
+        decimal=None,
+        roles={"ignore": r"Time \(Fract.*|Fault Code|File Name|User ID"},
+        unit_ending=r" (m|ft|V|mV|volt|psu|psi a|FNU|NTU|RFU|[uµ]g/L)$",
+    ),
+    Format(
+        "HOBO",
+        r"^\W*Plot Title:|\bDate Time, GMT|\bLGR S/N|^\W*#\W+Date.Time \(",
+        decimal=None,
+        facts={"station": r"(?:LGR S/N|Serial Number): ?(\d+)"},
+        roles={"ignore": r"(Coupler|Button|Host|Stopped|Started|End Of File|EOF|Bad Batt).*"},
+        markers=(-888.88, -888.9),
+    ),
+    Format(
+        "Campbell TOA5",
+        r"\A\W*TOA5\W",
+        last_title=r"(TIMESTAMP|TMSTAMP)\t",
+        facts={"station": r"\ATOA5\t([^\t]+\t[^\t]+\t[^\t]+)"},
+        markers=(-7999, 7999, -6999),
+    ),
+    Format(
+        "CAMELS streamflow",
+        r"\A\d{8,} +\d{4} +\d\d? +\d\d? +-?\d+\.\d+( +\S+)?\s*$",
+        separator=" ",
+        header=("Station", "Year", "Month", "Day", "Discharge", "Flag"),
+        flags=words.USGS_FLAGS | {"M": "missing"},
+        variables={"discharge": ("Discharge", "ft³/s")},
+        markers=(-999,),
+        ragged=True,
+    ),
+    Format(
+        "CAMELS forcing",
+        r"^Year +Mnth +Day +Hr\s+dayl",
+        separator=" ",
+        # The hour is always 12, and says only that the row stands for the whole day.
+        roles={"ignore": "Hr"},
+    ),
+    Format(
+        "eHYD",
+        r"^\W*(HZB-Nummer|Messstelle):[\s\S]*^\W*Werte:",
+        decimal="comma",
+        date_order="day-first",
+        last_title="Werte:",
+        header=("Date", "Value"),
+        facts={
+            "station": r"^HZB-Nummer:\s*(\d+)",
+            "place": r"^Messstelle:[ \t]*(.+)",
+            "name": r"^Exportzeitreihe:[ \t]*\(?([^,\t\n]+)",
+            "unit": r"^Einheit:[ \t]*\[?([^]\n]+)",
+        },
+    ),
+)
+# What any table's heading may say.
+_USUAL_FACTS: dict[Fact, str] = {
+    "station": r"^\W*(?:station|site|gauge)[ _](?:id|no\.?|number|code)[:=\t ]+(\w.*)",
+    "unit": r"^\W*units?[:=\t][\t ]*(\S.*)",
+    "zone": r"^\W*time ?zone[:=\t ]+(\S.*)",
+    "marker": r"^\W*(?:missing|no.?data)[a-z _]*[:=\t ]+(-?\d+(?:\.\d+)?)\s*$",
+}
+
+
+def identify(lines: Sequence[str]) -> Format:
+    text = "\n".join(line.rstrip("\n")[:10_000] for line in lines)
+    return next((f for f in FORMATS if re.search(f.signature, text, re.I | re.M)), PLAIN)
+
+
+def read_facts(format: Format, heading: str) -> dict[Fact, str]:
+    patterns = _USUAL_FACTS | dict(format.facts)
+    found = {fact: re.search(pattern, heading, re.I | re.M) for fact, pattern in patterns.items()}
+    return {fact: " ".join(match[1].split()) for fact, match in found.items() if match}

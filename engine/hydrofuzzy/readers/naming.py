@@ -1,0 +1,103 @@
+"""The name, station, quantity and unit of each series that was found."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from hydrofuzzy.readers import vocabularies
+from hydrofuzzy.readers.formats import Format
+from hydrofuzzy.readers.layout import Layout
+from hydrofuzzy.readers.options import Role
+from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.units import known_unit, recognise
+
+_ONLY_VALUE = re.compile(
+    r"(value|valeur|wert|result|reading|obs\w*|column \d+)(/\w+|_?measure\w*)?( ?[(\[].*)?", re.I
+)
+_LOGGER_NOTE = re.compile(r" ?\(LGR S/N.*")
+
+
+@dataclass(frozen=True)
+class Found:
+    series: Series
+    ends: tuple[str, str]
+    details: tuple[str, ...]
+    """What can tell it from another series of the same name, the most telling first."""
+
+
+def describe(
+    series: Series,
+    column: int,
+    keys: Sequence[tuple[Role, str, str]],
+    ends: tuple[str, str],
+    layout: Layout,
+    format: Format,
+) -> Found:
+    """`keys` are the role, header and cell of each column by which its rows were picked."""
+
+    def cells(role: Role) -> list[str]:
+        return [text for own, _, text in keys if own == role]
+
+    header, facts = series.name, layout.facts
+    station = " ".join(cells("station")) or facts.get("station", "")
+    variable = " ".join(cells("variable"))
+    name, unit = _LOGGER_NOTE.sub("", header), "".join(cells("unit")[:1]) or layout.units[column]
+    if _ONLY_VALUE.fullmatch(header):
+        name = variable or facts.get("name") or header
+        unit = unit or recognise(header)[1]
+    elif variable or "name" in facts:
+        name = f"{variable or facts['name']}, {header}"
+    name = name.capitalize() if format.signature and name.isupper() and len(name) > 8 else name
+    known = format.variables.get(vocabularies.plain_code(variable or header))
+    if known := known or vocabularies.usgs_column(header, layout.heading, format.variables):
+        name, unit = known[0], unit or known[1]
+    elif measure := vocabularies.measure(variable):
+        station, name, unit = measure
+    details = []
+    for role, key, text in keys:
+        if key == "statistic_id":
+            statistic = vocabularies.USGS_STATISTICS.get(vocabularies.plain_code(text), text)
+            name += f", {statistic}" * bool(statistic)
+        elif text == "quality control":
+            name += f", {text}"
+        elif role == "detail":
+            details.append(text)
+    if not unit and (format.signature or not recognise(name)[1]):
+        # A unit in the heading of a plain table may be that of another column.
+        is_alone = len(layout.names) - len(layout.stamps.columns) - len(keys) == 1
+        unit = facts.get("unit", "") if format.signature or is_alone else ""
+    if not unit and (ending := re.search(format.unit_ending, header)):
+        unit = ending[1]
+    unit = format.units.get(unit.lower(), unit)
+    quantity, recognised = recognise(name, unit)
+    # The rows' own unit outranks one that the name seems to end in.
+    unit = known_unit(unit) or unit if cells("unit") and unit else recognised
+    described = replace(series, name=name, quantity=quantity, unit=unit, station=station)
+    return Found(described, ends, (unit, *details, variable, header))
+
+
+def named_apart(found: Sequence[Found]) -> list[Found]:
+    """Names with the station if there are several, and with whatever else they need to differ."""
+    found = list(found)
+    if len({item.series.station for item in found}) > 1:
+        found = [_renamed(item, f"{item.series.station} {item.series.name}") for item in found]
+
+    def extend(detail: Callable[[Found, int], str]) -> None:
+        alike = defaultdict(list)
+        for index, item in enumerate(found):
+            alike[item.series.name].append(index)
+        for name, indexes in alike.items():
+            texts = [detail(found[index], place) for place, index in enumerate(indexes)]
+            for index, text in zip(indexes, texts, strict=True):
+                if text and len(set(texts)) > 1:
+                    found[index] = _renamed(found[index], f"{name} ({text})")
+
+    for level in range(max((len(item.details) for item in found), default=0)):
+        extend(lambda item, _, at=level: "".join(item.details[at : at + 1]))  # type: ignore[misc]
+    extend(lambda _, place: str(place + 1))
+    return found
+
+
+def _renamed(item: Found, name: str) -> Found:
+    return replace(item, series=replace(item.series, name=name.strip()))

@@ -1,0 +1,152 @@
+"""What is done to imported values before studies see them. The imported values never change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+import numpy as np
+
+from hydrofuzzy.arrays import Mask
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.series.joining import has_hours, joined, on_clock
+from hydrofuzzy.series.resampling import Matching, Resampling, match, resample
+from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.units import convert, known_unit
+from hydrofuzzy.wording import counted, time_text
+
+Censored = Literal["leave-out", "half-limit", "limit"]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Both ends are included."""
+
+    first: datetime
+    last: datetime
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """Values with a flag, or in some stretches of time, that studies must not use."""
+
+    reason: str
+    flag: str = ""
+    stretches: tuple[Stretch, ...] = ()
+
+    def rows(self, series: Series) -> Mask:
+        edges = np.zeros(len(series.times) + 1, np.int64)
+        for stretch in self.stretches:
+            edges[np.searchsorted(series.times, np.datetime64(stretch.first, "s"))] += 1
+            edges[np.searchsorted(series.times, np.datetime64(stretch.last, "s"), "right")] -= 1
+        rows = np.cumsum(edges[:-1]) > 0
+        for flag in series.flags:
+            if self.flag and flag.is_named(self.flag):
+                rows |= np.isin(series.times, flag.times)
+        return rows
+
+    @property
+    def which(self) -> str:
+        if self.flag:
+            return f"flagged {self.flag.removeprefix('flag ')}"
+        first = time_text(np.datetime64(min(stretch.first for stretch in self.stretches)))
+        last = time_text(np.datetime64(max(stretch.last for stretch in self.stretches)))
+        if first == last:
+            return f"at {first}"
+        return (
+            f"from {first} to {last}" if len(self.stretches) == 1 else f"between {first} and {last}"
+        )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Its steps are taken in this order."""
+
+    censored: Censored = "leave-out"
+    leave_out: tuple[Exclusion, ...] = ()
+    unit: str | None = None
+    resampling: Resampling | None = None
+    matching: Matching | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    """A series as it was imported, a part from each file, and how it is to be prepared."""
+
+    name: str
+    parts: tuple[Series, ...]
+    recipe: Recipe = field(default_factory=Recipe)
+
+    def imported(self, clock: int | None) -> Series:
+        return replace(joined([on_clock(part, clock) for part in self.parts]), name=self.name)
+
+    def prepared(self, clock: int | None, sensors: Sequence[Series]) -> Series:
+        """`sensors` are prepared series, among which is any that this one is matched to."""
+        recipe = self.recipe
+        series = _with_limits(self.imported(clock), recipe.censored)
+        for exclusion in recipe.leave_out:
+            rows = exclusion.rows(series) & series.valid
+            note = f"Left out {counted(int(rows.sum()), 'value')} {exclusion.which}"
+            note += f": {exclusion.reason.rstrip('.')}." if exclusion.reason else "."
+            series = _noted(series, note, values=np.where(rows, np.nan, series.values))
+        if recipe.unit and (unit := known_unit(recipe.unit) or recipe.unit) != series.unit:
+            values = convert(series.values, series.unit, unit)
+            series = replace(_noted(series, f"Converted from {series.unit}.", values), unit=unit)
+        if recipe.resampling:
+            series = resample(series, recipe.resampling)
+        if rule := recipe.matching:
+            series = match(series, find(sensors, rule.sensor), rule.within_minutes)
+        return series
+
+    def left_out(self, imported: Series) -> Mask:
+        rows = np.zeros(len(imported.times), bool)
+        for exclusion in self.recipe.leave_out:
+            rows |= exclusion.rows(imported)
+        return rows
+
+    def with_clock(self, old: int | None, new: int | None) -> "Record":
+        """Stretches that are left out move with their values."""
+        first = self.parts[0]
+        if old == new or first.utc_offset is None or not has_hours(first):
+            return self
+        before, after = (first.utc_offset if clock is None else clock for clock in (old, new))
+        shift = timedelta(seconds=after - before)
+        leave_out = tuple(
+            replace(
+                e, stretches=tuple(Stretch(s.first + shift, s.last + shift) for s in e.stretches)
+            )
+            for e in self.recipe.leave_out
+        )
+        return replace(self, recipe=replace(self.recipe, leave_out=leave_out))
+
+
+def _noted(series: Series, note: str, values: np.ndarray) -> Series:
+    return replace(series, values=values, treatment=(*series.treatment, note))
+
+
+def _with_limits(series: Series, rule: Censored) -> Series:
+    censored = [flag for flag in series.flags if flag.kind in ("below", "above")]
+    if not censored:
+        return series
+    count = counted(sum(len(flag.times) for flag in censored), "censored value")
+    if rule == "leave-out":
+        return _noted(
+            series, f"{count}: left out, and taken for neither 0 nor the limit.", series.values
+        )
+    values = series.values.copy()
+    for flag in censored:
+        if flag.limit is not None:
+            share = 0.5 if rule == "half-limit" and flag.kind == "below" else 1
+            values[np.isin(series.times, flag.times)] = share * flag.limit
+    how = "half the limit, or the limit if above it" if rule == "half-limit" else "the limit"
+    return _noted(series, f"{count}: taken as {how}, where the file gives one.", values)
+
+
+def stretch_of(series: Series, start: float, end: float) -> Stretch:
+    """From the first to the last value between two times, given in seconds since 1970."""
+    times = series.times[series.valid]
+    seconds = times.astype(np.int64)
+    inside = times[(seconds >= min(start, end)) & (seconds <= max(start, end))]
+    if not len(inside):
+        raise Refusal(f"“{series.name}” has no values in that stretch.")
+    return Stretch(inside[0].item(), inside[-1].item())

@@ -1,0 +1,164 @@
+"""A series at a longer step, and samples moved to the times of a sensor."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from hydrofuzzy.arrays import Floats, Ints
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.step import Step
+from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.wording import counted
+
+Statistic = Literal["mean", "sum", "minimum", "maximum"]
+_DAY = 86_400
+_STEP_WORDS = {"minute": 60, "min": 60, "hour": 3600, "day": _DAY, "month": 0}
+
+
+@dataclass(frozen=True)
+class Resampling:
+    step: str = "day"
+    """'day', 'month', or a part of a day such as '15 minutes' or '6 hours'."""
+    statistic: Statistic | None = None
+    """None takes the usual one for the quantity."""
+    complete: float | None = None
+    """The percentage of a period that must have values: by default all for a sum, else 80."""
+    day_starts: int = 0
+    """The hour at which a day begins. The day takes the date on which it begins."""
+    stamped_at_end: bool = False
+    """Each value covers the time before it, so that the one at 00:00 belongs to yesterday."""
+
+    def settled(self, series: Series) -> tuple[Statistic, float]:
+        statistic = self.statistic or usual_statistic(series)
+        usual = 100 if statistic == "sum" else 80
+        return statistic, usual if self.complete is None else self.complete
+
+
+def usual_statistic(series: Series) -> Statistic:
+    """Rain adds up, and it is the lowest oxygen that harms."""
+    if series.quantity in (Quantity.PRECIPITATION, Quantity.EVAPORATION) and "/" not in series.unit:
+        return "sum"
+    return "minimum" if series.quantity is Quantity.OXYGEN else "mean"
+
+
+def _step(text: str) -> Step:
+    match = re.fullmatch(rf"(\d{{1,4}})? ?({'|'.join(_STEP_WORDS)})s?", text.strip().lower())
+    if match and match[2] == "month" and int(match[1] or 1) == 1:
+        return Step("M")
+    seconds = int(match[1] or 1) * _STEP_WORDS[match[2]] if match else 0
+    if not seconds or _DAY % seconds:
+        raise Refusal(f"“{text}” is not “day”, “month” or an even part of a day like “15 minutes”.")
+    return Step("D") if seconds == _DAY else Step("s", seconds)
+
+
+def resample(series: Series, rule: Resampling) -> Series:
+    """Periods shorter than a day take the time at which they end, so none holds a later value."""
+    step, (statistic, complete) = _step(rule.step), rule.settled(series)
+    _check(series, rule, step)
+    seconds = series.times.astype(np.int64)
+    cover = _cover(series, seconds, is_sum=statistic == "sum")[series.valid]
+    seconds, values = seconds[series.valid], series.values[series.valid]
+    if step.unit == "s":
+        keys = -(-seconds // step.count) * step.count
+    elif series.step.unit == "s":
+        start = 3600 * rule.day_starts + rule.stamped_at_end
+        keys = step.keys((seconds - start).astype("datetime64[s]"))
+    else:
+        keys = step.keys(seconds.astype("datetime64[s]"))
+    keys, starts, counts = np.unique(keys, return_index=True, return_counts=True)
+    times = step.times(keys)
+    length = (step.shift(times, 1) - times).astype(np.int64)
+    cover = np.minimum(cover, np.repeat(length, counts))
+    covered = np.add.reduceat(cover, starts)
+    if statistic == "mean":
+        result = np.add.reduceat(values * cover, starts) / covered
+    else:
+        result = {"sum": np.add, "minimum": np.minimum, "maximum": np.maximum}[statistic].reduceat(
+            values, starts
+        )
+    # The tenth of a step allows for a logger's clock that wavers by seconds.
+    is_whole = covered + 0.1 * covered / counts >= complete / 100 * length
+    if not is_whole.any():
+        raise Refusal(
+            f"No period of {step.describe()} of “{series.name}” is {complete:g} % complete. "
+            "Ask for less."
+        )
+    note = f"It is the {statistic} over each {step.describe().removeprefix('1 ')}"
+    if step.unit != "s" and series.step.unit == "s":
+        note += f", with days that start at {rule.day_starts:02}:00"
+    note += (
+        f". {counted(int((~is_whole).sum()), step.noun)} with less than {complete:g} % of the "
+        "values stayed empty."
+    )
+    values = np.where(is_whole, result, np.nan)
+    return replace(series, times=times, values=values, treatment=(*series.treatment, note))
+
+
+def _check(series: Series, rule: Resampling, step: Step) -> None:
+    statistic, complete = rule.settled(series)
+    if not series.count:
+        raise Refusal(f"“{series.name}” has no values to resample.")
+    if not (0 <= complete <= 100 and 0 <= rule.day_starts <= 23):
+        raise Refusal("Completeness is from 0 to 100 %, and a day starts at an hour from 0 to 23.")
+    if statistic == "sum" and "/" in series.unit:
+        raise Refusal(f"Values in {series.unit} cannot be added up. Take their mean.")
+    if series.step.seconds > step.seconds and (statistic == "sum" or not series.is_sparse):
+        raise Refusal(
+            f"“{series.name}” has a step of {series.step.describe()}, and cannot be given the "
+            f"shorter one of {step.describe()}."
+        )
+
+
+def _cover(series: Series, seconds: Ints, is_sum: bool) -> Floats:
+    """The seconds that each row stands for: the step that the record has thereabouts."""
+    # Imported here so that reading a file does not wait for it.
+    from scipy.ndimage import median_filter
+
+    if series.step.unit == "M":
+        return np.full(len(seconds), 31.0 * _DAY)
+    if len(seconds) < 2:
+        return np.full(len(seconds), float(series.step.seconds))
+    spacing = np.diff(seconds).astype(float)
+    spacing = np.append(spacing, spacing[-1])
+    local = median_filter(spacing, 31, mode="mirror" if len(spacing) > 31 else "reflect")
+    if series.step.unit == "D":
+        spacing = local = np.maximum(np.round(local / _DAY), 1) * _DAY
+    # For a sum, thinner rows may be lost rain, so they are never taken for a longer step.
+    longest = min(series.step.seconds, _DAY) if is_sum else np.inf
+    cover: Floats = np.minimum(np.minimum(local, spacing), longest)
+    return cover
+
+
+@dataclass(frozen=True)
+class Matching:
+    sensor: str
+    within_minutes: float = 60
+
+
+def match(samples: Series, sensor: Series, within_minutes: float) -> Series:
+    """Each sample at the nearest time at which the sensor has a value; for daily ones, that day."""
+    if not (sensor.count and samples.count):
+        raise Refusal(f"“{samples.name}” and “{sensor.name}” must both have values to be matched.")
+    step = sensor.step if sensor.step.unit != "s" else Step("s")
+    times, values = sensor.times[sensor.valid], samples.values[samples.valid]
+    own, wanted = step.keys(times), step.keys(samples.times[samples.valid])
+    after = np.searchsorted(own, wanted).clip(max=len(own) - 1)
+    before = (after - 1).clip(min=0)
+    nearest = np.where(abs(own[before] - wanted) <= abs(own[after] - wanted), before, after)
+    is_near = abs(own[nearest] - wanted) <= (60 * within_minutes if step.unit == "s" else 0)
+    rule = f"within {within_minutes:g} minutes" if step.unit == "s" else f"in the same {step.noun}"
+    if not is_near.any():
+        raise Refusal(f"No value of “{samples.name}” has one of “{sensor.name}” {rule}.")
+    rows, position, counts = np.unique(nearest[is_near], return_inverse=True, return_counts=True)
+    note = (
+        f"{counted(int(is_near.sum()), 'sample')} took the nearest time of “{sensor.name}” {rule}."
+    )
+    if far := int((~is_near).sum()):
+        note += f" {far:,} had none, and cannot be used."
+    if (counts > 1).any():
+        note += " Samples that share a time are averaged."
+    means = np.bincount(position, values[is_near]) / counts
+    return replace(samples, times=times[rows], values=means, treatment=(*samples.treatment, note))

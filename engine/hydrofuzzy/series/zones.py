@@ -1,0 +1,62 @@
+"""Offsets from UTC, as files and users write them."""
+
+import re
+
+HOUR = 3600
+# Each standard time with its summer time. Names with several meanings, such as IST, are left out.
+_NAMED = {
+    0: ("Z UTC UT GMT WET", "BST WEST"),
+    1: ("CET MEZ", "CEST MESZ"),
+    2: ("EET OEZ", "EEST OESZ"),
+    7: ("ICT", ""),
+    8: ("AWST", ""),
+    9: ("JST", ""),
+    9.5: ("ACST", "ACDT"),
+    10: ("AEST CHST GST", "AEDT"),
+    12: ("NZST", "NZDT"),
+    -3.5: ("NST", "NDT"),
+    -4: ("AST", "ADT"),
+    -5: ("EST", "EDT"),
+    -6: ("CST", "CDT"),
+    -7: ("MST", "MDT"),
+    -8: ("PST", "PDT"),
+    -9: ("AKST", "AKDT"),
+    -10: ("HST", "HDT"),
+}
+_BY_NAME = {
+    name: (int(hours * HOUR) + summer * HOUR, summer * HOUR)
+    for hours, groups in _NAMED.items()
+    for summer, names in enumerate(groups)
+    for name in names.split()
+}
+_OFFSET = re.compile(r"(?:(?:etc/)?(?:utc|gmt) ?)?([-+−]|(?<=[ct])) ?(\d\d?)(?::?(\d\d))?", re.I)
+_IN_TEXT = re.compile(
+    rf"(?<![a-z])(?:(?:utc|gmt) ?[-+−] ?\d\d?(?::?\d\d)?|{'|'.join(_BY_NAME)})(?![a-z])", re.I
+)
+
+
+def parse_zone(text: str) -> tuple[int, int] | None:
+    """For 'UTC+10', '-0700' or 'EDT': seconds ahead of UTC, and how many are summer time."""
+    text = text.strip("() ")
+    if match := _OFFSET.fullmatch(text):
+        hours, minutes = int(match[2]), int(match[3] or 0)
+        # The names under Etc/ count westwards.
+        is_behind = (match[1] in ("-", "−")) != text.lower().startswith("etc/")
+        seconds = (hours * HOUR + minutes * 60) * (-1 if is_behind else 1)
+        return (seconds, 0) if hours <= 14 and minutes < 60 else None
+    return _BY_NAME.get(text.upper())
+
+
+def zone_in(text: str) -> str:
+    """The one zone that a header such as 'Date Time, GMT-07:00' names, or nothing."""
+    found: list[str] = _IN_TEXT.findall(text)
+    return found[0] if len(set(found)) == 1 else ""
+
+
+def zone_text(offset: int) -> str:
+    """'UTC+09:30'."""
+    return f"UTC{iso_offset(offset)}" if offset else "UTC"
+
+
+def iso_offset(offset: int) -> str:
+    return f"{'-' if offset < 0 else '+'}{abs(offset) // HOUR:02}:{abs(offset) % HOUR // 60:02}"
