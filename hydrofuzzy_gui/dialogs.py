@@ -7,7 +7,10 @@ from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
-DATA_FILES = "Tables (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.xlsb *.ods);;All files (*)"
+DATA_FILES = (
+    "Tables and exports (*.csv *.tsv *.txt *.dat *.rdb *.zrx *.zrxp *.xlsx *.xlsm *.xls *.xlsb *.ods)"
+    ";;All files (*)"
+)
 
 
 class _Memory:

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import gc
 import io
 import json
 import math
@@ -31,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A Windows task that logs to a file has an encoding that lacks − and ³.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Reading makes millions of short-lived rows, and collecting after every 700 doubles its time.
+    gc.set_threshold(100_000)
     options = _parser().parse_args(arguments)
     try:
         options.command(options)

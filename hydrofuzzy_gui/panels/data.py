@@ -1,83 +1,98 @@
-"""The Data page: add files, see what was read, and say what each series is."""
+"""The Data page: add files, see what was understood, and prepare each series."""
 
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QScrollArea, QStackedWidget, QTabBar
 
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.records import free_name, possible_extension
+from hydrofuzzy.readers.memory import RECALLED, ChoiceMemory
 from hydrofuzzy.readers.options import Ambiguous, ReadOptions
-from hydrofuzzy.readers.table import Reading, read_table
-from hydrofuzzy.reports.data_views import preview_table, series_figure, series_notes, series_table
+from hydrofuzzy.readers.table import Pasted, Reading, Source, read_table
+from hydrofuzzy.reports import data_views as views
+from hydrofuzzy.series.hints import Hint, hints
 from hydrofuzzy.series.series import Series, of_quantity
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.studies.study import Kind
+from hydrofuzzy.wording import counted
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.panels.calculator import Calculator
+from hydrofuzzy_gui.panels.notes import Notes, Offer
 from hydrofuzzy_gui.panels.page import Page, Step
+from hydrofuzzy_gui.panels.reading import ReadingDialog
+from hydrofuzzy_gui.panels.series_tools import SeriesTools, menu_button
 from hydrofuzzy_gui.plots.card import FigureCard
+from hydrofuzzy_gui.plots.coverage import CoverageChart
+from hydrofuzzy_gui.plots.drag import StretchPicker
 from hydrofuzzy_gui.widgets.activity import Activity
-from hydrofuzzy_gui.widgets.basics import (
-    Choice,
-    ElidedLabel,
-    button,
-    column,
-    label,
-    literal,
-    named,
-    row,
-    styled,
-)
+from hydrofuzzy_gui.widgets.basics import Card, button, column, label, literal, named, row
 from hydrofuzzy_gui.widgets.table import TableCard
 
-_MOST_NOTES = 5
+_SETTING = "reading_choices"
+_File = tuple[Path | Pasted, ReadOptions | None]
+"""With no options, those kept for its source are used."""
 
 
 class DataPage(Page):
     works_without_data = True
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, settings: QSettings | None = None) -> None:
+        """Choices for reading files are kept in `settings`, or without it until the window closes."""
         super().__init__(
             document,
             "Check what was read",
-            "Drop a CSV, TSV or Excel file here, or press Add file.\n"
-            "It needs a column of dates and a column for each series, such as Flow (m³/s).",
+            "Drop a file here just as the agency or the logger exported it, or press Add file.\n"
+            "Your own CSV or Excel table needs a column of dates and a column for each series, "
+            "such as Flow (m³/s).\nCells copied from a spreadsheet can be pasted with Ctrl+V.",
         )
         self.kind: Kind | None = None
         """The kind of study that the first file should start, or None to tell from its series."""
-        self._waiting: list[tuple[Path, ReadOptions]] = []
-        self._asking: tuple[Path, ReadOptions] | None = None
-        self._row = 0
+        self._settings = settings
+        self._memory = ChoiceMemory(str(settings.value(_SETTING, "")) if settings else "")
+        self._waiting: list[_File] = []
+        self._asking: _File | None = None
+        self._pasted: dict[str, Pasted] = {}
+        self._row, self._plotted = 0, ("", 0)
         self.series_card, self.preview, self.figure = TableCard(), TableCard(), FigureCard()
+        self.tools = SeriesTools(self, lambda: self.figure.plot.x_range)
         self.series_card.view.row_chosen.connect(self._choose)
-        self._load_menu = QMenu(self)
-        self.load_button = styled(QPushButton("Compute load"), "menu")
-        self.load_button.setMenu(self._load_menu)
-        tools = button("Add file…", self.ask_for_file), self.load_button
-        for index, each in enumerate(
-            [*tools, button("Field sample calculator…", self.open_calculator)]
-        ):
+        self.series_card.body.addWidget(self.tools)
+        self.load_button = menu_button("Compute load")
+        adding = button("Add file…", self.ask_for_file), button("Paste", self.paste)
+        calculator = button("Field sample calculator…", self.open_calculator)
+        for index, each in enumerate([*adding, self.load_button, calculator]):
             self.series_card.tools.insertWidget(index, each)
-        self._name = ElidedLabel("heading")
-        self.quantity = Choice("Quantity", lambda quantity: self._describe(quantity, None))
-        self.unit = named(
-            QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert), "Unit"
-        )
-        self.unit.setMinimumWidth(130)
-        self.unit.activated.connect(self._take_unit)
-        if editor := self.unit.lineEdit():
-            editor.setPlaceholderText("unknown")
-            editor.editingFinished.connect(self._take_unit)
-        hint = label("This describes the values. It does not convert them.", "note")
-        remove = button("Remove series", self._remove)
-        self.series_card.body.addLayout(
-            row(self._name, label("is"), self.quantity, label("in"), self.unit, hint, None, remove)
-        )
+        QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self.paste)
+        self._picker = StretchPicker(self.figure.plot)
+        self._picker.picked.connect(self._take_stretch)
+        self.drag_button = button("Drag to leave out", self._toggle_dragging)
+        self.figure.tools.insertWidget(0, self.drag_button)
+        self.figure.tools.insertSpacing(1, 8)
+        self._dragging = False
+        self.coverage, self.notes = CoverageChart(), Notes()
+        bars = QScrollArea(widgetResizable=True)
+        bars.setWidget(self.coverage)
+        key = label("Blue has values, and pale is a gap. The share is of its own period.", "note")
+        self.tabs, stack = named(QTabBar(expanding=False, drawBase=False), "View"), QStackedWidget()
+        cards = self.figure, Card("Coverage", (bars, 1), key), self.preview
+        for text, card in zip(("Record", "Coverage", "First rows"), cards, strict=True):
+            self.tabs.addTab(text)
+            stack.addWidget(card)
+        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        about = Card("Notes", (self.notes, 1))
+        self.check_button = button("Check the reading…", self._check_source)
+        about.tools.addWidget(self.check_button)
         self.top.addWidget(Activity(self.worker, "Reading"))
-        self.set_body(column(self.series_card, (row((self.figure, 3), (self.preview, 2)), 1)))
+        below = row((column(self.tabs, (stack, 1), spacing=4), 2), (about, 1))
+        self.set_body(column(self.series_card, (below, 1)))
 
     @property
     def _series(self) -> Series:
@@ -87,44 +102,122 @@ class DataPage(Page):
         if path := dialogs.file_to_open(self, "Add a data file", dialogs.DATA_FILES):
             self.add_file(path)
 
-    def add_file(self, path: Path, options: ReadOptions | None = None) -> None:
-        self._waiting.append((path, options or ReadOptions()))
+    def paste(self) -> None:
+        if not (text := QApplication.clipboard().text()).strip():
+            self.banner.say(
+                "The clipboard holds no text. Copy the cells and their header.", "error"
+            )
+            return
+        taken = [*self._pasted, *(source.name for source in self.project.sources)]
+        name = free_name("Pasted table", taken)
+        self._pasted[name] = Pasted(name, text)
+        self.add_file(self._pasted[name])
+
+    def add_file(self, path: Path | Pasted, options: ReadOptions | None = None) -> None:
+        self._waiting.append((path, options))
         if not self.worker.busy:
             self._read_next()
 
     def _read_next(self) -> None:
-        if self._waiting:
-            self._asking = path, options = self._waiting.pop(0)
-            self.banner.say("")
-            self.worker.start(lambda progress: read_table(path, options), self._take_reading)
+        if not self._waiting:
+            return
+        self._asking = file, options = self._waiting.pop(0)
+        before, kind, memory = self.project, self.kind, self._memory
 
-    def _take_reading(self, reading: Reading) -> None:
-        self.edit(self.project.with_reading(reading, self.kind))
+        def work(progress: Progress) -> tuple[Reading, Project, Project]:
+            if options is None and isinstance(file, Path):
+                reading = memory.read(file, progress)
+            else:
+                reading = read_table(file, options, progress)
+            return reading, before, before.with_reading(reading, kind)
+
+        self.banner.say("")
+        self.worker.start(work, self._take_reading)
+
+    def _take_reading(self, outcome: tuple[Reading, Project, Project]) -> None:
+        reading, before, after = outcome
+        if self._asking and self._asking[1]:
+            self._remember(reading)
+        self._add(reading, after if before is self.project else None)
+
+    def _add(self, reading: Reading, ready: Project | None = None) -> None:
+        self._asking, before = None, self.project
+        after = ready or before.with_reading(reading, self.kind)
+        if len(after.series) > len(before.series):
+            self._row = len(before.series)
+        self.edit(after)
         self._read_next()
+        if not self.worker.busy and not self.banner.text:
+            self._announce(before, reading)
+
+    def _announce(self, before: Project, reading: Reading) -> None:
+        if pair := possible_extension(before.all_records, self.project.all_records):
+            question = (
+                f"“{pair[1]}” was added as a series of its own, since the files do not say that it "
+                f"is from the same station as “{pair[0]}”."
+            )
+            self.banner.say(question, "info", {"It is: join them": partial(self.tools.join, *pair)})
+        elif recalled := [note for note in reading.source.notes if note.startswith(RECALLED)]:
+            check = partial(self._check, self.project.sources[-1])
+            self.banner.say(f"{reading.source.name}: {recalled[0]}", "info", {"Check…": check})
+
+    def _remember(self, reading: Reading) -> None:
+        self._memory.keep(reading)
+        if self._settings:
+            self._settings.setValue(_SETTING, self._memory.text)
 
     def show_refusal(self, refusal: Refusal) -> None:
-        if isinstance(refusal, Ambiguous) and self._asking:
+        asking, self._asking = self._asking, None
+        look = {"Look at the file…": partial(self._look, asking)} if asking else {}
+        if isinstance(refusal, Ambiguous) and asking:
             answers = {
-                meaning: partial(self._answer, {refusal.option: choice})
-                for choice, meaning in refusal.choices.items()
+                meaning: partial(self._answer, asking, {refusal.option: choice})
+                for choice, meaning in list(refusal.choices.items())[:4]
             }
-            self.banner.say(str(refusal), "warning", answers)
+            self.banner.say(str(refusal), "warning", answers | look)
         else:
             unread = ", ".join(path.name for path, _ in self._waiting)
             self._waiting.clear()
-            self.banner.say(
-                f"{refusal} Not read after it: {unread}." if unread else str(refusal), "error"
-            )
+            text = f"{refusal} Not read after it: {unread}." if unread else str(refusal)
+            self.banner.say(text, "error", look)
 
-    def _answer(self, answer: dict[str, Any]) -> None:
-        if self._asking:
-            path, options = self._asking
-            self._waiting.insert(0, (path, replace(options, **answer)))
-            self._read_next()
+    def _answer(self, asking: _File, answer: dict[str, Any]) -> None:
+        self._waiting.insert(0, (asking[0], replace(asking[1] or ReadOptions(), **answer)))
+        self._read_next()
+
+    def _look(self, asking: _File) -> None:
+        dialog = ReadingDialog(self, asking[0], asking[1] or ReadOptions())
+        dialog.chosen.connect(partial(self._take_checked, None))
+        dialog.open()
+
+    def _sources(self, series: Series) -> list[Source]:
+        parts = [series] if series.computed_from else self.project.record(series.name).parts
+        return [s for s in self.project.sources if any(part.source == s.name for part in parts)]
+
+    def _check_source(self) -> None:
+        self._check(self._sources(self._series)[-1])
+
+    def _check(self, source: Source) -> None:
+        dialog = ReadingDialog(
+            self, self._pasted.get(source.name) or Path(source.path), source.options
+        )
+        dialog.chosen.connect(partial(self._take_checked, source.name))
+        dialog.open()
+
+    def _take_checked(self, replaces: str | None, reading: Reading, remember: bool) -> None:
+        if remember:
+            self._remember(reading)
+        with self.refusals_shown():
+            if replaces is None:
+                self._add(reading)
+            else:
+                self.edit(self.project.with_correction(replaces, reading))
 
     def reset(self) -> None:
         super().reset()
         self.kind, self._waiting, self._asking, self._row = None, [], None, 0
+        self._pasted, self._plotted = {}, ("", 0)
+        self._set_dragging(False)
 
     def refresh(self) -> None:
         data = self.project.series
@@ -133,61 +226,105 @@ class DataPage(Page):
             self.set_main("Add file…", self.ask_for_file)
             return
         self.set_next(Step.SCENARIOS)
-        self._row = min(self._row, len(data) - 1)
-        self.series_card.show_table(series_table(data), most_rows=6)
-        self.preview.show_table(preview_table(data))
-        self.series_card.view.select(self._row)
-        self._choose(self._row)
+        row = min(self._row, len(data) - 1)
+        view = self.series_card.view
+        view.blockSignals(True)
+        self.series_card.show_table(views.series_table(data), most_rows=5)
+        view.select(row)
+        view.blockSignals(False)
+        self.preview.show_table(views.preview_table(data))
+        self.coverage.show_bars([views.coverage(series) for series in data])
+        self._choose(row)
         self._offer_loads()
-        notes = [
-            f"{s.name}: {text}"
-            for s in self.project.sources
-            for text in (s.credit, *s.notes)
-            if text
-        ]
-        notes = [note for series in data for note in series_notes(series)] + notes
-        more = [f"There are {len(notes) - _MOST_NOTES} more notes in the report."]
-        self.banner.say(" ".join(notes[:_MOST_NOTES] + more * (len(notes) > _MOST_NOTES)))
+        self.banner.say(views.clock_caution(data), "warning")
 
     def _choose(self, row: int) -> None:
         self._row = row
-        series = self._series
-        self._name.setText(series.name)
-        self.quantity.offer(((each, each.label) for each in Quantity), series.quantity)
-        self.unit.clear()
-        self.unit.addItems(series.quantity.units)
-        self.unit.setCurrentIndex(self.unit.findText(series.unit))
-        self.unit.setEditText(series.unit)
-        for control in (self.quantity, self.unit):
-            control.setEnabled(not series.computed_from)
-        self.figure.show_figure(series_figure(series))
+        series, project = self._series, self.project
+        imported = project.imported(series.name)
+        self.tools.show_series(series, imported)
+        self.drag_button.setEnabled(not series.computed_from)
+        found: list[Hint] = []
+        if series.computed_from:
+            self._set_dragging(False)
+            figure, own = views.series_figure(series), series
+        else:
+            own = project.at_own_times(series.name)
+            found, left_out = hints(own), project.record(series.name).left_out(imported)
+            figure = views.checking_figure(
+                own if self._dragging else series, imported, left_out, found
+            )
+        plotted, self._plotted = (
+            self._plotted,
+            (series.name, hash(imported.times[[0, -1]].tobytes())),
+        )
+        self.figure.show_figure(figure, keep_zoom=plotted == self._plotted)
+        sources = self._sources(series)
+        self.check_button.setVisible(any(s.path or s.name in self._pasted for s in sources[-1:]))
+        doubts = [
+            Offer(
+                f"{hint.label}? {counted(int(hint.rows.sum()), 'value')}, {hint.rule}.",
+                "Leave out…",
+                partial(self._leave_out_hinted, hint, own),
+            )
+            for hint in found
+        ]
+        self.notes.show_notes(
+            [
+                ("Worth a look", doubts),
+                ("Prepared", [] if series.computed_from else self._steps_back(series)),
+                ("This series", views.series_notes(series)),
+                *((s.name, [text for text in (s.credit, *s.notes) if text]) for s in sources),
+            ]
+        )
+
+    def _leave_out_hinted(self, hint: Hint, series: Series) -> None:
+        self.tools.leave_out(hint.exclusion(series))
+
+    def _steps_back(self, series: Series) -> list[Offer]:
+        recipe, prepare = self.project.record(series.name).recipe, self.tools.prepare
+        offers = [
+            Offer(
+                f"Left out: values {item.which}.",
+                "Put back",
+                partial(prepare, leave_out=recipe.leave_out[:at] + recipe.leave_out[at + 1 :]),
+            )
+            for at, item in enumerate(recipe.leave_out)
+        ]
+        if recipe.resampling:
+            text = f"Resampled to {series.step.describe()}."
+            offers.append(Offer(text, "Take back", partial(prepare, resampling=None)))
+        if recipe.matching:
+            text = f"Matched to “{recipe.matching.sensor}”."
+            offers.append(Offer(text, "Take back", partial(prepare, matching=None)))
+        return offers
+
+    def _set_dragging(self, dragging: bool) -> None:
+        self._dragging = dragging
+        self._picker.set_active(dragging)
+        self.drag_button.setText(
+            "Now drag over the plot, or cancel" if dragging else "Drag to leave out"
+        )
+
+    def _toggle_dragging(self) -> None:
+        self._set_dragging(not self._dragging)
+        self._choose(self._row)
+
+    def _take_stretch(self, start: float, end: float) -> None:
+        self._toggle_dragging()
+        self.tools.leave_out_stretch(start, end)
 
     def _offer_loads(self) -> None:
-        self._load_menu.clear()
-        data = self.project.series
-        for concentration in of_quantity(data, Quantity.CONCENTRATION):
-            for flow in of_quantity(data, Quantity.DISCHARGE):
+        menu, data = self.load_button.menu(), self.project.series
+        menu.clear()
+        for concentration in of_quantity(data, Quantity.CONCENTRATION)[:10]:
+            for flow in of_quantity(data, Quantity.DISCHARGE)[:10]:
                 action = partial(self._compute_load, concentration.name, flow.name)
-                self._load_menu.addAction(literal(f"{concentration.name} × {flow.name}"), action)
-        self.load_button.setVisible(not self._load_menu.isEmpty())
+                menu.addAction(literal(f"{concentration.name} × {flow.name}"), action)
+        self.load_button.setVisible(not menu.isEmpty())
 
     def _compute_load(self, concentration: str, discharge: str) -> None:
-        with self.refusals_shown():
-            self.edit(self.project.with_load(concentration, discharge))
-
-    def _take_unit(self) -> None:
-        if self.project.series:
-            self._describe(self._series.quantity, self.unit.currentText().strip())
-
-    def _describe(self, quantity: Quantity, unit: str | None) -> None:
-        series = self._series
-        unit = series.unit if unit is None else unit
-        if (quantity, unit) != (series.quantity, series.unit):
-            self.edit(self.project.with_description(series.name, quantity, unit))
-
-    def _remove(self) -> None:
-        with self.refusals_shown():
-            self.edit(self.project.without_series(self._series.name))
+        self.tools.change(lambda project: project.with_load(concentration, discharge))
 
     def open_calculator(self) -> None:
         (self.findChild(Calculator) or Calculator(self)).show()

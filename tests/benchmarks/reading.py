@@ -13,13 +13,11 @@ from pathlib import Path
 import numpy as np
 
 READ = """
-import pathlib, re, sys, time
-from hydrofuzzy.errors import Refusal
-from hydrofuzzy.readers.table import read_table
-try:
-    result = f"{sum(s.count for s in read_table(pathlib.Path(sys.argv[1])).series):,} values"
-except Refusal as refusal:
-    result = str(refusal)[:70]
+import io, pathlib, re, sys, time
+from hydrofuzzy.cli import main
+sys.stdout = sys.stderr = output = io.StringIO()
+main(["inspect", sys.argv[1]])
+sys.stdout, result = sys.__stdout__, " ".join(output.getvalue().split())[:70]
 status = pathlib.Path("/proc/self/status")
 peak = int(re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1]) / 1000 if status.exists() else 0
 print(f"{time.process_time():5.1f} s {peak:5.0f} MB  {result}")

@@ -1,4 +1,4 @@
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import openpyxl
@@ -6,23 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hydrofuzzy.errors import Refusal
+from hydrofuzzy.errors import Cancelled, Refusal
+from hydrofuzzy.progress import Progress
 from hydrofuzzy.readers import cells
 from hydrofuzzy.readers.options import Ambiguous, ReadOptions
-from hydrofuzzy.readers.table import read_table
+from hydrofuzzy.readers.table import Pasted, read_table
 
 DAYS = [date(2020, 1, 30) + timedelta(n) for n in range(5)]
 FLOWS = [1234.5, 987.25, 0.125, 20000.0, 7.0]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text, encoding="utf-8", **options):
-        path = tmp_path / "gauge.csv"
-        path.write_bytes(text.encode(encoding))
-        return read_table(path, ReadOptions(**options))
-
-    return read
 
 
 def table(separator=",", day="{:%Y-%m-%d}", number=str, header=("Date", "Flow (m³/s)")):
@@ -70,6 +61,30 @@ SAVED = {
     "newest first": "".join([LINES[0], *reversed(LINES[1:])]),
     "pasted twice": table() + table(),
     "flags": table(number="{},A".format, header=("Date", "Flow (m³/s),Flag")),
+    "bracketed units": table(header=("Date", "Flow\n(yyyy-mm-dd),(m3/s)")),
+    "unit in the title": "Station no: 12\nUnit: m3/s\n" + table(header=("Date", "Flow")),
+    "unit in the cells": table(number="{} m3/s".format, header=("Date", "Flow")),
+    "declared separator": "sep=;\n" + table(";"),
+    "tabs and decimal commas": table("\t", number=european),
+    "swiss thousands": table(";", number=lambda q: f"{q:,}".replace(",", "'")),
+    "numbers as text": table(number="'{}".format),
+    "full-width figures": table(number=lambda q: str(q).replace("7", "７")),
+    "all quoted": table(day='"{:%Y-%m-%d}"', number='"{}"'.format),
+    "padded": table(" , "),
+    "comments": "# made by hand, 2024\n" + table().replace("0.125\n", "0.125\n# new gauge, 2\n"),
+    "remark after one row": table().replace("1234.5\n", "1234.5\n,sensor replaced\n"),
+    "row numbers": table(day="{0.day},{0:%Y-%m-%d}", header=(",Date", "Flow (m³/s)")),
+    "weekday": table(day='"{:%A, %d %B %Y}"'),
+    "german months": table(";", "{:%d. %B %Y}").replace("uary", "uar"),
+    "month word in a column": table(day="{:%d,%b,%Y}", header=("Day,Month,Year", "Q (m3/s)")),
+    "day of the year": table(day="{:%Y,%j}", header=("year,doy", "Q (m3/s)")),
+    "parts beside the date": table(day="{0},{0.year}", header=("Date,Year", "Q (m3/s)")),
+    "midnight": table(day="{:%Y-%m-%d} 00:00:00.000"),
+    "24:00": table(day="{}").replace("2020-01-30", "2020-01-29 24:00"),
+    "edit date first": table(day="2024-05-01,{}", header=("Modified,Date", "Q (m3/s)")),
+    "long": table(number="Flow,{},m3/s".format, header=("Date", "Parameter,Value,Unit")),
+    "value first": "".join(",".join(reversed(r.split(","))) + "\n" for r in table().splitlines()),
+    "spaces, unit apart": table(" "),
     "unnamed dates": table(header=("", "Flow (m³/s)")),
 }
 
@@ -140,6 +155,12 @@ def test_repeats_that_disagree_are_left_out_and_listed(read):
     ("rows", "last"),
     [
         ("date,time,q\n2020-01-01,23:00,1\n2020-01-01,24:00,2", "2020-01-02T00:00"),
+        ("date,hour,q\n2020-01-01,23,1\n2020-01-01,24,2", "2020-01-02T00:00"),
+        ("date,time,q\n20200101,830,1\n20200101,930,2", "2020-01-01T09:30"),
+        ("time,date,q\n9 AM,2020-01-01,1\n10 AM,2020-01-01,2", "2020-01-01T10:00"),
+        ("date,time,q\n43831,0.5,1\n43831,0.541667,2", "2020-01-01T13:00"),
+        ("time,q\n43831.5,1\n43831.54167,2", "2020-01-01T13:00"),
+        ("YY MM DD hh mm q\n2020 1 1 8 5 1\n2020 1 1 9 5 2", "2020-01-01T09:05"),
         ("time,q\n1/13/2020 11:00 AM,1\n1/13/2020 12:00 PM,2", "2020-01-13T12:00"),
         ("time,q\n2020-03-08T01:00-05:00,1\n2020-03-08T03:00-04:00,2", "2020-03-08T02:00"),
     ],
@@ -164,6 +185,12 @@ def test_times_of_day(read, rows, last):
         ("date;q\n2020-01-01;1,5\n2020-01-02;2.5\n", "mixes decimal"),
         ("date,q\n2020-12-01,1\n13/01/2020,2\n", "two ways"),
         ('date,q\n2020-01-01,"1\n2020-01-02,2\n2020-01-03,3\n', "quotation mark in row 2"),
+        ("date,q,date 2,h\n2020-01-01,1,2020-01-05,2\n2020-01-02,1,2020-01-06,2\n", "side by side"),
+        ("date,q (m3/s)\n2020-01-01,1 cfs\n2020-01-02,2\n", "mixes the units"),
+        ("date,q\n2020-01-01 25:00,1\n", "not a time of day"),
+        ("date,q\n2020-01-01 09:00 IST,1\n", "time zone that is not known"),
+        ("date,q\n2020-01-01,-999\n2020-01-02,-999\n", "no valid values"),
+        ("year,month,day,q\n2020,1,1,5\n2020,13,1,6\n", "not a real date"),
         (table() + "Date,Stage\n2021-01-01,2\n", "second table"),
         (table() + table(number=lambda q: str(q + 1)), "column of its own"),
     ],
@@ -201,3 +228,110 @@ def test_workbooks(tmp_path):
     path.write_bytes(b"no workbook")
     with pytest.raises(Refusal, match="not a workbook"):
         read_table(path)
+
+
+def test_a_workbook_with_times_of_day_and_numbers_that_look_like_thousands(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "gauge.xlsx"
+    for column, name in enumerate(["Date", "Time", "Stage (m)"], 3):
+        book.active.cell(4, column, name)
+    for hour, stage in enumerate([1.234, 987, "2,5"]):
+        book.active.append([None, None, date(1955, 1, 1), time(hour, 30), stage])
+    book.save(path)
+    reading = read_table(path)
+    assert reading.series[0].values.tolist() == [1.234, 987, 2.5]
+    assert reading.series[0].times[-1] == np.datetime64("1955-01-01T02:30")
+    assert reading.account.understood.header_row == 4
+
+
+def test_pasted_cells_need_no_header():
+    (q,) = read_table(Pasted("Pasted", "13/01/2020\t1,5\r\n14/01/2020\t2\r\n")).series
+    assert (q.values.tolist(), q.source) == ([1.5, 2], "Pasted")
+
+
+@pytest.mark.parametrize("key", ["Station", "River"])
+def test_a_long_table_gives_a_series_for_each_name(read, key):
+    rows = "".join(f"{d},Hope,{q}\n{d},Yale,{2 * q}\n" for d, q in zip(DAYS, FLOWS, strict=True))
+    hope, yale = read(f"Date,{key},Flow (cfs)\n" + rows.replace("Hope", "HOPE", 1)).series
+    assert (hope.values.tolist(), (yale.values / 2).tolist()) == (FLOWS, FLOWS)
+    assert ("Yale" in yale.name, yale.unit) == (True, "ft³/s")
+
+
+def test_stations_named_above_their_columns(read):
+    text = ",Hope,,Yale,\nDate,Q,H,Q,H\n,m3/s,m,cfs,ft\n2020-01-01,1,2,3,4\n"
+    found = [(s.name, s.unit, s.values[0]) for s in read(text).series]
+    assert found == [
+        ("Hope Q", "m³/s", 1),
+        ("Hope H", "m", 2),
+        ("Yale Q", "ft³/s", 3),
+        ("Yale H", "ft", 4),
+    ]
+
+
+@pytest.mark.parametrize("padding", ["", "-999", "0"])
+@pytest.mark.parametrize(
+    ("start", "day", "month"),
+    [
+        ("Year,Month", "{}", "2021,{}"),
+        ("Year,Month", "d{:02}", "2021,{}"),
+        ("Month", "{}", "2021-0{}"),
+    ],
+)
+def test_a_column_for_each_day_of_the_month(read, start, day, month, padding):
+    text = f"{start},{','.join(day.format(d) for d in range(1, 32))},Total\n"
+    for m, length in ((1, 31), (2, 28), (3, 31)):
+        cells = [str(100 * m + d) if d <= length else padding for d in range(1, 32)]
+        text += f"{month.format(m)},{','.join(cells)},5\n"
+    (q,) = read(text).series
+    assert q.values.tolist() == [100 * t.month + t.day for t in q.times.tolist()]
+    assert q.count == 90
+    with pytest.raises(Refusal, match=r"2021-0?2-29” in row 3 is not a real date"):
+        read(text.replace(f"228,{padding}", "228,229"))
+
+
+def test_a_column_for_each_month(read):
+    text = "Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec,Annual\n"
+    (q,) = read(text + f"1999,{','.join(map(str, range(1, 14)))}\n").series
+    assert q.values.tolist() == [t.month for t in q.times.tolist()] == list(range(1, 13))
+
+
+def test_each_guess_can_be_corrected(read):
+    text = "a|b\nwhen|Year|code|q\n2020-01-01|1|3|-5\n2020-01-02|2|4|99999\n2020-01-03|3|4|2\n"
+    assert [(s.name, s.count) for s in read(text).series] == [("q", 2)]
+    choices = {"missing": [-5], "not_missing": [99999], "columns": {"Year": "value"}}
+    year, q = read(text, separator="bar", header_row=2, **choices).series
+    assert (year.count, q.values[q.valid].tolist()) == (3, [99999, 2])
+    with pytest.raises(Refusal, match="no column “Q”"):
+        read(text, columns={"Q": "ignore"})
+
+
+def test_skipped_rows_are_listed_with_their_reasons(read):
+    reading = read("Fraser\n" + table() + "Total,5\nChecked by hand\n")
+    reasons = {1: "the heading", 8: "a total or other summary", 9: "a remark with no date"}
+    assert reading.account.skipped == reasons
+
+
+def test_faults_far_down_a_long_file_are_found_and_reading_can_be_cancelled(read, tmp_path):
+    times = np.datetime64("2001-01-01T00:00") + 15 * np.arange(30_000)
+    text = "time,q\n" + "".join(f"{t},{n}\n" for n, t in enumerate(times))
+    with pytest.raises(Refusal, match="Row 25002 has values, but no date"):
+        read(text.replace(f"{times[25_000]},", ","))
+    np.testing.assert_equal(read(text).series[0].values, np.arange(30_000))
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        read_table(tmp_path / "gauge.csv", progress=progress)
+
+
+@given(
+    st.binary(max_size=200)
+    | st.text('0123456789-/:.,;\n\t" datemonthyr#', max_size=200).map(str.encode),
+    st.integers(0, 120),
+)
+def test_a_damaged_file_is_read_or_refused(tmp_path_factory, damage, at):
+    path, clean = tmp_path_factory.mktemp("data") / "a.csv", table().encode()
+    path.write_bytes(clean[:at] + damage + clean[at:])
+    try:
+        outcome = str(read_table(path).source.name)
+    except Refusal as refusal:
+        outcome = str(refusal)
+    assert outcome.startswith("a.csv")

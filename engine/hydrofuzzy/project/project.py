@@ -1,7 +1,7 @@
 """A project: data, studies and their results. It is immutable, and each change gives a new one."""
 
 import contextlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -107,6 +107,14 @@ class Project:
         series = find(self.series, name)
         return series if series.computed_from else self.record(name).imported(self.clock)
 
+    def at_own_times(self, name: str) -> Series:
+        """The series before it was resampled or matched, which is when values are left out."""
+        record = self.record(name)
+        recipe = replace(record.recipe, resampling=None, matching=None)
+        if recipe == record.recipe:
+            return find(self.series, name)
+        return replace(record, recipe=recipe).prepared(self.clock, ())
+
     @property
     def clock(self) -> int | None:
         """Seconds by which the station's clock is ahead of UTC, if any file says."""
@@ -181,15 +189,15 @@ class Project:
             raise Refusal(f"That would leave “{name}” with no values.")
         return project
 
-    def with_resampling(self, names: Collection[str], rule: Resampling | None) -> "Project":
+    def with_resampling(self, rules: Mapping[str, Resampling]) -> "Project":
         """All at once, so that a load computed from two of them survives."""
         records = (
-            replace(r, recipe=replace(r.recipe, resampling=rule, matching=None))
-            if r.name in names
+            replace(r, recipe=replace(r.recipe, resampling=rules[r.name], matching=None))
+            if r.name in rules
             else r
             for r in self.all_records
         )
-        return self.with_records(list(records))._completed(names)
+        return self.with_records(list(records))._completed(rules)
 
     def with_joined(self, name: str, other: str) -> "Project":
         """Make `other` a part of the series `name`."""

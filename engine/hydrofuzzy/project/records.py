@@ -9,7 +9,7 @@ from pathlib import PurePath
 import numpy as np
 
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.series.joining import continues, has_hours, is_same_station, station_clock
+from hydrofuzzy.series.joining import can_join, continues, has_hours, is_same_station, station_clock
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.resampling import Matching
 from hydrofuzzy.series.series import Series, of_quantity
@@ -114,3 +114,18 @@ def with_samples_matched(
                 matched.prepared(clock_of(records), [sensor])
                 result[record.name] = matched
     return list(result.values())
+
+
+def possible_extension(before: Sequence[Record], after: Sequence[Record]) -> tuple[str, str] | None:
+    """An old and a new series that only the user can tell to be from one station."""
+    names = {record.name for record in before}
+    for new in (record for record in after if record.name not in names):
+        for old in before:
+            one, other = old.parts[0], new.parts[0]
+            if (
+                one.name == other.name
+                and not (one.station and other.station)
+                and can_join(one, other)
+            ):
+                return old.name, new.name
+    return None

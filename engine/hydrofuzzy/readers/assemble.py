@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,11 +21,18 @@ from hydrofuzzy.readers.column import Codes
 from hydrofuzzy.readers.dates import resolve, stated_order
 from hydrofuzzy.readers.layout import Layout
 from hydrofuzzy.readers.naming import Found, describe
-from hydrofuzzy.readers.numbers import Numbers, decimal_marks, markers, parse_column, parse_number
+from hydrofuzzy.readers.numbers import (
+    Numbers,
+    Remark,
+    decimal_marks,
+    markers,
+    parse_column,
+    parse_number,
+)
 from hydrofuzzy.readers.options import ReadOptions, Role
-from hydrofuzzy.readers.roles import column_roles, flag_columns
+from hydrofuzzy.readers.roles import flag_columns
 from hydrofuzzy.series.series import Flag, FlagKind, Series
-from hydrofuzzy.series.units import known_unit
+from hydrofuzzy.series.units import known_unit, recognise
 from hydrofuzzy.series.zones import zone_in
 from hydrofuzzy.wording import counted, listed, quoted, time_text
 
@@ -51,12 +59,18 @@ class Table:
     """One table of a file, read into series."""
 
     def __init__(
-        self, layout: Layout, body: Body, grid: Grid, options: ReadOptions, progress: Progress
+        self,
+        layout: Layout,
+        body: Body,
+        roles: dict[int, Role],
+        grid: Grid,
+        options: ReadOptions,
+        progress: Progress,
     ) -> None:
         self._layout, self._body, self._options = layout, body, options
         self._format, self._progress = grid.format, progress
         self._codes: dict[int, tuple[Codes, list[str]]] = {}
-        self.roles = column_roles(layout, body, grid.format)
+        self.roles = roles
         about_time = " ".join(
             f"{layout.names[c]} {layout.units[c]}" for c in layout.stamps.columns.values()
         )
@@ -122,9 +136,7 @@ class Table:
         keys = self._having(*_KEYS)
         combined = np.zeros(len(self.dates.seconds), np.int64)
         for column in keys:
-            codes, texts = self._coded(column)
-            if self.roles[column] == "unit" or self._is_activity(column):
-                codes, texts = self._codes[column] = self._evened(column)
+            codes, texts = self._codes[column] = self._evened(column)
             if len(texts) > 1:
                 combined = np.unique(combined * len(texts) + codes, return_inverse=True)[1]
         if combined.max() >= MAX_SERIES:
@@ -140,16 +152,18 @@ class Table:
             groups.append(_Group(rows, cells, clock, *np.unique(clock.times, return_inverse=True)))
         return sorted(groups, key=lambda group: int(group.rows[0]))
 
-    def _is_activity(self, column: int) -> bool:
-        return self._format.samples and self._layout.names[column].endswith("TypeCode")
-
     def _evened(self, column: int) -> tuple[Codes, list[str]]:
         """Without the differences that do not make another series."""
         codes, texts = self._coded(column)
-        if self._is_activity(column):
+        if len(texts) > MAX_SERIES:
+            return codes, texts
+        if self._format.samples and self._layout.names[column].endswith("TypeCode"):
             evened = ["quality control" * ("quality control" in text.lower()) for text in texts]
-        else:
+        elif self.roles[column] == "unit":
             evened = [known_unit(text) or text for text in texts]
+        else:
+            spellings: dict[str, str] = {}
+            evened = [spellings.setdefault(_folded(text), text) for text in texts]
         distinct = list(dict.fromkeys(evened))
         codes = np.array([distinct.index(text) for text in evened], np.int32)[codes]
         if self.roles[column] == "unit" and "" in distinct:
@@ -183,7 +197,7 @@ class Table:
         odd = {
             remark.text: rows
             for remark, rows in numbers.remarks.items()
-            if not remark.bound and not remark.is_flag and re.search(r"\d", remark.text)
+            if remark == Remark(remark.text) and re.search(r"\d", remark.text)
         }
         many = max(2, 0.05 * np.isfinite(numbers.values).sum())
         if len(odd) > many and not self._format.samples:
@@ -201,12 +215,15 @@ class Table:
         for marker in markers(values, declared, self._options.not_missing):
             marks[f"the missing-value marker {marker:.10g}", "missing", None] = values == marker
             values[values == marker] = np.nan
+        units = set()
         for remark, rows in numbers.remarks.items():
             at = np.searchsorted(group.rows, rows).clip(max=len(values) - 1)
             if not len(at := at[group.rows[at] == rows]):
                 continue
             if remark.bound:
                 marks[_beyond(remark.bound, remark.limit)][at] = True
+            elif remark.is_unit:
+                units.add(remark.text)
             elif remark.is_flag:
                 for word in vocabularies.flag_words(remark.text, self._meanings, ""):
                     marks[word, "quality", None][at] = True
@@ -221,7 +238,18 @@ class Table:
             values[where] = np.nan
         merged, conflicts = self._merged(name, values, group)
         flags = _flags(marks, group, np.isfinite(merged)) + conflicts
-        return Series(name, group.times, merged, flags=flags, utc_offset=group.clock.offset)
+        unit = self._unit_in_cells(column, group, units)
+        return Series(
+            name, group.times, merged, unit=unit, flags=flags, utc_offset=group.clock.offset
+        )
+
+    def _unit_in_cells(self, column: int, group: _Group, units: set[str]) -> str:
+        name = self._layout.names[column]
+        stated = {group.cells[c] for c in self._having("unit")}
+        stated.add(recognise(name, self._layout.units[column])[1])
+        if units and len(mixed := (units | stated) - {""}) > 1:
+            raise Refusal(f"Column “{name}” mixes the units {quoted(sorted(mixed))}.")
+        return "".join(units)
 
     @cached_property
     def _meanings(self) -> dict[str, str]:
@@ -277,6 +305,12 @@ class Table:
             f"repeated rows disagree, so none is used ({cases}{'; …' * int(differ.sum() > 5)})"
         )
         return np.where(differ, np.nan, low), (Flag(meaning, group.times[differ], "missing"),)
+
+
+def _folded(name: str) -> str:
+    """Letter case, spacing and a full stop do not make another station."""
+    words = unicodedata.normalize("NFKC", name).casefold().strip(".\0 ").split()
+    return vocabularies.plain_code(" ".join(words))
 
 
 def _beyond(bound: str, limit: float | None) -> _Mark:

@@ -58,7 +58,10 @@ def read_body(
     undated: list[Numbered] = []
     while not rest and (chunk := list(itertools.islice(rows, _CELLS_AT_ONCE // width + 200))):
         tick()
-        cells = [row if len(row) == width else (row + [""] * width)[:width] for _, row in chunk]
+        cells = [row for _, row in chunk]
+        is_ragged = set(map(len, cells)) != {width}
+        if is_ragged:
+            cells = [row if len(row) == width else (row + [""] * width)[:width] for row in cells]
         table = list(zip(*cells, strict=True))
         texts = layout.stamps.combine(dict(enumerate(table)))
         fields = scan(texts, layout.stamps.numeric)
@@ -77,8 +80,8 @@ def read_body(
             if number < numbers[-1]:
                 skipped.add(number, _why_skipped(number, row, layout, inside=True))
         undated = [item for item in undated if item[0] > numbers[-1]]
-        for (number, row), is_dated in zip(chunk, dated.tolist(), strict=True):
-            if len(row) != width and is_dated:
+        for number, row in itertools.compress(chunk, dated.tolist() if is_ragged else ()):
+            if len(row) != width:
                 _check_width(number, row, layout, grid)
         if not dated.all():
             table = [tuple(itertools.compress(column, dated.tolist())) for column in table]

@@ -118,7 +118,7 @@ FORMATS = (
         roles={
             "station": "ID|STATION_NUMBER",
             "variable": "PARAM|Parameter.*",
-            "flag": r"SYM\b.*|.*Symbol.*|Approval.*|Grade.*|Qualifier.*|QA/QC.*",
+            "flag": r"Flag|SYM\b.*|.*Symbol.*|Approval.*|Grade.*|Qualifier.*|QA/QC.*",
             "ignore": r"TYPE|FULL_MONTH|NO_DAYS|MONTHLY_\w+|FIRST_DAY_\w+|MIN|MAX",
         },
         flags=words.CANADIAN_FLAGS,
@@ -290,7 +290,7 @@ FORMATS = (
         "Campbell TOA5",
         r"\A\W*TOA5\W",
         last_title=r"(TIMESTAMP|TMSTAMP)\t",
-        facts={"station": r"\ATOA5\t([^\t]+\t[^\t]+\t[^\t]+)"},
+        facts={"station": r"\ATOA5\t([^\t\n]+\t[^\t\n]+\t[^\t\n]+)"},
         markers=(-7999, 7999, -6999),
     ),
     Format(

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hydrofuzzy.readers import vocabularies
@@ -43,12 +43,14 @@ def describe(
     station = " ".join(cells("station")) or facts.get("station", "")
     variable = " ".join(cells("variable"))
     name, unit = _LOGGER_NOTE.sub("", header), "".join(cells("unit")[:1]) or layout.units[column]
+    unit = unit or series.unit
+    stated = facts.get("name", "")
+    stated = variable or (stated.capitalize() if stated.isupper() and len(stated) > 8 else stated)
     if _ONLY_VALUE.fullmatch(header):
-        name = variable or facts.get("name") or header
+        name = stated or header
         unit = unit or recognise(header)[1]
-    elif variable or "name" in facts:
-        name = f"{variable or facts['name']}, {header}"
-    name = name.capitalize() if format.signature and name.isupper() and len(name) > 8 else name
+    elif stated:
+        name = f"{stated}, {header}"
     known = format.variables.get(vocabularies.plain_code(variable or header))
     if known := known or vocabularies.usgs_column(header, layout.heading, format.variables):
         name, unit = known[0], unit or known[1]
@@ -83,19 +85,19 @@ def named_apart(found: Sequence[Found]) -> list[Found]:
     if len({item.series.station for item in found}) > 1:
         found = [_renamed(item, f"{item.series.station} {item.series.name}") for item in found]
 
-    def extend(detail: Callable[[Found, int], str]) -> None:
+    def extend(details: Sequence[str]) -> None:
         alike = defaultdict(list)
         for index, item in enumerate(found):
             alike[item.series.name].append(index)
         for name, indexes in alike.items():
-            texts = [detail(found[index], place) for place, index in enumerate(indexes)]
+            texts = [details[index] for index in indexes]
             for index, text in zip(indexes, texts, strict=True):
                 if text and len(set(texts)) > 1:
                     found[index] = _renamed(found[index], f"{name} ({text})")
 
     for level in range(max((len(item.details) for item in found), default=0)):
-        extend(lambda item, _, at=level: "".join(item.details[at : at + 1]))  # type: ignore[misc]
-    extend(lambda _, place: str(place + 1))
+        extend(["".join(item.details[level : level + 1]) for item in found])
+    extend([str(place) for place in range(1, len(found) + 1)])
     return found
 
 

@@ -14,6 +14,7 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.readers.column import TextColumn
 from hydrofuzzy.readers.options import Ambiguous, DecimalMark
+from hydrofuzzy.series.units import known_unit
 
 EXACT_POINT = "\u2024"
 """Stands for the point in a workbook's numbers, which no choice of decimal mark may change."""
@@ -31,9 +32,13 @@ def _pattern(mark: DecimalMark) -> str:
 
 
 def _line(pattern: str) -> str:
-    return rf"[ \t<>]*(?:{pattern})[ \t]*$"
+    return rf"[ \t<>']*(?:{pattern})(?:[ \t]*|[ ]?[A-DF-Za-df-z°%*(].*)$"
 
 
+# Full-width figures, and characters that take no room.
+_USUAL_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
+    (0, 0x200B, 0x200E, 0x200F, 0xFEFF)
+)
 _NUMBER = {mark: re.compile(_pattern(mark)) for mark in _MARKS}
 _ONLY = {
     mark: re.compile(rf"^(?!{_line(_pattern(other))}){_line(_pattern(mark))}", re.M)
@@ -41,7 +46,8 @@ _ONLY = {
 }
 _EITHER = re.compile("^" + _line(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}"), re.M)
 _WHOLE = re.compile("^" + _line(r"[1-9]\d*"), re.M)
-_ANNOTATED = re.compile(r"([<>≤≥]=?)? ?(.*?\d) ?(\*+|[A-JNP-Ze]|\([A-Za-z]\))?")
+_ANNOTATED = re.compile(r"([<>≤≥]=?)? ?([^a-z]*?\d)\s?([^\d\s.,].{0,11})?", re.I)
+_FLAG = re.compile(r"\*+|[ABDEPRSe]|\([A-Za-z]\)")
 _NOT_DETECTED = re.compile(r"n\.?d\.?|bdl|<.*|not detected|non-?detect|below .*limit", re.I)
 _SENTINEL = re.compile(r"-9{2,}\.(0|9+)|9{4,}\.(0|9+)|999\.9+|-(7{3,}|8{3,}|[67]999|3276[78])\.0")
 
@@ -56,6 +62,8 @@ class Remark:
     limit: float | None = None
     is_flag: bool = False
     """The cell has a value too, as in '12.5 E'."""
+    is_unit: bool = False
+    """As in '12.5 cfs'."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +76,8 @@ class Numbers:
 
 def _bare(cell: str) -> str:
     """Without the marks by which a spreadsheet is told that a number is text."""
-    return cell.strip().lstrip("'=").strip('"')
+    text = cell.translate(_USUAL_FORMS).strip().lstrip("'=").strip('"')
+    return f"-{text[:-1]}" if text.endswith("-") else text
 
 
 def is_number(cell: str) -> bool:
@@ -76,8 +85,10 @@ def is_number(cell: str) -> bool:
 
 
 def is_measurement(cell: str) -> bool:
-    """A number, with or without a flag or a < beside it."""
+    """A number, with or without a flag, a unit or a < beside it."""
     match = _ANNOTATED.fullmatch(cell)
+    if match and match[3] and not (_FLAG.fullmatch(match[3]) or known_unit(match[3])):
+        return is_number(cell)
     return is_number(cell) or bool(match and is_number(match[2]))
 
 
@@ -96,19 +107,18 @@ def _find(pattern: re.Pattern[str], column: TextColumn, needs: str = "") -> str:
 
 def _proof(column: TextColumn) -> dict[DecimalMark, str]:
     """For each mark, a cell that can only be read with it."""
-    found = {"point": _find(_ONLY["point"], column, ".,")}
-    has_commas = any("," in piece for piece in column.pieces)
-    # Without commas only 1.234.567 could speak for them, and the search is slow.
-    if has_commas or not found["point"]:
-        found["comma"] = _find(_ONLY["comma"], column, ".,")
-    return {mark: found[mark] for mark in _MARKS if found.get(mark)}
+    found = {mark: _find(_ONLY[mark], column, _MARKS[mark]) for mark in _MARKS}
+    # Only 1.234.567 can speak for a mark that is not there, and the search is slow.
+    if not any(found.values()):
+        found = {mark: _find(_ONLY[mark], column, ".,") for mark in _MARKS}
+    return {mark: example for mark, example in found.items() if example}
 
 
 def _asked(name: str, column: TextColumn, separator: str) -> DecimalMark:
     """The mark of a column in which no cell proves either."""
-    example = _find(_EITHER, column, ".,").lstrip("<> ")
-    if not example:
+    if not (match := re.search(r"[-\d.,]+", _find(_EITHER, column, ".,"))):
         return "point"
+    example = match[0]
     # Whole numbers beside nothing but three-figure groups suggest thousands: 987, 1.204.
     has_whole_numbers = bool(_find(_WHOLE, column))
     if "." in example:
@@ -163,7 +173,10 @@ def parse_column(column: TextColumn, mark: DecimalMark, progress: Progress) -> N
     for piece in column.pieces:
         progress.check()
         cells = piece.translate(plain).replace(EXACT_POINT, ".").split("\n")
-        values = np.fromiter(map(_quick, cells), float, len(cells))
+        try:
+            values = np.array(cells, float)
+        except ValueError:
+            values = np.fromiter(map(_quick, cells), float, len(cells))
         odd = [row for row in np.flatnonzero(~np.isfinite(values)).tolist() if cells[row]]
         cells = piece.split("\n") if odd else cells
         readings = {cell: _read_cell(cell, mark) for cell in {cells[row] for row in odd}}
@@ -185,7 +198,10 @@ def _read_cell(cell: str, mark: DecimalMark) -> tuple[float, Remark | None]:
     if match and math.isfinite(value := parse_number(match[2], mark)):
         if match[1]:
             return math.nan, Remark(cell, "<" if match[1][0] in "<≤" else ">", value)
-        return value, Remark(match[3].strip("()"), is_flag=True)
+        if _FLAG.fullmatch(match[3] or ""):
+            return value, Remark(match[3].strip("()"), is_flag=True)
+        if unit := known_unit(match[3] or ""):
+            return value, Remark(unit, is_unit=True)
     return math.nan, Remark(cell, "<" if _NOT_DETECTED.fullmatch(cell) else "")
 
 

@@ -1,5 +1,6 @@
 """The choices that a file can leave open, and the question asked when it does."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -50,3 +51,19 @@ class Ambiguous(Refusal):
         super().__init__(question)
         self.option = option
         self.choices = choices
+
+
+class ColumnsRefused(Refusal):
+    """The table was found, but not understood. `columns` says what each was taken for."""
+
+    def __init__(self, refusal: Refusal, columns: dict[str, Role]) -> None:
+        super().__init__(*refusal.args)
+        self.columns = columns
+
+
+def number_list(text: str) -> list[float]:
+    """The numbers in '-1; 8888'."""
+    words = re.split(r"[; ]+|,(?= |-)", text.replace("−", "-"))
+    if not all(re.fullmatch(r"(-?\d+(\.\d+)?(e[-+]?\d\d?)?)?", word) for word in words):
+        raise Refusal(f"“{text}” is not a list of numbers such as -1; 8888.5.")
+    return [float(word) for word in words if word]

@@ -48,8 +48,6 @@ def column_roles(layout: Layout, body: Body, format: Format) -> dict[int, Role]:
         # Of a station's name and its number, the number is the surer.
         if len(stations) > 1 and layout.names[column].lower().endswith("name"):
             roles[column] = "ignore"
-    if not format.signature:
-        _refuse_tables_side_by_side(layout, body, roles)
     return roles
 
 
@@ -71,9 +69,11 @@ def _guess(name: str, cells: set[str], rows: int) -> Role:
     return "value" if 3 * numbers >= words else "ignore"
 
 
-def _refuse_tables_side_by_side(layout: Layout, body: Body, roles: dict[int, Role]) -> None:
+def refuse_tables_side_by_side(
+    layout: Layout, body: Body, roles: dict[int, Role], format: Format
+) -> None:
     values = [column for column, role in roles.items() if role == "value"]
-    dates = layout.stamps.columns.get("date")
+    dates = None if format.signature else layout.stamps.columns.get("date")
     for column in range(min(values, default=0), max(values, default=0)):
         name, own = layout.names[column], body.columns[column]
         if dates is None or column in layout.roles or NOT_WHEN_MEASURED.search(name):

@@ -24,6 +24,7 @@ _PARTS = {
     "second": "seconds?|sec",
 }
 _TIME_NAME = re.compile(r"(time|hh:?mm|uhrzeit|zeit|tid|hour|hr|hh|heure|hora)( ?[(\[].*)?", re.I)
+_MIDNIGHT = re.compile(r"[ T]00?:00(:00)?$")
 _ZONE_NAME = re.compile(r"tz(_cd)?|time.?zone|zone|utc.?offset", re.I)
 
 
@@ -60,7 +61,7 @@ class Stamps:
         else:
             times = []
         if times:
-            bare = {date: re.sub(r"[ T]00?:00(:00)?$", "", date.strip()) for date in set(dates)}
+            bare = {date: _MIDNIGHT.sub("", date.strip()) for date in set(dates)}
             dates = [f"{bare[date]} {time}" for date, time in zip(dates, times, strict=True)]
         if "zone" in parts:
             pairs = zip(dates, parts["zone"], strict=True)

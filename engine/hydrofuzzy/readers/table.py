@@ -18,7 +18,8 @@ from hydrofuzzy.readers.calendars import find_calendar
 from hydrofuzzy.readers.cells import HEAD_ROWS, Grid, Numbered
 from hydrofuzzy.readers.layout import Layout, NoTable, find_layout, tidy
 from hydrofuzzy.readers.naming import Found, named_apart
-from hydrofuzzy.readers.options import SEPARATORS, ReadOptions
+from hydrofuzzy.readers.options import SEPARATORS, Ambiguous, ColumnsRefused, ReadOptions
+from hydrofuzzy.readers.roles import column_roles, refuse_tables_side_by_side
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.wording import counted, listed, quoted
 
@@ -177,8 +178,15 @@ def _read(
         for number, _ in layout.titles:
             skipped.add(number, "the heading")
         _refuse_lost_header(layout, grid, options)
-        table = Table(layout, body, grid, options, progress)
-        found += table.series()
+        roles = column_roles(layout, body, grid.format)
+        try:
+            refuse_tables_side_by_side(layout, body, roles, grid.format)
+            table = Table(layout, body, roles, grid, options, progress)
+            found += table.series()
+        except Ambiguous:
+            raise
+        except Refusal as refusal:
+            raise ColumnsRefused(refusal, {layout.names[c]: r for c, r in roles.items()}) from None
         notes += [*_about(layout), *table.notes]
         understood = understood or _understood(table, layout, grid)
         if not body.rest:

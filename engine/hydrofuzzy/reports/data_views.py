@@ -125,6 +125,17 @@ def clock_caution(data: Sequence[Series]) -> str:
     )
 
 
+def lines_table(lines: Sequence[str], header_row: int | None, skipped: dict[int, str]) -> Table:
+    """A file's first lines as they are written, with what was made of each."""
+    rows: list[list[Cell]] = [
+        [n, "header" if n == header_row else skipped.get(n, ""), line.replace("\t", " ⇥ ")]
+        for n, line in enumerate(lines, 1)
+    ]
+    columns = [Column("Row", Style.COUNT), Column("Taken as"), Column("Text")]
+    marked = frozenset([header_row - 1] if header_row else [])
+    return Table("Lines", "The file as it is written", columns, rows, marked=marked)
+
+
 def correlation_figure(data: Sequence[Series], study: Study, name: str, step: Step) -> Figure:
     lags = range(first_lag(data, study, name), 11)
     r = lag_correlations(data, study, name, lags)
@@ -134,7 +145,7 @@ def correlation_figure(data: Sequence[Series], study: Study, name: str, step: St
     return Figure("Lags", "Which lags matter", *axes, [bars], level=0, synthetic=synthetic)
 
 
-def series_table(data: Sequence[Series]) -> Table:
+def series_table(data: Sequence[Series], ranges: bool = True) -> Table:
     columns = [
         *map(Column, ("Series", "Quantity", "Unit", "Step")),
         Column("First", Style.TIME),
@@ -157,6 +168,8 @@ def series_table(data: Sequence[Series]) -> Table:
                 float(values.max()),
             ]
         rows.append(row + [None] * (len(columns) - len(row)))
+    if not ranges:
+        columns, rows = columns[:-2], [row[:-2] for row in rows]
     return Table("Series", "Series", columns, rows, synthetic=any(s.synthetic for s in data))
 
 

@@ -36,7 +36,7 @@ class Exclusion:
 
     def rows(self, series: Series) -> Mask:
         edges = np.zeros(len(series.times) + 1, np.int64)
-        for stretch in self.stretches:
+        for stretch in (s for s in self.stretches if s.first <= s.last):
             edges[np.searchsorted(series.times, np.datetime64(stretch.first, "s"))] += 1
             edges[np.searchsorted(series.times, np.datetime64(stretch.last, "s"), "right")] -= 1
         rows = np.cumsum(edges[:-1]) > 0
@@ -44,6 +44,9 @@ class Exclusion:
             if self.flag and flag.is_named(self.flag):
                 rows |= np.isin(series.times, flag.times)
         return rows
+
+    def count(self, series: Series) -> int:
+        return int((self.rows(series) & series.valid).sum())
 
     @property
     def which(self) -> str:

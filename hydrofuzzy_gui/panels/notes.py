@@ -1,0 +1,53 @@
+"""Sentences under headings, which scroll. A sentence may have a button that acts on it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QScrollArea, QSizePolicy
+
+from hydrofuzzy_gui.widgets.basics import button, clear, column, holder, label, row
+
+_MOST_NOTES = 40
+
+
+@dataclass(frozen=True)
+class Offer:
+    text: str
+    caption: str
+    action: Callable[[], object]
+
+
+class Notes(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.text = ""
+        self._list = column(spacing=5)
+        self.setWidget(holder(column(self._list, None)))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAccessibleName("Notes")
+
+    def show_notes(self, sections: Sequence[tuple[str, Sequence[str | Offer]]]) -> None:
+        clear(self._list)
+        texts = []
+        for heading, notes in sections:
+            if heading and notes:
+                self._list.addWidget(_sentence(heading, "heading"))
+            more = [f"There are {len(notes) - _MOST_NOTES} more."] * (len(notes) > _MOST_NOTES)
+            for note in [*notes[:_MOST_NOTES], *more]:
+                texts.append(note if isinstance(note, str) else note.text)
+                line = row((_sentence(texts[-1], "muted" if isinstance(note, str) else ""), 1))
+                if isinstance(note, Offer):
+                    line.addWidget(button(note.caption, note.action))
+                self._list.addWidget(holder(line))
+        self.text = "\n".join(texts)
+
+
+def _sentence(text: str, role: str) -> QLabel:
+    widget = label(text, role, wrap=True)
+    # A long file name must not widen the list past its frame.
+    policy = widget.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    widget.setSizePolicy(policy)
+    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget

@@ -1,0 +1,223 @@
+"""A file's raw lines beside what was read from them, with a control for each guess."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, get_args
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QFormLayout,
+    QGridLayout,
+    QLineEdit,
+    QScrollArea,
+    QWidget,
+)
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.readers.options import (
+    Ambiguous,
+    ColumnsRefused,
+    DateOrder,
+    DecimalMark,
+    ReadOptions,
+    Role,
+    Separator,
+    number_list,
+)
+from hydrofuzzy.readers.table import Account, Pasted, Reading, first_lines, read_table
+from hydrofuzzy.reports.data_views import lines_table, series_notes, series_table
+from hydrofuzzy_gui.panels.notes import Notes
+from hydrofuzzy_gui.widgets.activity import Activity
+from hydrofuzzy_gui.widgets.banner import Banner
+from hydrofuzzy_gui.widgets.basics import (
+    Card,
+    Choice,
+    ElidedLabel,
+    button,
+    clear,
+    column,
+    holder,
+    label,
+    named,
+    row,
+)
+from hydrofuzzy_gui.widgets.table import TableCard
+from hydrofuzzy_gui.worker import Worker
+
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1256": "Arabic",
+    "cp874": "Thai",
+    "gb18030": "Chinese",
+    "cp932": "Japanese",
+}
+_LISTS = {
+    "separator": "Separator",
+    "header_row": "Header",
+    "date_order": "Dates",
+    "decimal": "Decimal mark",
+    "encoding": "Text",
+    "sheet": "Sheet",
+}
+_TYPED = {
+    "time_zone": ("Times are in", "UTC+10, Europe/Vienna"),
+    "station_clock": ("Move times to", "UTC-5"),
+    "missing": ("Also missing", "-1; 8888"),
+    "not_missing": ("Not missing", "9999"),
+}
+_MOST_COLUMNS = 200
+
+
+class ReadingDialog(QDialog):
+    chosen = Signal(object, bool)
+    """The reading, and whether its choices should be kept for the next file."""
+
+    def __init__(self, parent: QWidget, file: Path | Pasted, options: ReadOptions) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Check the reading")
+        self._file, self._options, self._account = file, options, Account()
+        self.reading: Reading | None = None
+        self.worker, self.banner = Worker(self), Banner()
+        self.lines, self.series, self.notes = TableCard(), TableCard(), Notes()
+        self.lists = {key: Choice(name, partial(self._set, key)) for key, name in _LISTS.items()}
+        self.typed = {key: self._box(key, *texts) for key, texts in _TYPED.items()}
+        self.roles: dict[str, Choice] = {}
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(10)
+        for place, control in enumerate([*self.lists.values(), *self.typed.values()]):
+            line, at = divmod(place, 5)
+            grid.addWidget(label(control.accessibleName(), "muted"), line, 2 * at)
+            grid.addWidget(control, line, 2 * at + 1)
+            grid.setColumnStretch(2 * at + 1, 1)
+        self._roles = QFormLayout()
+        columns = QScrollArea(widgetResizable=True)
+        columns.setWidget(holder(self._roles))
+        columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.remember = QCheckBox("Use these choices for the next file from this source")
+        self.remember.setChecked(True)
+        self.remember.setEnabled(isinstance(file, Path))
+        self.main_button = button("Use this reading", self._use, "main")
+        cancel = button("Cancel", self.reject)
+        for each in (self.main_button, cancel):
+            each.setAutoDefault(False)
+        title = ElidedLabel("title")
+        title.setText(file.name)
+        below = row((Card("Columns", (columns, 1)), 1), (Card("Notes", (self.notes, 1)), 1))
+        self.setLayout(
+            column(
+                title,
+                grid,
+                self.banner,
+                Activity(self.worker, "Reading"),
+                (row((self.lines, 2), (column((self.series, 1), (below, 1)), 3)), 1),
+                row(self.remember, None, cancel, self.main_button),
+            )
+        )
+        self.resize(parent.window().size() * 0.93)
+        self.finished.connect(self._close)
+        self._read()
+
+    def _box(self, key: str, name: str, example: str) -> QLineEdit:
+        value = getattr(self._options, key)
+        text = "; ".join(f"{n:.15g}" for n in value) if isinstance(value, list) else value or ""
+        box = named(QLineEdit(text, placeholderText=f"e.g. {example}"), name)
+        box.editingFinished.connect(lambda: self._take_text(key))
+        return box
+
+    def _take_text(self, key: str) -> None:
+        text = self.typed[key].text().strip()
+        try:
+            self._set(key, number_list(text) if "missing" in key else text or None)
+        except Refusal as refusal:
+            self.banner.say(str(refusal), "error")
+
+    def _set(self, key: str, value: Any) -> None:
+        options = replace(self._options, **{key: value})
+        if key in ("separator", "header_row", "sheet", "encoding"):
+            options = replace(options, columns={})
+        if options != self._options:
+            self._options = options
+            self._read()
+
+    def _set_role(self, name: str, role: Role) -> None:
+        self._set("columns", self._options.columns | {name: role})
+
+    def _read(self) -> None:
+        file, options = self._file, self._options
+
+        def work(progress: Progress) -> tuple[list[str], Reading | Refusal]:
+            try:
+                reading = read_table(file, options, progress)
+            except Refusal as refusal:
+                return first_lines(file, options), refusal
+            return first_lines(file, options), reading
+
+        self.main_button.setEnabled(False)
+        self.worker.start(work, self._show)
+
+    def _show(self, outcome: tuple[list[str], Reading | Refusal]) -> None:
+        lines, result = outcome
+        self.reading = reading = result if isinstance(result, Reading) else None
+        self.main_button.setEnabled(reading is not None)
+        account, data = (reading.account, reading.series) if reading else (Account(), ())
+        self.lines.show_table(lines_table(lines, account.understood.header_row, account.skipped))
+        self.series.show_table(replace(series_table(data, ranges=False), title="Series found"))
+        notes = [*reading.source.notes] if reading else []
+        self.notes.show_notes([("", notes + [n for series in data for n in series_notes(series)])])
+        self._account = account if reading else self._account
+        sheets = list(self._account.sheets)
+        if isinstance(result, Ambiguous):
+            sheets = list(result.choices) if result.option == "sheet" else sheets
+            answers = {m: partial(self._set, result.option, c) for c, m in result.choices.items()}
+            self.banner.say(str(result), "warning", answers if len(answers) < 5 else None)
+        else:
+            self.banner.say("" if reading else str(result), "error")
+        self._offer_lists(account.understood, sheets, len(lines))
+        self._offer_roles(result.columns if isinstance(result, ColumnsRefused) else {})
+
+    def _offer_lists(self, understood: ReadOptions, sheets: list[str], lines: int) -> None:
+        offers: dict[str, dict[Any, str]] = {
+            "separator": {each: each for each in get_args(Separator)},
+            "header_row": {0: "none"} | {n: f"row {n}" for n in range(1, lines + 1)},
+            "date_order": {each: each.replace("-", " ") for each in get_args(DateOrder)},
+            "decimal": {each: each for each in get_args(DecimalMark)},
+            "encoding": _ENCODINGS,
+            "sheet": {each: each for each in sheets},
+        }
+        for key, choices in offers.items():
+            chosen, guess = getattr(self._options, key), choices.get(getattr(understood, key))
+            automatic = f"Found: {guess}" if guess and chosen is None else "Automatic"
+            self.lists[key].offer([(None, automatic), *choices.items()], chosen)
+        for key in ("separator", "encoding", "sheet"):
+            self.lists[key].setEnabled(bool(sheets) == (key == "sheet"))
+
+    def _offer_roles(self, tried: dict[str, Role]) -> None:
+        roles = (tried or self._account.understood.columns) | self._options.columns
+        roles = dict(list(roles.items())[:_MOST_COLUMNS])
+        if list(roles) != list(self.roles):
+            clear(self._roles)
+            self.roles = {n: Choice(f"Column {n}", partial(self._set_role, n)) for n in roles}
+            for name, choice in self.roles.items():
+                text = ElidedLabel("")
+                text.setText(name)
+                self._roles.addRow(holder(row((text, 1), choice)))
+        for name, choice in self.roles.items():
+            choice.offer(((role, role) for role in get_args(Role)), roles[name])
+
+    def _use(self) -> None:
+        self.chosen.emit(self.reading, self.remember.isChecked())
+        self.accept()
+
+    def _close(self) -> None:
+        self.worker.shut_down()
+        self.deleteLater()

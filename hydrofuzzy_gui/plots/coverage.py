@@ -1,0 +1,84 @@
+"""A bar for each series, filled where it has values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from hydrofuzzy.reports.data_views import Coverage
+from hydrofuzzy_gui import theme
+
+_ROW, _AXIS, _SHARE = 28, 26, 70
+_GAP_COLOUR = "#f6dccb"
+
+
+class CoverageChart(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.bars: Sequence[Coverage] = []
+        self._ticks = pg.DateAxisItem(utcOffset=0)
+        self.setAccessibleName("Coverage of each series")
+
+    def show_bars(self, bars: Sequence[Coverage]) -> None:
+        self.bars = [bar for bar in bars if len(bar.starts)]
+        self.setMinimumHeight(_ROW * len(self.bars) + _AXIS)
+        self.setAccessibleDescription(", ".join(f"{b.name} {_share(b)}" for b in self.bars))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.bars:
+            return
+        metrics, middle = self.fontMetrics(), Qt.AlignmentFlag.AlignVCenter
+        left = min(
+            max(metrics.horizontalAdvance(b.name) for b in self.bars) + 14, self.width() // 3
+        )
+        width = max(self.width() - left - _SHARE, 10)
+        first = min(float(bar.starts[0]) for bar in self.bars)
+        span = max(max(float(bar.ends[-1]) for bar in self.bars) - first, 60)
+        with QPainter(self) as painter:
+            self._draw_axis(painter, first, span, left, width)
+            for index, bar in enumerate(self.bars):
+                top = _AXIS + _ROW * index
+                name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideRight, left - 10)
+                painter.setPen(QColor(theme.TEXT))
+                painter.drawText(QRectF(0, top, left, _ROW), middle, name)
+                painter.setPen(QColor(theme.MUTED))
+                right = middle | Qt.AlignmentFlag.AlignRight
+                painter.drawText(QRectF(left + width, top, _SHARE - 4, _ROW), right, _share(bar))
+                starts, ends = (
+                    ((edges - first) / span * width).astype(int) + left
+                    for edges in (bar.starts, bar.ends)
+                )
+                if bar.share is None:
+                    pieces = [(x, x + 2, theme.ACCENT) for x in np.unique(starts).tolist()]
+                else:
+                    # Gaps are drawn over the bar, so that the shortest still shows.
+                    gaps = set(zip(ends[:-1].tolist(), starts[1:].tolist(), strict=True))
+                    pieces = [(starts[0], ends[-1], theme.ACCENT)]
+                    pieces += [(start, end, _GAP_COLOUR) for start, end in gaps]
+                for start, end, colour in pieces:
+                    painter.fillRect(
+                        QRectF(start, top + 6, max(end - start, 1), 16), QColor(colour)
+                    )
+
+    def _draw_axis(
+        self, painter: QPainter, first: float, span: float, left: int, width: int
+    ) -> None:
+        self._ticks.fontMetrics = painter.fontMetrics()
+        levels = self._ticks.tickValues(first, first + span, 0.7 * width)
+        for spacing, times in levels[:2]:
+            for time, text in zip(times, self._ticks.tickStrings(times, 1, spacing), strict=True):
+                x = left + (time - first) / span * width
+                if left <= x <= left + width:
+                    painter.setPen(QColor(theme.BORDER))
+                    painter.drawLine(int(x), _AXIS - 4, int(x), _AXIS + _ROW * len(self.bars))
+                    painter.setPen(QColor(theme.MUTED))
+                    painter.drawText(QRectF(x - 50, 2, 100, 18), Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _share(bar: Coverage) -> str:
+    # Rounded down, so that a record with a gap never shows as whole.
+    return "samples" if bar.share is None else f"{int(1000 * bar.share + 1e-6) / 10:g} %"
