@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
 DATA_FILES = (
-    "Tables and exports (*.csv *.tsv *.txt *.dat *.rdb *.zrx *.zrxp *.xlsx *.xlsm *.xls *.xlsb *.ods)"
+    "Data files (*.csv *.tsv *.txt *.dat *.rdb *.zrx *.zrxp *.xlsx *.xlsm *.xls *.xlsb *.ods)"
     ";;All files (*)"
 )
 

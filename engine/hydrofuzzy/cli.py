@@ -18,6 +18,7 @@ from hydrofuzzy.readers.options import (
     Ambiguous,
     DateOrder,
     DecimalMark,
+    EndOfDay,
     ReadOptions,
     Role,
     Separator,
@@ -59,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("--sheet", help="the sheet of a workbook")
     inspect.add_argument("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
     inspect.add_argument("--separator", choices=typing.get_args(Separator))
+    inspect.add_argument("--end-of-day", choices=typing.get_args(EndOfDay))
     inspect.add_argument("--header-row", type=int, metavar="N", help="0 if there is no header")
     inspect.add_argument("--time-zone", help="of times that state none: UTC+10, Europe/Vienna")
     inspect.add_argument("--station-clock", help="the offset to move times to: UTC-5")

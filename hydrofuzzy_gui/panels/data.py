@@ -45,7 +45,7 @@ class DataPage(Page):
     works_without_data = True
 
     def __init__(self, document: Document, settings: QSettings | None = None) -> None:
-        """Choices for reading files are kept in `settings`, or without it until the window closes."""
+        """Choices for reading files are kept in `settings`, or else only in memory."""
         super().__init__(
             document,
             "Check what was read",
@@ -144,7 +144,9 @@ class DataPage(Page):
         self._asking, before = None, self.project
         after = ready or before.with_reading(reading, self.kind)
         if len(after.series) > len(before.series):
-            self._row = len(before.series)
+            added = after.series[len(before.series) :]
+            known = [s for s in added if s.name == after.current.study.target] or added
+            self._row = after.series.index(known[0])
         self.edit(after)
         self._read_next()
         if not self.worker.busy and not self.banner.text:
@@ -293,7 +295,8 @@ class DataPage(Page):
         ]
         if recipe.resampling:
             text = f"Resampled to {series.step.describe()}."
-            offers.append(Offer(text, "Take back", partial(prepare, resampling=None)))
+            back = partial(self.tools.change, lambda p: p.without_resampling(series.name))
+            offers.append(Offer(text, "Take back", back))
         if recipe.matching:
             text = f"Matched to “{recipe.matching.sensor}”."
             offers.append(Offer(text, "Take back", partial(prepare, matching=None)))

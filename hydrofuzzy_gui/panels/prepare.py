@@ -87,21 +87,20 @@ class ResampleDialog(_Form):
             for record in project.all_records
             if record.name != name and record.parts[0].step == series.step
         ]
-        self.others = QCheckBox(f"Also the other {len(self._alike)} with this step, each as usual")
+        self.others = QCheckBox(f"Also the other {len(self._alike)} series with this step")
         self.others.setChecked(True)
         for control in (self.step, self.statistic, self.complete, self.start):
             self.form.addRow(label(control.accessibleName()), control)
         self.form.addRow("", self.at_end)
         if self._alike:
             self.form.addRow("", self.others)
+        self.step.setFocus()
 
     def changed(self, project: Project) -> Project:
         choices = (self.step, self.statistic, self.complete, self.start)
         step, statistic, complete, start = (choice.value for choice in choices)
         rule = Resampling(step, statistic, complete, start, self.at_end.isChecked())
-        others = self._alike if self.others.isChecked() else []
-        usual = replace(rule, statistic=None, complete=None)
-        return project.with_resampling({self._name: rule} | dict.fromkeys(others, usual))
+        return project.with_resampling(self._name, rule, self._alike * self.others.isChecked())
 
 
 class MatchDialog(_Form):
@@ -119,6 +118,7 @@ class MatchDialog(_Form):
         self.within.setValue(round(rule.within_minutes))
         self.form.addRow(label("Sensor"), self.sensor)
         self.form.addRow(label("At most"), row(self.within, label("apart"), None))
+        self.sensor.setFocus()
 
     def changed(self, project: Project) -> Project:
         matching = Matching(self.sensor.value, self.within.value())

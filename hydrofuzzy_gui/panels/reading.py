@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QFormLayout,
     QGridLayout,
     QLineEdit,
     QScrollArea,
@@ -23,13 +23,14 @@ from hydrofuzzy.readers.options import (
     ColumnsRefused,
     DateOrder,
     DecimalMark,
+    EndOfDay,
     ReadOptions,
     Role,
     Separator,
     number_list,
 )
 from hydrofuzzy.readers.table import Account, Pasted, Reading, first_lines, read_table
-from hydrofuzzy.reports.data_views import lines_table, series_notes, series_table
+from hydrofuzzy.reports.data_views import series_notes, series_table
 from hydrofuzzy_gui.panels.notes import Notes
 from hydrofuzzy_gui.widgets.activity import Activity
 from hydrofuzzy_gui.widgets.banner import Banner
@@ -45,6 +46,7 @@ from hydrofuzzy_gui.widgets.basics import (
     named,
     row,
 )
+from hydrofuzzy_gui.widgets.raw_lines import RawLines
 from hydrofuzzy_gui.widgets.table import TableCard
 from hydrofuzzy_gui.worker import Worker
 
@@ -68,9 +70,10 @@ _LISTS = {
     "decimal": "Decimal mark",
     "encoding": "Text",
     "sheet": "Sheet",
+    "end_of_day": "Daily 24:00 is",
 }
 _TYPED = {
-    "time_zone": ("Times are in", "UTC+10, Europe/Vienna"),
+    "time_zone": ("Times are in", "Europe/Vienna"),
     "station_clock": ("Move times to", "UTC-5"),
     "missing": ("Also missing", "-1; 8888"),
     "not_missing": ("Not missing", "9999"),
@@ -88,38 +91,41 @@ class ReadingDialog(QDialog):
         self._file, self._options, self._account = file, options, Account()
         self.reading: Reading | None = None
         self.worker, self.banner = Worker(self), Banner()
-        self.lines, self.series, self.notes = TableCard(), TableCard(), Notes()
+        self.lines, self.series, self.notes = RawLines(), TableCard(), Notes()
         self.lists = {key: Choice(name, partial(self._set, key)) for key, name in _LISTS.items()}
         self.typed = {key: self._box(key, *texts) for key, texts in _TYPED.items()}
         self.roles: dict[str, Choice] = {}
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
         for place, control in enumerate([*self.lists.values(), *self.typed.values()]):
-            line, at = divmod(place, 5)
+            line, at = divmod(place, 4)
             grid.addWidget(label(control.accessibleName(), "muted"), line, 2 * at)
             grid.addWidget(control, line, 2 * at + 1)
             grid.setColumnStretch(2 * at + 1, 1)
-        self._roles = QFormLayout()
+        self._roles = column(spacing=4)
         columns = QScrollArea(widgetResizable=True)
-        columns.setWidget(holder(self._roles))
+        columns.setWidget(holder(column(self._roles, None)))
         columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.remember = QCheckBox("Use these choices for the next file from this source")
         self.remember.setChecked(True)
         self.remember.setEnabled(isinstance(file, Path))
         self.main_button = button("Use this reading", self._use, "main")
         cancel = button("Cancel", self.reject)
-        for each in (self.main_button, cancel):
-            each.setAutoDefault(False)
         title = ElidedLabel("title")
         title.setText(file.name)
-        below = row((Card("Columns", (columns, 1)), 1), (Card("Notes", (self.notes, 1)), 1))
+        below = row(
+            (Card("The file as it is written", (self.lines, 1)), 2),
+            (Card("Columns", (columns, 1)), 1),
+            (Card("Notes", (self.notes, 1)), 1),
+        )
         self.setLayout(
             column(
                 title,
                 grid,
                 self.banner,
                 Activity(self.worker, "Reading"),
-                (row((self.lines, 2), (column((self.series, 1), (below, 1)), 3)), 1),
+                self.series,
+                (below, 1),
                 row(self.remember, None, cancel, self.main_button),
             )
         )
@@ -170,8 +176,9 @@ class ReadingDialog(QDialog):
         self.reading = reading = result if isinstance(result, Reading) else None
         self.main_button.setEnabled(reading is not None)
         account, data = (reading.account, reading.series) if reading else (Account(), ())
-        self.lines.show_table(lines_table(lines, account.understood.header_row, account.skipped))
-        self.series.show_table(replace(series_table(data, ranges=False), title="Series found"))
+        self.lines.show_lines(lines, account.understood.header_row, account.skipped)
+        self.series.show_table(replace(series_table(data), title="Series found"), most_rows=4)
+        self.series.setVisible(bool(data))
         notes = [*reading.source.notes] if reading else []
         self.notes.show_notes([("", notes + [n for series in data for n in series_notes(series)])])
         self._account = account if reading else self._account
@@ -191,6 +198,7 @@ class ReadingDialog(QDialog):
             "header_row": {0: "none"} | {n: f"row {n}" for n in range(1, lines + 1)},
             "date_order": {each: each.replace("-", " ") for each in get_args(DateOrder)},
             "decimal": {each: each for each in get_args(DecimalMark)},
+            "end_of_day": {each: each.replace("-", " ") for each in get_args(EndOfDay)},
             "encoding": _ENCODINGS,
             "sheet": {each: each for each in sheets},
         }
@@ -210,9 +218,14 @@ class ReadingDialog(QDialog):
             for name, choice in self.roles.items():
                 text = ElidedLabel("")
                 text.setText(name)
-                self._roles.addRow(holder(row((text, 1), choice)))
+                self._roles.addWidget(holder(row((text, 1), choice)))
         for name, choice in self.roles.items():
             choice.offer(((role, role) for role in get_args(Role)), roles[name])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter ends the typing in a box. It must not also press a button."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     def _use(self) -> None:
         self.chosen.emit(self.reading, self.remember.isChecked())

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from hydrofuzzy.reports.data_views import Coverage
+from hydrofuzzy.reports.data_views import Coverage, time_ticks
 from hydrofuzzy_gui import theme
 
 _ROW, _AXIS, _SHARE = 28, 26, 70
@@ -19,7 +18,6 @@ class CoverageChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.bars: Sequence[Coverage] = []
-        self._ticks = pg.DateAxisItem(utcOffset=0)
         self.setAccessibleName("Coverage of each series")
 
     def show_bars(self, bars: Sequence[Coverage]) -> None:
@@ -67,16 +65,12 @@ class CoverageChart(QWidget):
     def _draw_axis(
         self, painter: QPainter, first: float, span: float, left: int, width: int
     ) -> None:
-        self._ticks.fontMetrics = painter.fontMetrics()
-        levels = self._ticks.tickValues(first, first + span, 0.7 * width)
-        for spacing, times in levels[:2]:
-            for time, text in zip(times, self._ticks.tickStrings(times, 1, spacing), strict=True):
-                x = left + (time - first) / span * width
-                if left <= x <= left + width:
-                    painter.setPen(QColor(theme.BORDER))
-                    painter.drawLine(int(x), _AXIS - 4, int(x), _AXIS + _ROW * len(self.bars))
-                    painter.setPen(QColor(theme.MUTED))
-                    painter.drawText(QRectF(x - 50, 2, 100, 18), Qt.AlignmentFlag.AlignCenter, text)
+        for time, text in time_ticks(first, first + span, max(width // 110, 2)):
+            x = left + (time - first) / span * width
+            painter.setPen(QColor(theme.BORDER))
+            painter.drawLine(int(x), _AXIS - 4, int(x), _AXIS + _ROW * len(self.bars))
+            painter.setPen(QColor(theme.MUTED))
+            painter.drawText(QRectF(x - 60, 2, 120, 18), Qt.AlignmentFlag.AlignCenter, text)
 
 
 def _share(bar: Coverage) -> str:

@@ -327,3 +327,22 @@ def test_the_real_exports(capsys):
             if "Follow the date format in the header" in wanted.get("note", ""):
                 stated = stated.replace(month=stated.day, day=stated.month)
             assert (found if stated.tzinfo else found.replace(tzinfo=None)) == stated, entry["file"]
+
+
+def test_a_site_with_no_rows_does_not_hide_the_others(read):
+    empty = "# Site 7\nagency_cd\tsite_no\tdatetime\n5s\t15s\t20d\n"
+    text = empty + RDB.replace("# Data provided for site 00456", empty + "#") + empty
+    assert [series.station for series in read(text).series] == ["00123", "00123", "00456"]
+
+
+def test_usgs_remarks_mark_non_detects(read):
+    text = "agency_cd|site_no|sample_dt|p00060|r80154|p80154\n5s|15s|10d|12s|1s|12s\n"
+    text += "USGS|1|2001-01-01|5|<|1\nUSGS|1|2001-02-01|6||9\n"
+    flow, silt = read(text.replace("|", "\t")).series
+    assert (flow.count, silt.count, silt.missing) == (2, 1, {"censored, below 1": 1})
+
+
+def test_canadian_codes_mean_what_the_title_says(read):
+    text = "Daily Sediment Load (tonnes) (PARAM = 3)\n ID,PARAM,Date,Value,SYM\nA,3,2020/01/01,5,\n"
+    (load,) = read(text).series
+    assert (load.name, load.unit) == ("Sediment load", "t/day")

@@ -187,6 +187,9 @@ def test_times_of_day(read, rows, last):
         ('date,q\n2020-01-01,"1\n2020-01-02,2\n2020-01-03,3\n', "quotation mark in row 2"),
         ("date,q,date 2,h\n2020-01-01,1,2020-01-05,2\n2020-01-02,1,2020-01-06,2\n", "side by side"),
         ("date,q (m3/s)\n2020-01-01,1 cfs\n2020-01-02,2\n", "mixes the units"),
+        ("date,q\n2020-01-30,1\n2020-01-31,2\n2020-01,3\n", "is a month, but other rows"),
+        ("date,q\nJan-01,1\nJan-02,2\nJan-03,3\n", "a day with no year"),
+        ("date,q\nsoon,1\n2020-01-02,2\n2020-01-03,3\n", "“soon” is not a date"),
         ("date,q\n2020-01-01 25:00,1\n", "not a time of day"),
         ("date,q\n2020-01-01 09:00 IST,1\n", "time zone that is not known"),
         ("date,q\n2020-01-01,-999\n2020-01-02,-999\n", "no valid values"),
@@ -335,3 +338,25 @@ def test_a_damaged_file_is_read_or_refused(tmp_path_factory, damage, at):
     except Refusal as refusal:
         outcome = str(refusal)
     assert outcome.startswith("a.csv")
+
+
+def test_days_stamped_24_00_are_asked_about(read):
+    text = "date,rain\n2020-01-01 24:00,1\n2020-01-02 24:00,2\n"
+    with pytest.raises(Ambiguous, match="stamped 24:00"):
+        read(text)
+    for choice, day in (("same-day", 1), ("next-day", 2)):
+        assert read(text, end_of_day=choice).series[0].times[0] == datetime(2020, 1, day)
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_two_figure_years_may_begin_over_a_century_ago(read, direction):
+    years = list(range(1910, 2021))
+    text = "".join(f"31/12/{year % 100:02},{year}\n" for year in years[::direction])
+    (q,) = read("date,q\n" + text).series
+    assert [time.year for time in q.times.tolist()] == q.values.tolist() == years
+
+
+def test_units_and_flags_belong_to_the_column_before_them(read):
+    text = "Date,Flow,Unit,Flag,Stage,Unit,Flag\n2020-01-01,1,cfs,Estimated,2,ft,Good\n"
+    found = [(s.unit, *s.flag_counts("quality")) for s in read(text).series]
+    assert found == [("ft³/s", "estimated"), ("ft", "good")]

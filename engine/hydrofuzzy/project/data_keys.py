@@ -18,7 +18,6 @@ from hydrofuzzy.readers.table import Reading, read_table
 from hydrofuzzy.reports.delimited import delimited, iso_times
 from hydrofuzzy.series.preparation import Censored, Exclusion, Recipe, Record, Stretch
 from hydrofuzzy.series.resampling import Matching, Resampling
-from hydrofuzzy.series.sediment import load_series
 from hydrofuzzy.series.series import ESTIMATED, Series, find
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity, recognise
@@ -76,7 +75,7 @@ def read_data(keys: DataKeys, folder: Path) -> Project:
     project = project.with_records(with_samples_matched(project.records, project.series, names))
     for name, own in keys.series.items():
         if name not in measured:
-            project = replace(project, series=(*project.series, _load(project.series, name, own)))
+            project = _with_load(project, name, own)
     return project
 
 
@@ -150,12 +149,12 @@ def _exclusion(series: Series, keys: _LeaveOutKeys) -> Exclusion:
     return Exclusion(keys.reason, stretches=(Stretch(first, last),))
 
 
-def _load(data: Sequence[Series], name: str, keys: _SeriesKeys) -> Series:
+def _with_load(project: Project, name: str, keys: _SeriesKeys) -> Project:
     names = keys.load_from or []
     is_bare = keys == _SeriesKeys(keys.quantity, load_from=names, synthetic=keys.synthetic)
-    if len(names) != 2 or not is_bare or any(series.name == name for series in data):
+    if len(names) != 2 or not is_bare or any(series.name == name for series in project.series):
         raise Refusal(
             f"[series.{name}] makes a new series in t/day. It needs an unused name, "
             "load_from = [concentration, discharge], and no other key."
         )
-    return load_series(find(data, names[0]), find(data, names[1]), name)
+    return project.with_load(names[0], names[1], name)

@@ -13,13 +13,13 @@ from hydrofuzzy.project.records import (
     free_name,
     prepared,
     qualified,
+    resampled_load,
     with_samples_matched,
     with_series,
 )
 from hydrofuzzy.readers.table import Reading, Source
 from hydrofuzzy.series.preparation import Recipe, Record
-from hydrofuzzy.series.resampling import Resampling
-from hydrofuzzy.series.sediment import load_series
+from hydrofuzzy.series.resampling import Resampling, usual_statistic
 from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.units import Quantity, convert, convertible, known_unit
 from hydrofuzzy.studies.presets import default_study, likely_kind
@@ -110,10 +110,8 @@ class Project:
     def at_own_times(self, name: str) -> Series:
         """The series before it was resampled or matched, which is when values are left out."""
         record = self.record(name)
-        recipe = replace(record.recipe, resampling=None, matching=None)
-        if recipe == record.recipe:
-            return find(self.series, name)
-        return replace(record, recipe=recipe).prepared(self.clock, ())
+        is_moved = record.recipe.resampling or record.recipe.matching
+        return record.at_own_times(self.clock) if is_moved else find(self.series, name)
 
     @property
     def clock(self) -> int | None:
@@ -164,13 +162,27 @@ class Project:
         sources = tuple(new if old.name == source else old for old in self.sources)
         return replace(self, sources=sources).with_records(records)._completed(fresh)
 
-    def with_load(self, concentration: str, discharge: str) -> "Project":
-        load = _new_load(
-            self.series, find(self.series, concentration), find(self.series, discharge)
-        )
+    def with_load(self, concentration: str, discharge: str, name: str = "") -> "Project":
+        name = name or free_name("Load", [series.name for series in self.series])
+        load = self._load(name, self.series, concentration, discharge)
         if not load.count:
             raise Refusal(f"“{concentration}” and “{discharge}” have no time in common.")
         return self._with_series([*self.series, load])
+
+    def _load(self, name: str, data: Sequence[Series], *ingredients: str) -> Series:
+        concentration, discharge = (find(data, each) for each in ingredients)
+        return resampled_load(self.records, concentration, discharge, name)
+
+    def _recomputed(self, series: Series, data: Sequence[Series]) -> Series | None:
+        """None for a computed load whose ingredients have gone or can no longer be converted."""
+        try:
+            return (
+                self._load(series.name, data, *series.computed_from)
+                if series.computed_from
+                else series
+            )
+        except Refusal:
+            return None
 
     def with_description(self, name: str, quantity: Quantity, unit: str) -> "Project":
         """Say what a series is. Its values stay as they were read."""
@@ -189,15 +201,29 @@ class Project:
             raise Refusal(f"That would leave “{name}” with no values.")
         return project
 
-    def with_resampling(self, rules: Mapping[str, Resampling]) -> "Project":
-        """All at once, so that a load computed from two of them survives."""
-        records = (
+    def with_resampling(
+        self, name: str, rule: Resampling, others: Collection[str] = ()
+    ) -> "Project":
+        """The `others` take the same step, each with its usual statistic. A sum stays whole."""
+        rules: dict[str, Resampling | None] = {name: rule}
+        for other in others:
+            is_sum = usual_statistic(find(self.series, other)) == "sum"
+            rules[other] = replace(rule, statistic=None, complete=None if is_sum else rule.complete)
+        return self._with_rules(rules)._completed(rules)
+
+    def without_resampling(self, name: str) -> "Project":
+        """Also for a series that gives a load with it, since the two must share a step."""
+        pairs = (series.computed_from for series in self.series if name in series.computed_from)
+        return self._with_rules(dict.fromkeys([name, *(each for pair in pairs for each in pair)]))
+
+    def _with_rules(self, rules: Mapping[str, Resampling | None]) -> "Project":
+        records = [
             replace(r, recipe=replace(r.recipe, resampling=rules[r.name], matching=None))
-            if r.name in rules
+            if r.name in rules and rules[r.name] != r.recipe.resampling
             else r
             for r in self.all_records
-        )
-        return self.with_records(list(records))._completed(rules)
+        ]
+        return self.with_records(records)
 
     def with_joined(self, name: str, other: str) -> "Project":
         """Make `other` a part of the series `name`."""
@@ -241,7 +267,7 @@ class Project:
 
     def _with_series(self, series: Sequence[Series]) -> "Project":
         """Computed loads and the studies follow a change of the data."""
-        data = tuple(fresh for item in series if (fresh := _recomputed(item, series)))
+        data = tuple(fresh for item in series if (fresh := self._recomputed(item, series)))
         if not any(item.count for item in data):
             raise Refusal("A project needs at least one series with values.")
         parts = [*data, *(part for record in self.records for part in record.parts)]
@@ -268,20 +294,3 @@ def _is_converted(old: Series, new: Series) -> bool:
     """A threshold follows a conversion, but not a unit that was only put right."""
     is_same = np.array_equal(old.values, new.values, equal_nan=True)
     return new.unit in convertible(old.unit) and not is_same
-
-
-def _new_load(data: Sequence[Series], concentration: Series, discharge: Series) -> Series:
-    return load_series(
-        concentration, discharge, free_name("Load", [series.name for series in data])
-    )
-
-
-def _recomputed(series: Series, data: Sequence[Series]) -> Series | None:
-    """None for a computed load whose ingredients have gone or can no longer be converted."""
-    if not series.computed_from:
-        return series
-    try:
-        concentration, discharge = (find(data, name) for name in series.computed_from)
-        return load_series(concentration, discharge, series.name)
-    except Refusal:
-        return None

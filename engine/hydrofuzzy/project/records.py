@@ -11,7 +11,8 @@ import numpy as np
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.series.joining import can_join, continues, has_hours, is_same_station, station_clock
 from hydrofuzzy.series.preparation import Record
-from hydrofuzzy.series.resampling import Matching
+from hydrofuzzy.series.resampling import Matching, resample
+from hydrofuzzy.series.sediment import load_series
 from hydrofuzzy.series.series import Series, of_quantity
 from hydrofuzzy.series.units import SEDIMENT, Quantity
 
@@ -129,3 +130,17 @@ def possible_extension(before: Sequence[Record], after: Sequence[Record]) -> tup
             ):
                 return old.name, new.name
     return None
+
+
+def resampled_load(
+    records: Sequence[Record], concentration: Series, discharge: Series, name: str
+) -> Series:
+    """From two sensors, the mean of the loads. The product of the means would miss a flood's."""
+    pair = [r for s in (concentration, discharge) for r in records if r.name == s.name]
+    rules = {r.recipe.resampling and replace(r.recipe.resampling, statistic="mean") for r in pair}
+    if len(pair) == 2 and len(rules) == 1 and (rule := rules.pop()):
+        own = [record.at_own_times(clock_of(records)) for record in pair]
+        with contextlib.suppress(Refusal):
+            if not any(series.is_sparse for series in own):
+                return resample(load_series(own[0], own[1], name), rule)
+    return load_series(concentration, discharge, name)

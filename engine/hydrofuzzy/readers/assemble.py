@@ -30,7 +30,7 @@ from hydrofuzzy.readers.numbers import (
     parse_number,
 )
 from hydrofuzzy.readers.options import ReadOptions, Role
-from hydrofuzzy.readers.roles import flag_columns
+from hydrofuzzy.readers.roles import companions
 from hydrofuzzy.series.series import Flag, FlagKind, Series
 from hydrofuzzy.series.units import known_unit, recognise
 from hydrofuzzy.series.zones import zone_in
@@ -76,7 +76,7 @@ class Table:
         )
         self._zone = layout.facts.get("zone") or zone_in(about_time)
         stated = stated_order(about_time) or grid.format.date_order
-        self.dates = resolve(body.fields, body.cite, options.date_order, stated)
+        self.dates = resolve(body.fields, body.cite, options, stated)
         self.notes = list(self.dates.notes)
         columns = {layout.names[c]: body.columns[c] for c in self._having("value")}
         self.marks = decimal_marks(columns, grid.separator, options.decimal, grid.format.decimal)
@@ -99,9 +99,11 @@ class Table:
             mark = self.marks[names[column]]
             numbers = parse_column(self._body.columns[column], mark, self._progress)
             self._refuse_unreadable(names[column], numbers)
+            units = companions("unit", column, names, self.roles)
             for group in groups:
                 self._progress.check()
-                keys = [(self.roles[c], names[c], text) for c, text in group.cells.items()]
+                own = [c for c in group.cells if self.roles[c] != "unit" or c in units]
+                keys = [(self.roles[c], names[c], group.cells[c]) for c in own]
                 series = self._series(column, numbers, group)
                 yield describe(series, column, keys, group.clock.ends, self._layout, self._format)
         self.notes += [note for group in groups for note in group.clock.notes]
@@ -245,7 +247,9 @@ class Table:
 
     def _unit_in_cells(self, column: int, group: _Group, units: set[str]) -> str:
         name = self._layout.names[column]
-        stated = {group.cells[c] for c in self._having("unit")}
+        stated = {
+            group.cells[c] for c in companions("unit", column, self._layout.names, self.roles)
+        }
         stated.add(recognise(name, self._layout.units[column])[1])
         if units and len(mixed := (units | stated) - {""}) > 1:
             raise Refusal(f"Column “{name}” mixes the units {quoted(sorted(mixed))}.")
@@ -253,7 +257,7 @@ class Table:
 
     @cached_property
     def _meanings(self) -> dict[str, str]:
-        legend = re.finditer(self._format.legend or "(?!)", self._layout.heading, re.I | re.M)
+        legend = re.finditer(self._format.legend, self._layout.heading, re.I | re.M)
         return {m["code"]: m["meaning"].strip().lower() for m in legend} | dict(self._format.flags)
 
     def _flagged(
@@ -270,7 +274,7 @@ class Table:
             for bound, words in (("<", "not detected|below|non-?detect"), (">", "above")):
                 fits = np.array([bool(re.search(words, text, re.I)) for text in texts])
                 yield bound, fits[codes[group.rows]], limits
-        for flag in flag_columns(column, self._layout.names, self.roles):
+        for flag in companions("flag", column, self._layout.names, self.roles):
             codes, texts = self._coded(flag)
             codes = codes[group.rows]
             for code in np.flatnonzero(np.bincount(codes))[:200].tolist():

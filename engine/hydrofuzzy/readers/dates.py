@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from hydrofuzzy.arrays import Ints
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.readers.numbers import EXACT_POINT
-from hydrofuzzy.readers.options import Ambiguous, DateOrder
+from hydrofuzzy.readers.options import Ambiguous, DateOrder, ReadOptions
 from hydrofuzzy.series.zones import parse_zone
 
 _MONTH_NAMES = (
@@ -51,12 +51,14 @@ _GAP = r"[-/.,\ ]"
 class Kind(IntEnum):
     NO_DATE = 0
     YEAR_FIRST = 1
-    SETTLED = 2
-    """The month is a word, or there is no day."""
-    YEAR_LAST = 3
-    OPEN = 4
+    MONTH = 2
+    """There is no day."""
+    SETTLED = 3
+    """The month is a word."""
+    YEAR_LAST = 4
+    OPEN = 5
     """Three short numbers, any of which could be the year."""
-    BAD_TIME = 5
+    BAD_TIME = 6
 
 
 def _form(kind: Kind, day: str, end: str = _DAY_END) -> tuple[Kind, re.Pattern[str]]:
@@ -163,7 +165,12 @@ def _read_shape(cells: Sequence[str], kind: Kind, match: re.Match[str]) -> Field
     wrong = (minute > 59) | (second > 59) | (seconds > 86_400)
     if groups.get("f"):
         seconds += figures[:, match.start("f") + 1] == ord("9")
-    fields[SECONDS] = seconds + 86_400 * (number("ordinal", 1) - 1)
+    fields[SECONDS] = seconds
+    if groups.get("ordinal"):
+        years = (number("a") - 1970).astype("datetime64[Y]")
+        days = years + (number("ordinal") - 1).astype("timedelta64[D]")
+        months = days.astype("datetime64[M]")
+        fields[2:4] = (months - years).astype(int) + 1, (days - months).astype(int) + 1
     fields[OFFSET] = NO_ZONE
     if groups.get("zone"):
         start, end = match.span("zone")
@@ -172,6 +179,7 @@ def _read_shape(cells: Sequence[str], kind: Kind, match: re.Match[str]) -> Field
             zone = parse_zone(text.decode())
             wrong |= (written == text) & (zone is None)
             fields[OFFSET:, written == text] = np.array(zone or (0, 0))[:, None]
+    kind = kind if groups.get("c") or groups.get("ordinal") else Kind.MONTH
     fields[KIND] = np.where(wrong, Kind.BAD_TIME, kind)
     return fields
 
@@ -188,7 +196,7 @@ class Dates:
 def resolve(
     fields: Fields,
     cite: Callable[[int], tuple[str, int]],
-    chosen: DateOrder | None,
+    options: ReadOptions,
     stated: DateOrder | None,
 ) -> Dates:
     """`cite` gives a cell's text and row. The `stated` order counts if the dates allow it."""
@@ -196,10 +204,15 @@ def resolve(
     def where(index: np.integer) -> str:
         return "“{}” in row {}".format(*cite(int(index)))
 
-    kinds = fields[KIND]
+    kinds, chosen = fields[KIND], options.date_order
     if (kinds == Kind.BAD_TIME).any():
         culprit = where((kinds == Kind.BAD_TIME).argmax())
         raise Refusal(f"{culprit} is not a time of day, or has a time zone that is not known.")
+    if (is_month := kinds == Kind.MONTH).any():
+        if not is_month.all():
+            raise Refusal(f"{where(is_month.argmax())} is a month, but other rows are days.")
+        if fields[1, 0] < 100 and 2 * np.count_nonzero(np.diff(fields[2])) < len(kinds) - 1:
+            raise Refusal(f"{where(is_month.argmax())} seems to be a day with no year.")
     is_open = kinds >= Kind.YEAR_LAST
     # A spreadsheet in another locale converts 01/02 but not 13/02, and swaps what it converts.
     if is_open.any() and (kinds == Kind.YEAR_FIRST).any():
@@ -222,10 +235,18 @@ def resolve(
     if is_open.any():
         why = "chosen" if chosen else "the file states" if order == stated else "its dates show"
         notes.append(f"Dates were read {order.replace('-', ' ')}, as {why}.")
-    if (kinds == Kind.OPEN).any() or (fields[1, kinds == Kind.SETTLED] < 100).any():
+    if (kinds == Kind.OPEN).any() or (fields[1, ~is_open] < 100).any():
         first, last = (day.astype("datetime64[Y]") for day in (days.min(), days.max()))
         notes.append(f"Two-figure years were read as {first}{f'–{last}' * bool(last > first)}.")
     seconds = 86_400 * days.astype(np.int64)[np.cumsum(changes) - 1] + fields[SECONDS]
+    if (fields[SECONDS] == 86_400).all():
+        if options.end_of_day is None:
+            raise Ambiguous(
+                f"Every row is stamped 24:00, as is {where(np.intp(0))}. Which day is it for?",
+                "end_of_day",
+                {"same-day": "The day that it ends", "next-day": "The day after"},
+            )
+        seconds -= 86_400 * (options.end_of_day == "same-day")
     return Dates(seconds, order if is_open.any() else None, notes)
 
 
@@ -261,6 +282,10 @@ def _days(fields: Fields, order: DateOrder) -> NDArray[np.datetime64]:
     latest = datetime.date.today().year
     is_short = (year < 100) & (kinds != Kind.YEAR_FIRST)
     year = np.where(is_short, latest - (latest - year) % 100, year)
+    # A record that is older passes from this year to one a century ago. It goes on, in truth.
+    leaps = np.diff(year, prepend=year[:1]) * is_short
+    centuries = np.cumsum(np.sign(leaps) * (abs(leaps) >= 98))
+    year = year - 100 * (centuries - centuries.min())
     months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)

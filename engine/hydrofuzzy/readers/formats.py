@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from hydrofuzzy.readers import vocabularies as words
 from hydrofuzzy.readers.options import DateOrder, DecimalMark, Role
 
-Fact = Literal["station", "place", "name", "unit", "zone", "marker", "header"]
+Fact = Literal["station", "place", "name", "unit", "zone", "marker", "header", "path"]
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,12 @@ class Format:
     roles: Mapping[Role, str] = field(default_factory=dict)
     """Patterns for whole column names. If one is given for values, no other column holds any."""
     flags: Mapping[str, str] = field(default_factory=dict)
-    legend: str = ""
+    legend: str = "(?!)"
     """Finds each `code` and its `meaning` in the heading."""
     variables: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The name and unit for a code, a column or a name."""
+    definition: str = "(?!)"
+    """Finds each `code` with its `name` and `unit` in the heading, which outranks `variables`."""
     units: Mapping[str, str] = field(default_factory=dict)
     """Units that mean something particular here."""
     unit_ending: str = "(?!)"
@@ -51,17 +53,47 @@ class Format:
 
 _US_TONS = dict.fromkeys(("tons/day", "tons per day", "ton/d", "tons/d"), "short tons/day")
 PLAIN = Format("Table", "", decimal=None)
+_CANADIAN = Format(
+    "Water Survey of Canada",
+    r"^\W*ID\W+Date\W+(Parameter/Param|Water Level / Niveau)|^\W*STATION_NUMBER\W+YEAR\W"
+    r"|^\W*Date \([A-Z]{3}\)\W+Parameter\W+Value",
+    roles={
+        "station": "ID|STATION_NUMBER",
+        "variable": "PARAM|Parameter.*",
+        "flag": r"Flag|SYM\b.*|.*Symbol.*|Approval.*|Grade.*|Qualifier.*|QA/QC.*",
+        "ignore": r"TYPE|FULL_MONTH|NO_DAYS|MONTHLY_\w+|FIRST_DAY_\w+|MIN|MAX",
+    },
+    flags=words.CANADIAN_FLAGS,
+    variables=words.CANADIAN_PARAMETERS,
+)
+_GRDC = Format(
+    "GRDC",
+    r"GRDC STATION DATA FILE|^\W*GRDC-No",
+    facts={
+        "station": r"GRDC-No\.:\s*(\d+)",
+        "place": r"^# Station:[ \t]*(.+)",
+        "name": r"Data Set Content:\s*(?:MEAN (?:DAILY|MONTHLY) )?([^(\n]+)",
+        "unit": r"Unit(?: of measure)?:\s*(\S+)",
+    },
+    roles={"ignore": "hh:mm"},
+    flags={"-999": "", "1": "corrected", "99": "not recommended", "900": "from water level"},
+    markers=(-999,),
+    in_blocks=True,
+)
 FORMATS = (
     Format(
         "USGS RDB",
         r"^\W*agency_cd\W+site_no\W",
         last_title=r"agency_cd\t",
         roles={
+            "flag": r"r\d{5}|.*_cd",
+            "variable": "parm_cd",
             "date": r"datetime|\w+_dt",
             "time": r"(sample|peak|lev)_tm",
             "zone": r"tz_cd|sample_start_time_datum_cd",
             "station": "site_no",
-            "ignore": r"agency_cd|\w+_(nu|id)|parameter_cd|(medium|coll_ent|tm_datum_rlbty)_cd",
+            "ignore": r"\w+_(nu|id|lev_va|std_va)|sample_end_.*"
+            r"|(agency|parameter|medium|coll_ent|tm_datum_rlbty|meth|rpt_lev|anl_ent)_cd",
         },
         flags=words.USGS_FLAGS,
         legend=r"^#\s+(?P<code>\S{1,3})\s{2,}(?P<meaning>[a-z].*?)\.?\s*$",
@@ -112,18 +144,14 @@ FORMATS = (
         ),
         samples=True,
     ),
-    Format(
-        "Water Survey of Canada",
-        r"^\W*ID\W+(PARAM\W|Date\W+(Parameter/Param|Water Level / Niveau))|^\W*STATION_NUMBER\W",
-        roles={
-            "station": "ID|STATION_NUMBER",
-            "variable": "PARAM|Parameter.*",
-            "flag": r"Flag|SYM\b.*|.*Symbol.*|Approval.*|Grade.*|Qualifier.*|QA/QC.*",
-            "ignore": r"TYPE|FULL_MONTH|NO_DAYS|MONTHLY_\w+|FIRST_DAY_\w+|MIN|MAX",
-        },
-        flags=words.CANADIAN_FLAGS,
-        variables=words.CANADIAN_PARAMETERS,
+    replace(
+        _CANADIAN,
+        signature=r"^\W*ID\W+PARAM\W",
+        variables={code: words.CANADIAN_PARAMETERS[code] for code in "12"},
+        definition=r"Daily (?P<name>[^()\n]+) \((?P<unit>[^()]+)\) \(PARAM = (?P<code>\d+)\)",
+        units={"tonnes": "t/day"},
     ),
+    _CANADIAN,
     Format(
         "SMHI",
         r"^\W*Stationsnamn\W",
@@ -137,20 +165,9 @@ FORMATS = (
         flags={"G": "approved", "Y": "roughly checked or suspect", "O": "unchecked"},
         ragged=True,
     ),
-    Format(
-        "GRDC",
-        r"GRDC STATION DATA FILE|^\W*GRDC-No",
-        facts={
-            "station": r"GRDC-No\.:\s*(\d+)",
-            "place": r"^# Station:[ \t]*(.+)",
-            "name": r"Data Set Content:\s*(?:MEAN (?:DAILY|MONTHLY) )?([^(\n]+)",
-            "unit": r"Unit(?: of measure)?:\s*(\S+)",
-        },
-        roles={"ignore": "hh:mm"},
-        flags={"-999": "", "1": "corrected", "99": "not recommended", "900": "from water level"},
-        markers=(-999,),
-        in_blocks=True,
-    ),
+    # In monthly files, the flag is the share of the days that have a value.
+    replace(_GRDC, signature=r"GRDC[\s\S]*percentage of valid", roles={"ignore": "hh:mm|Flag"}),
+    _GRDC,
     Format(
         "UK National River Flow Archive",
         r"^\W*dataType\W+(id|name|units)\W",
@@ -259,7 +276,8 @@ FORMATS = (
         facts={
             "station": r"[#|;]SANR([^|;\n]+)",
             "place": r"[#|;]SNAME([^|;\n]+)",
-            "name": r"(?:[#|;]CNAME|\A(?![\s\S]*CNAME)[\s\S]*?(?:REXCHANGE|TSPATH))([^|;\n]+)",
+            "name": r"[#|;]CNAME([^|;\n]+)",
+            "path": r"[#|;](?:REXCHANGE|TSPATH)([^|;\n]+)",
             "unit": r"[#|;]CUNIT([^|;\n]+)",
             "zone": r"[#|;]TZ([^|;\n]+)",
             "marker": r"[#|;]RINVAL([^|;\n]+)",
@@ -341,5 +359,6 @@ def identify(lines: Sequence[str]) -> Format:
 
 def read_facts(format: Format, heading: str) -> dict[Fact, str]:
     patterns = _USUAL_FACTS | dict(format.facts)
-    found = {fact: re.search(pattern, heading, re.I | re.M) for fact, pattern in patterns.items()}
-    return {fact: " ".join(match[1].split()) for fact, match in found.items() if match}
+    # The last, since the heading of a table with no rows runs on into that of the next.
+    found = {fact: re.findall(pattern, heading, re.I | re.M) for fact, pattern in patterns.items()}
+    return {fact: " ".join(texts[-1].split()) for fact, texts in found.items() if texts}

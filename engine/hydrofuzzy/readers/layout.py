@@ -1,5 +1,6 @@
 """Where the table lies among the first rows: its heading, header, units and time columns."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -81,7 +82,7 @@ def _header_position(
             raise Refusal(f"Row {options.header_row}, which should be the header, is empty.")
     elif format.last_title:
         titles = (i for i, r in enumerate(rows) if re.match(format.last_title, "\t".join(r), re.I))
-        index = next(titles, None)
+        index = next((i for i in titles if _has_data(rows[i + 1 : i + 5])), None)
         if index is not None and format.header:
             return None, index + 1
     if index is None and format.header:
@@ -95,6 +96,12 @@ def _header_position(
     while start < min(len(rows), index + 4) and _is_under_header(rows[start], rows[index]):
         start += 1
     return index, start
+
+
+def _has_data(rows: Sequence[Row]) -> bool:
+    """Of several tables in a file, some may have a header and nothing more."""
+    own = itertools.takewhile(lambda row: not row[0].startswith("#"), rows)
+    return any(is_date(text, numeric=True) for row in own for text in row)
 
 
 def _first_dated(rows: Sequence[Row]) -> tuple[Stamps, int]:
@@ -139,8 +146,10 @@ def _header_above(rows: Sequence[Row], stamps: Stamps) -> int | None:
         for i, row in enumerate(rows)
         if not any(map(is_date, row))
         and any(text for c, text in enumerate(row) if c not in columns)
-        and (names_date(row) or not any(map(is_number, row)) or i == len(rows) - 1)
     ]
+    # Station numbers can head columns, but a row with numbers is more likely one with a bad date.
+    worded = [i for i in candidates if names_date(rows[i]) or not any(map(is_number, rows[i]))]
+    candidates = worded or [i for i in candidates if i == len(rows) - 1]
     if not candidates:
         return None
     for i in reversed(candidates):

@@ -53,7 +53,9 @@ class ChoiceMemory:
         if choices := self._choices.get(_key(path)):
             with contextlib.suppress(Refusal):
                 reading = read_table(path, choices.options, progress)
-                anywhere = replace(choices.options, time_zone=None, station_clock=None)
+                anywhere = replace(
+                    choices.options, time_zone=None, station_clock=None, header_row=None
+                )
                 if _stations(reading) != choices.stations and anywhere != choices.options:
                     reading = read_table(path, anywhere, progress)
                 if reading.source.options == ReadOptions():

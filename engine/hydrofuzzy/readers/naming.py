@@ -13,7 +13,8 @@ from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.units import known_unit, recognise
 
 _ONLY_VALUE = re.compile(
-    r"(value|valeur|wert|result|reading|obs\w*|column \d+)(/\w+|_?measure\w*)?( ?[(\[].*)?", re.I
+    r"(value|valeur|wert|result|reading|obs\w*|column \d+)(/\w+|_?measure\w*|_va)?( ?[(\[].*)?",
+    re.I,
 )
 _LOGGER_NOTE = re.compile(r" ?\(LGR S/N.*")
 
@@ -44,14 +45,19 @@ def describe(
     variable = " ".join(cells("variable"))
     name, unit = _LOGGER_NOTE.sub("", header), "".join(cells("unit")[:1]) or layout.units[column]
     unit = unit or series.unit
-    stated = facts.get("name", "")
+    stated = facts.get("name") or facts.get("path", "")
     stated = variable or (stated.capitalize() if stated.isupper() and len(stated) > 8 else stated)
     if _ONLY_VALUE.fullmatch(header):
         name = stated or header
         unit = unit or recognise(header)[1]
     elif stated:
         name = f"{stated}, {header}"
-    known = format.variables.get(vocabularies.plain_code(variable or header))
+    defined = re.finditer(format.definition, layout.heading)
+    variables = {
+        **format.variables,
+        **{m["code"]: (m["name"].capitalize(), m["unit"]) for m in defined},
+    }
+    known = variables.get(vocabularies.plain_code(variable or header))
     if known := known or vocabularies.usgs_column(header, layout.heading, format.variables):
         name, unit = known[0], unit or known[1]
     elif measure := vocabularies.measure(variable):

@@ -8,6 +8,7 @@ from hydrofuzzy.errors import Refusal
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 DecimalMark = Literal["point", "comma"]
+EndOfDay = Literal["same-day", "next-day"]
 Separator = Literal["comma", "semicolon", "tab", "bar", "space"]
 Role = Literal[
     "date", "time", "zone", "value", "flag", "station", "variable", "detail", "unit", "ignore"
@@ -37,6 +38,8 @@ class ReadOptions:
     """The zone of times that do not state their own: 'UTC+10' or 'Europe/Vienna'."""
     station_clock: str | None = None
     """The offset to which times are moved: 'UTC-5'."""
+    end_of_day: EndOfDay | None = None
+    """The date of values that are all stamped 24:00."""
     missing: list[float] = field(default_factory=list)
     """More numbers that stand for a missing value."""
     not_missing: list[float] = field(default_factory=list)

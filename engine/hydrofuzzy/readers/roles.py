@@ -1,5 +1,6 @@
 """What each column holds, as far as the format and the user have not said."""
 
+import math
 import re
 
 from hydrofuzzy.errors import Refusal
@@ -12,11 +13,11 @@ from hydrofuzzy.readers.options import Role
 from hydrofuzzy.readers.stamps import NOT_WHEN_MEASURED
 
 _BY_NAME: dict[Role, str] = {
-    "station": r"(station|site|location|stn|well)([ _.]?(id|no|nr|number|code|name))?\.?|id"
-    r"|(gauge|gage)[ _](id|no|number|code|name)|messstelle|pegel",
+    "station": r"(station|site|location|stn)([ _.]?(id|no|nr|number|code|name))?\.?|id"
+    r"|(gauge|gage|well)[ _](id|no|number|code|name)|messstelle",
     "variable": r"(param(eter)?|variable|characteristic|analyte|determinand|series|measure|element)"
     r"([ _.]?(name|code|cd|id))?",
-    "unit": r"units?([ _]of[ _]measure)?|uom|einheit",
+    "unit": r"(.*[\W_])?(units?([ _]of[ _]measure)?|uom|einheit)( column \d+)?",
     "flag": r"(.*[\W_])?(flags?|qual(ity|ifiers?)?|qa|qc|q?code|cd|status|sym(bol)?|grade|approval)"
     r"([\W_].*)?",
 }
@@ -59,7 +60,7 @@ def _guess(name: str, cells: set[str], rows: int) -> Role:
         if re.fullmatch(pattern, name, re.I) and not has_fractions:
             if is_counter and rows > 1 and name.lower() == "id":
                 return "ignore"
-            if role != "flag" or numbers < 50:
+            if numbers < {"flag": 50, "unit": 1}.get(role, math.inf):
                 return role
     if _NO_MEASUREMENT.fullmatch(name) or (name == "column 1" and is_counter):
         return "ignore"
@@ -88,16 +89,26 @@ def refuse_tables_side_by_side(
             )
 
 
-def flag_columns(value: int, names: list[str], roles: dict[int, Role]) -> list[int]:
-    """A flag belongs to the value that it names, else to the one before it, or to all if last."""
-    values = [column for column, role in roles.items() if role == "value"]
-    flags = [column for column, role in roles.items() if role == "flag"]
+def companions(role: Role, value: int, names: list[str], roles: dict[int, Role]) -> list[int]:
+    """The columns of flags or units that belong to a column of values.
 
-    def owners(flag: int) -> list[int]:
-        named = [v for v in values if re.match(rf"{re.escape(names[v])}[\W_]", names[flag], re.I)]
+    One belongs to the column that it names, else to the one before it. Flags that come after all
+    the values belong to them all.
+    """
+    values = [column for column, own in roles.items() if own == "value"]
+    others = [column for column, own in roles.items() if own == role]
+
+    def owners(other: int) -> list[int]:
+        # In USGS samples, r00060 remarks on p00060.
+        name = re.sub(r"^r(\d{5})$", r"p\1_", names[other])
+        named = [v for v in values if re.match(rf"{re.escape(names[v])}[\W_]", name, re.I)]
         if named:
             return [max(named, key=lambda v: len(names[v]))]
-        before = [v for v in values if v < flag]
-        return values if not before or min(flags) > max(values) else before[-1:]
+        if results := [v for v in values if re.fullmatch("value|result", names[v], re.I)]:
+            return results
+        before = [v for v in values if v < other]
+        if role == "flag" and (not before or min(others) > max(values)):
+            return values
+        return before[-1:] or values[:1]
 
-    return [flag for flag in flags if value in owners(flag)]
+    return [other for other in others if value in owners(other)]

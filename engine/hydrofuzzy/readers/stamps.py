@@ -9,6 +9,7 @@ from hydrofuzzy.readers.cells import Row
 from hydrofuzzy.readers.dates import is_clock, is_date
 from hydrofuzzy.readers.numbers import EXACT_POINT
 from hydrofuzzy.readers.options import Role
+from hydrofuzzy.series.zones import parse_zone
 
 DATE_WORD = re.compile(
     r"(?<![a-z])(date|time|datum|fecha|data|zeit|yyyy|(?<!/)day(?![a-z)]))", re.I
@@ -118,7 +119,8 @@ def time_columns(names: Row, roles: Mapping[int, Role], rows: Sequence[Row]) -> 
     rows = [row for row, text in pairs if is_date(text, numeric)]
     if not rows:
         return None
-    zone = next((c for c, name in enumerate(free) if _ZONE_NAME.fullmatch(name)), None)
+    zones = (c for c, name in enumerate(free) if _ZONE_NAME.fullmatch(name))
+    zone = next((c for c in zones if any(parse_zone(cell(row, c)) for row in rows)), None)
     if (zone := given.get("zone", zone)) is not None:
         columns["zone"] = zone
     if any(re.search(r"[1-9]\d?:\d|:\d?[1-9]", t) for _, t in pairs if is_date(t, numeric)):

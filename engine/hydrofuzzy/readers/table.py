@@ -18,6 +18,7 @@ from hydrofuzzy.readers.calendars import find_calendar
 from hydrofuzzy.readers.cells import HEAD_ROWS, Grid, Numbered
 from hydrofuzzy.readers.layout import Layout, NoTable, find_layout, tidy
 from hydrofuzzy.readers.naming import Found, named_apart
+from hydrofuzzy.readers.numbers import is_number
 from hydrofuzzy.readers.options import SEPARATORS, Ambiguous, ColumnsRefused, ReadOptions
 from hydrofuzzy.readers.roles import column_roles, refuse_tables_side_by_side
 from hydrofuzzy.series.series import Series
@@ -166,13 +167,14 @@ def _read(
         progress.advance(0.7 * grid.share_read() - progress.status().fraction)
 
     found: list[Found] = []
+    rest: list[Numbered] = []
     rows, skipped, notes, understood = grid.rows, Skipped(), [], None
     while True:
         try:
             layout, rows = _begin(rows, grid, options)
             body = read_body(rows, layout, grid, skipped, tick)
         except NoTable:
-            if understood is None:
+            if understood is None or any(_has_numbers(row) for _, row in rest):
                 raise
             break
         for number, _ in layout.titles:
@@ -189,9 +191,9 @@ def _read(
             raise ColumnsRefused(refusal, {layout.names[c]: r for c, r in roles.items()}) from None
         notes += [*_about(layout), *table.notes]
         understood = understood or _understood(table, layout, grid)
-        if not body.rest:
+        if not (rest := body.rest):
             break
-        rows = itertools.chain(body.rest, rows)
+        rows = itertools.chain(rest, rows)
     found = _with_content(named_apart(found), notes)
     if grid.format.signature:
         notes.insert(0, f"Read as {grid.format.name}.")
@@ -202,6 +204,10 @@ def _read(
     periods = {item.series.name: item.ends for item in found}
     account = Account(grid.format.name, understood, grid.sheets, skipped.rows, periods)
     return [item.series for item in found], tuple(dict.fromkeys(notes)), account
+
+
+def _has_numbers(row: cells.Row) -> bool:
+    return any(map(is_number, row)) and not row[0].startswith("#")
 
 
 def _refuse_lost_header(layout: Layout, grid: Grid, options: ReadOptions) -> None:

@@ -24,6 +24,12 @@ from hydrofuzzy.wording import counted, listed, quoted
 OBSERVED_COLOUR = "#14304a"
 PERIOD_COLOURS = {Period.TRAIN: "#56b4e9", Period.VALIDATION: "#e69f00", Period.TEST: "#009e73"}
 _PREVIEW_ROWS = 200
+_TICK_STEPS = {
+    "Y": (100, 50, 20, 10, 5, 2, 1),
+    "M": (6, 3, 2, 1),
+    "D": (14, 7, 3, 2, 1),
+    "m": (720, 360, 180, 60, 30, 10, 1),
+}
 _MOST_CROSSES = 2000
 _MARK_COLOURS = {
     "Left out": "#8d98a3",
@@ -125,15 +131,20 @@ def clock_caution(data: Sequence[Series]) -> str:
     )
 
 
-def lines_table(lines: Sequence[str], header_row: int | None, skipped: dict[int, str]) -> Table:
-    """A file's first lines as they are written, with what was made of each."""
-    rows: list[list[Cell]] = [
-        [n, "header" if n == header_row else skipped.get(n, ""), line.replace("\t", " ⇥ ")]
-        for n, line in enumerate(lines, 1)
-    ]
-    columns = [Column("Row", Style.COUNT), Column("Taken as"), Column("Text")]
-    marked = frozenset([header_row - 1] if header_row else [])
-    return Table("Lines", "The file as it is written", columns, rows, marked=marked)
+def time_ticks(first: float, last: float, most: int) -> list[tuple[float, str]]:
+    """Round times between two that are given in seconds since 1970, with their labels."""
+    ticks: list[tuple[float, str]] = []
+    for unit, counts in _TICK_STEPS.items():
+        ends = np.array([first, last]).astype("datetime64[s]").astype(f"datetime64[{unit}]")
+        start, end = ends.astype(np.int64).tolist()
+        for count in counts:
+            # Years count from 1970, and round ones from 2000.
+            keys = range(start + 1 + (30 * (unit == "Y") - start - 1) % count, end + 1, count)
+            if len(keys) > most:
+                return ticks
+            times = np.array(keys).astype(f"datetime64[{unit}]")
+            ticks = [(float(seconds(time)), str(time).replace("T", " ")) for time in times]
+    return ticks
 
 
 def correlation_figure(data: Sequence[Series], study: Study, name: str, step: Step) -> Figure:
@@ -145,7 +156,7 @@ def correlation_figure(data: Sequence[Series], study: Study, name: str, step: St
     return Figure("Lags", "Which lags matter", *axes, [bars], level=0, synthetic=synthetic)
 
 
-def series_table(data: Sequence[Series], ranges: bool = True) -> Table:
+def series_table(data: Sequence[Series]) -> Table:
     columns = [
         *map(Column, ("Series", "Quantity", "Unit", "Step")),
         Column("First", Style.TIME),
@@ -168,8 +179,6 @@ def series_table(data: Sequence[Series], ranges: bool = True) -> Table:
                 float(values.max()),
             ]
         rows.append(row + [None] * (len(columns) - len(row)))
-    if not ranges:
-        columns, rows = columns[:-2], [row[:-2] for row in rows]
     return Table("Series", "Series", columns, rows, synthetic=any(s.synthetic for s in data))
 
 

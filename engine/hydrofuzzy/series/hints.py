@@ -77,6 +77,6 @@ def _stuck(values: Floats) -> Mask:
     starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
     lengths = np.diff(starts, append=len(values))
     others = np.sort(lengths)[:-1]
-    usual = np.percentile(others, 99 if len(others) > 300 else 75) if len(others) else 0
+    usual = np.percentile(others, 99 if len(others) > 300 else 50) if len(others) else 0
     is_long = (lengths >= max(_SHORTEST_STUCK, 10 * usual)) & (values[starts] != 0)
     return np.repeat(is_long, lengths)

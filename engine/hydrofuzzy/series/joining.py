@@ -23,7 +23,9 @@ def station_clock(data: Iterable[Series]) -> int | None:
 def has_hours(series: Series) -> bool:
     """False for daily values, which belong to their day on any clock."""
     hours = series.times.astype(np.int64) % 86_400
-    return bool(np.ptp(hours) or (hours.any() and len(hours) < 3))
+    if np.ptp(hours) or not hours.any():
+        return bool(hours.any())
+    return len(hours) < 3 or (series.step.unit == "D" and series.step.count > 1)
 
 
 def on_clock(series: Series, offset: int | None) -> Series:

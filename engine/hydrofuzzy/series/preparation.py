@@ -83,8 +83,8 @@ class Record:
     def imported(self, clock: int | None) -> Series:
         return replace(joined([on_clock(part, clock) for part in self.parts]), name=self.name)
 
-    def prepared(self, clock: int | None, sensors: Sequence[Series]) -> Series:
-        """`sensors` are prepared series, among which is any that this one is matched to."""
+    def at_own_times(self, clock: int | None) -> Series:
+        """Prepared, but for resampling and matching."""
         recipe = self.recipe
         series = _with_limits(self.imported(clock), recipe.censored)
         for exclusion in recipe.leave_out:
@@ -95,6 +95,11 @@ class Record:
         if recipe.unit and (unit := known_unit(recipe.unit) or recipe.unit) != series.unit:
             values = convert(series.values, series.unit, unit)
             series = replace(_noted(series, f"Converted from {series.unit}.", values), unit=unit)
+        return series
+
+    def prepared(self, clock: int | None, sensors: Sequence[Series]) -> Series:
+        """`sensors` are prepared series, among which is any that this one is matched to."""
+        series, recipe = self.at_own_times(clock), self.recipe
         if recipe.resampling:
             series = resample(series, recipe.resampling)
         if rule := recipe.matching:

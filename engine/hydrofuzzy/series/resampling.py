@@ -83,8 +83,8 @@ def resample(series: Series, rule: Resampling) -> Series:
     is_whole = covered + 0.1 * covered / counts >= complete / 100 * length
     if not is_whole.any():
         raise Refusal(
-            f"No period of {step.describe()} of “{series.name}” is {complete:g} % complete. "
-            "Ask for less."
+            f"“{series.name}” has no {step.noun} with {complete:g} % of its values. "
+            "Ask for fewer values, or choose a shorter step."
         )
     note = f"It is the {statistic} over each {step.describe().removeprefix('1 ')}"
     if step.unit != "s" and series.step.unit == "s":

@@ -25,6 +25,13 @@ def load_series(concentration: Series, discharge: Series, name: str) -> Series:
         factor * concentration.values * flow,
         Quantity.LOAD,
         "t/day",
+        flags=concentration.flags,
+        utc_offset=concentration.utc_offset,
+        treatment=tuple(
+            f"For “{series.name}”: {' '.join(series.treatment)}"
+            for series in (concentration, discharge)
+            if series.treatment
+        ),
         computed_from=(concentration.name, discharge.name),
         synthetic=concentration.synthetic or discharge.synthetic,
     )

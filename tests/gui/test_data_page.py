@@ -1,0 +1,213 @@
+import threading
+from datetime import datetime
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from helpers import river, series, shared, write_csv
+from hydrofuzzy.readers import table
+from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.panels.data import DataPage
+from hydrofuzzy_gui.panels.prepare import LeaveOutDialog, MatchDialog, ResampleDialog
+from hydrofuzzy_gui.panels.reading import ReadingDialog
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def drop(window, user, tmp_path):
+    def drop(content, name="gauge.csv"):
+        path, mime = tmp_path / name, QMimeData()
+        if isinstance(content, str):
+            path.write_text(content, encoding="utf-8")
+        else:
+            path = write_csv(path, content) if isinstance(content, list) else content
+        mime.setUrls([QUrl.fromLocalFile(str(path))])
+        keys = Qt.KeyboardModifier.NoModifier
+        window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, mime, LEFT, keys))
+        user.wait()
+        return window.data
+
+    return drop
+
+
+def captioned(parent, text):
+    return next(b for b in parent.findChildren(QPushButton) if text in b.text() and b.isVisible())
+
+
+def pick(menu_button, text):
+    entries = menu_button.menu().actions()
+    entries += [inner for entry in entries if entry.menu() for inner in entry.menu().actions()]
+    next(entry for entry in entries if text in entry.text()).trigger()
+
+
+def choose(choice, text):
+    choice.setCurrentIndex(choice.findText(text))
+    choice.activated.emit(choice.currentIndex())
+
+
+def values(page):
+    return page.project.series[0].values
+
+
+def made_up_usgs_export():
+    flow, silt, load = (each.values for each in river(1))
+    rows = zip(river(1)[0].times.astype("datetime64[D]"), 35 * flow, silt, load, strict=True)
+    return "# Synthetic\nagency_cd\tsite_no\tdatetime\t1_00060\t2_80154\t3_80155\n" + "".join(
+        "USGS\t01\t{}\t{}\t{}\t{}\n".format(*row) for row in rows
+    )
+
+
+@pytest.mark.parametrize("is_real", [False, True])
+def test_a_usgs_export_goes_from_drop_to_trained_models(window, user, drop, is_real):
+    name = "agency-files/usgs_rdb_daily/salt_03298500_sediment_dv.txt"
+    drop(shared(name) if is_real else made_up_usgs_export())
+    user.press_main(4)
+    run = window.document.project.current.run
+    assert window.page is window.results
+    assert (run.study.target, run.skipped) == ("Suspended sediment discharge", ())
+    assert {"denfis", "anfis-fcm", "mars"} <= {result.model for result in run.results}
+    assert "Suspended sediment concentration" not in run.study.series_names
+
+
+def test_paste(window, user, drop):
+    page = drop([series("flow", [1, 2, 3])])
+    QApplication.clipboard().setText("Date\tStage (m)\r\n13.01.2010\t1,5\r\n14.01.2010\t2\r\n")
+    user.click(captioned(page, "Paste"))
+    assert page.project.series[1].values.tolist() == [1.5, 2]
+
+
+def test_the_reading_is_shown_beside_the_lines_and_can_be_corrected(user, drop, qtbot):
+    page = drop("Weir\ndate,flow\n2020-01-01,1\n2020-01-02,-5\n2020-01-03,3\n")
+    user.click(page.check_button)
+    dialog = page.findChild(ReadingDialog)
+    assert dialog.lines.toPlainText().split()[:6] == [
+        "1",
+        "skipped",
+        "Weir",
+        "2",
+        "header",
+        "date,flow",
+    ]
+    assert dialog.lists["separator"].currentText() == "Found: comma"
+    choose(dialog.roles["flow"], "ignore")
+    user.wait()
+    assert not dialog.main_button.isEnabled()
+    choose(dialog.roles["flow"], "value")
+    qtbot.keyClicks(dialog.typed["missing"], "-5")
+    qtbot.keyClick(dialog.typed["missing"], Qt.Key.Key_Return)
+    user.wait()
+    user.click(dialog.main_button)
+    np.testing.assert_equal(values(page), [1, np.nan, 3])
+
+
+def test_a_refused_file_can_be_looked_at_and_read_another_way(user, drop):
+    page = drop("date,q,sampled,h\n2020-01-01,1,2020-01-05,2\n2020-01-02,1,2020-01-06,2\n")
+    user.click(captioned(page.banner, "Look at the file"))
+    dialog = page.findChild(ReadingDialog)
+    assert "side by side" in dialog.banner.text
+    choose(dialog.roles["h"], "ignore")
+    user.wait()
+    user.click(dialog.main_button)
+    assert [each.name for each in page.project.series] == ["q"]
+
+
+def test_an_answer_is_kept_for_the_next_time(qtbot, tmp_path):
+    settings = QSettings(str(tmp_path / "kept.ini"), QSettings.Format.IniFormat)
+    for month in (2, 3):
+        path = tmp_path / f"weir {month}.csv"
+        path.write_text(f"date,flow\n01/0{month}/2020,1\n02/0{month}/2020,2\n")
+        page = DataPage(Document(None), settings)
+        qtbot.addWidget(page)
+        page.show()
+        page.add_file(path)
+        qtbot.waitUntil(lambda page=page: bool(page.banner.text))
+        if month == 2:
+            captioned(page.banner, "Day first").click()
+        qtbot.waitUntil(lambda page=page: bool(page.project.series))
+        assert page.project.series[0].times[0] == datetime(2020, month, 1)
+    assert "choices made for weir 2.csv" in page.banner.text
+
+
+def test_reading_is_off_the_windows_thread_and_can_be_cancelled(
+    window, user, tmp_path, monkeypatch
+):
+    threads, go_on, read_body = [], threading.Event(), table.read_body
+
+    def held(*arguments):
+        threads.append(threading.current_thread())
+        go_on.wait(30)
+        return read_body(*arguments)
+
+    monkeypatch.setattr(table, "read_body", held)
+    window.open_file(write_csv(tmp_path / "a.csv", river(1)))
+    user.qtbot.waitUntil(lambda: bool(threads))
+    user.click(captioned(window.data, "Cancel"))
+    go_on.set()
+    window.data.worker.shut_down()
+    user.wait()
+    assert threads[0] is not threading.main_thread()
+    assert window.document.project.series == ()
+
+
+def test_dragging_leaves_values_out_with_a_reason_and_can_be_undone(window, user, drop, qtbot):
+    page = drop([series("flow", np.arange(10))])
+    user.click(page.drag_button)
+    plot, days = page.figure.plot, page.project.series[0].times.astype(float)
+    box = plot.getPlotItem().getViewBox()
+    start, end = (
+        plot.mapFromScene(box.mapViewToScene(QPointF(t, 5))) for t in (days[3] - 3e4, days[5] + 3e4)
+    )
+    qtbot.mousePress(plot.viewport(), LEFT, pos=start)
+    qtbot.mouseRelease(plot.viewport(), LEFT, pos=end)
+    dialog = page.findChild(LeaveOutDialog)
+    user.click(dialog.main_button)
+    assert "Give a reason" in dialog.banner.text
+    qtbot.keyClicks(dialog.reason, "weed")
+    user.click(dialog.main_button)
+    assert np.flatnonzero(np.isnan(values(page))).tolist() == [3, 4, 5]
+    assert plot.figure.layers[1].y.tolist() == [3, 4, 5]
+    assert "2010-01-06: weed" in page.notes.text
+    window.document.undo()
+    assert values(page).tolist() == list(range(10))
+
+
+def test_leaving_out_by_flag_and_by_hint_and_putting_back(user, drop):
+    page = drop(
+        "date,Flow (cfs),flag\n2020-01-01,-4,\n2020-01-02,100,Estimated\n2020-01-03,1000,\n"
+    )
+    pick(page.tools.leave_button, "Flagged estimated (1)")
+    user.click(page.findChild(LeaveOutDialog).main_button)
+    user.click(captioned(page.notes, "Leave out"))
+    user.click(captioned(page.findChildren(LeaveOutDialog)[-1], "Leave out"))
+    pick(page.tools.convert_button, "m³/s")
+    np.testing.assert_allclose(values(page), [np.nan, np.nan, 28.316846592])
+    user.wait()
+    user.click(captioned(page.notes, "Put back"))
+    np.testing.assert_allclose(values(page), [np.nan, 2.8316846592, 28.316846592])
+
+
+def test_resampling_matching_and_coverage(user, drop):
+    hour = np.timedelta64(1, "h")
+    page = drop([series(name, np.ones(48), step=hour) for name in ("rain_mm", "flow")])
+    user.click(page.tools.resample_button)
+    user.click(page.findChild(ResampleDialog).main_button)
+    assert [each.values.tolist() for each in page.project.series] == [[24, 24], [1, 1]]
+    drop("time,turbidity\n2010-01-02 09:10,4\n2010-01-02 15:30,6\n", "samples.csv")
+    pick(page.tools.more_button, "Match to a sensor")
+    user.click(page.findChild(MatchDialog).main_button)
+    assert page.project.series[2].values.tolist() == [5]
+    page.tabs.setCurrentIndex(1)
+    page.coverage.grab()
+    assert "rain_mm 100 %" in page.coverage.accessibleDescription()
+
+
+def test_files_that_name_no_station_are_joined_when_the_user_says(user, drop):
+    drop([series("flow", [1, 2])], "2010.csv")
+    page = drop([series("flow", [3, 4], "2010-01-03")], "2011.csv")
+    assert len(page.project.series) == 2
+    user.click(captioned(page.banner, "join them"))
+    assert [each.values.tolist() for each in page.project.series] == [[1, 2, 3, 4]]
