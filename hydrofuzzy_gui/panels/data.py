@@ -37,6 +37,7 @@ from hydrofuzzy_gui.widgets.basics import Card, button, column, label, literal, 
 from hydrofuzzy_gui.widgets.table import TableCard
 
 _SETTING = "reading_choices"
+_NO_DOUBTS = "No value looks like a spike, a stuck sensor or an impossible reading."
 _File = tuple[Path | Pasted, ReadOptions | None]
 """With no options, those kept for its source are used."""
 
@@ -90,7 +91,9 @@ class DataPage(Page):
         about = Card("Notes", (self.notes, 1))
         self.check_button = button("Check the reading…", self._check_source)
         about.tools.addWidget(self.check_button)
-        self.top.addWidget(Activity(self.worker, "Reading"))
+        activity = Activity(self.worker, "Reading")
+        activity.cancel_button.clicked.connect(lambda: self._waiting.clear())
+        self.top.addWidget(activity)
         below = row((column(self.tabs, (stack, 1), spacing=4), 2), (about, 1))
         self.set_body(column(self.series_card, (below, 1)))
 
@@ -271,12 +274,16 @@ class DataPage(Page):
             )
             for hint in found
         ]
+        is_clean = not (doubts or series.computed_from)
         self.notes.show_notes(
             [
                 ("Worth a look", doubts),
                 ("Prepared", [] if series.computed_from else self._steps_back(series)),
-                ("This series", views.series_notes(series)),
-                *((s.name, [text for text in (s.credit, *s.notes) if text]) for s in sources),
+                ("This series", [*views.series_notes(series), *[_NO_DOUBTS] * is_clean]),
+                *(
+                    (s.name, [*filter(None, (s.credit, *s.notes))] or ["Every row was read."])
+                    for s in sources
+                ),
             ]
         )
 

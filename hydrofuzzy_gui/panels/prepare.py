@@ -12,6 +12,7 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.preparation import Exclusion
 from hydrofuzzy.series.resampling import Matching, Resampling, Statistic, usual_statistic
+from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.wording import counted
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.widgets.banner import Banner
@@ -76,7 +77,8 @@ class ResampleDialog(_Form):
             [(None, "Usual (all for a sum, else 80 %)"), *shares, (0, "Any one value")],
             rule.complete,
         )
-        self.start.offer(((hour, f"{hour:02}:00") for hour in range(24)), rule.day_starts)
+        zone = "" if series.utc_offset is None else zone_text(series.utc_offset)
+        self.start.offer(((hour, f"{hour:02}:00 {zone}") for hour in range(24)), rule.day_starts)
         self.at_end = QCheckBox("Each value covers the time before it")
         self.at_end.setChecked(rule.stamped_at_end)
         self.at_end.setToolTip("As with most rain gauges: the value at 00:00 is yesterday's.")

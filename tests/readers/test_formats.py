@@ -8,6 +8,7 @@ import pytest
 
 from helpers import shared
 from hydrofuzzy.cli import main
+from hydrofuzzy.readers.options import Ambiguous
 from hydrofuzzy.series.units import known_unit
 
 RDB = """# Data provided for site 00123
@@ -346,3 +347,12 @@ def test_canadian_codes_mean_what_the_title_says(read):
     text = "Daily Sediment Load (tonnes) (PARAM = 3)\n ID,PARAM,Date,Value,SYM\nA,3,2020/01/01,5,\n"
     (load,) = read(text).series
     assert (load.name, load.unit) == ("Sediment load", "t/day")
+
+
+def test_an_export_saved_again_with_decimal_commas_is_not_read_as_thousands(read):
+    text = (
+        "ID;Date;Parameter/Paramètre;Value/Valeur\nA;2020-01-01;46;2,825\nA;2020-01-02;46;2,797\n"
+    )
+    with pytest.raises(Ambiguous, match="2,825"):
+        read(text)
+    assert read(text.replace("2,797", "2,8")).series[0].values.tolist() == [2.825, 2.8]

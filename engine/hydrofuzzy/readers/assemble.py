@@ -151,7 +151,11 @@ class Table:
             seconds, fields = self.dates.seconds[own], self._body.fields[:, own]
             clock = station_times(seconds, fields, self._zone, self._options)
             cells = {c: self._coded(c)[1][self._coded(c)[0][rows[0]]] for c in keys}
-            groups.append(_Group(rows, cells, clock, *np.unique(clock.times, return_inverse=True)))
+            if (clock.times[1:] > clock.times[:-1]).all():
+                times, position = clock.times, np.arange(len(rows))
+            else:
+                times, position = np.unique(clock.times, return_inverse=True)
+            groups.append(_Group(rows, cells, clock, times, position))
         return sorted(groups, key=lambda group: int(group.rows[0]))
 
     def _evened(self, column: int) -> tuple[Codes, list[str]]:

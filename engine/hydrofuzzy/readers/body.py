@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hydrofuzzy.arrays import Ints
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.readers.cells import Grid, Numbered, Row
 from hydrofuzzy.readers.column import TextColumn
@@ -40,7 +40,7 @@ class Body:
     columns: list[TextColumn]
     stamps: TextColumn
     fields: Fields
-    row_numbers: Ints
+    row_numbers: NDArray[np.int32]
     rest: list[Numbered]
     """Rows that were taken but belong to the next table."""
 
@@ -73,7 +73,7 @@ def read_body(
                 break
             if any(row):
                 undated.append((number, row))
-        numbers = np.array([number for number, _ in chunk])[dated]
+        numbers = np.array([number for number, _ in chunk], np.int32)[dated]
         if not len(numbers):
             continue
         for number, row in undated:
@@ -86,8 +86,12 @@ def read_body(
         if not dated.all():
             table = [tuple(itertools.compress(column, dated.tolist())) for column in table]
             texts = list(itertools.compress(texts, dated.tolist()))
-        for column, part in zip([*columns, stamps], [*table, texts], strict=True):
+        for column, part in zip(columns, table, strict=True):
             column.extend(part)
+        if len(layout.stamps.columns) == 1:
+            stamps = columns[layout.stamps.columns["date"]]
+        else:
+            stamps.extend(texts)
         _refuse_swallowed_rows(chunk, table, grid.separator)
         all_fields.append(fields[:, dated])
         all_numbers.append(numbers)

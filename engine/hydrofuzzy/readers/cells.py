@@ -55,9 +55,15 @@ def text_lines(content: bytes, options: ReadOptions) -> tuple[Iterator[str], Cal
             "Save it as CSV UTF-8 or as an Excel workbook."
         )
     stream = io.BytesIO(content)
-    text = io.TextIOWrapper(stream, match.encoding)
-    first = text.readline().lstrip("\ufeff")
-    return itertools.chain([first], text), lambda: text.buffer.tell() / max(len(content), 1)
+    size, encoding = max(len(content), 1), match.encoding
+
+    def lines() -> Iterator[str]:
+        # Closing lets go of the bytes before the columns are parsed.
+        with io.TextIOWrapper(stream, encoding) as text:
+            yield text.readline().lstrip("\ufeff")
+            yield from text
+
+    return lines(), lambda: 1.0 if stream.closed else stream.tell() / size
 
 
 def text_grid(content: bytes, options: ReadOptions) -> Grid:

@@ -48,7 +48,7 @@ def station_times(written: Ints, fields: Fields, stated: str, options: ReadOptio
     if own.any():
         offsets, summer = fields[OFFSET].astype(np.int64), fields[SUMMER]
         standard = int((offsets - summer)[own].min())
-        if fixed and not offsets[own].any():
+        if fixed and (fixed[0] or not offsets[own].any()):
             standard = fixed[0] - fixed[1]
         offsets, offset = np.where(own, offsets, standard), standard
     else:
@@ -61,7 +61,7 @@ def station_times(written: Ints, fields: Fields, stated: str, options: ReadOptio
     offset = offset if target is None else target
     ahead = offsets - (offset or 0)
     if not offsets.any() or target is not None:
-        shown = np.zeros_like(ahead)
+        shown: Ints | int = 0
     elif not np.ptp(written % DAY) and len(written) > 2:
         # Daily values stamped at one local hour keep their day through summer time.
         return Clock(written.astype("datetime64[s]"), offset, _ends(written, 0, offsets), notes)
@@ -76,7 +76,7 @@ def station_times(written: Ints, fields: Fields, stated: str, options: ReadOptio
         moved = ", to which they were moved" if ahead.any() else ""
         notes.append(f"Times are on the station's clock, {zone_text(offset)}{moved}.")
     ends = _ends(seconds, shown, None if offset is None else offset + shown)
-    return Clock(seconds.astype("datetime64[s]"), offset, ends, notes)
+    return Clock(seconds.view("datetime64[s]"), offset, ends, notes)
 
 
 def _station_clock(options: ReadOptions) -> int | None:

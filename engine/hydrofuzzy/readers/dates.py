@@ -233,7 +233,13 @@ def resolve(
     order = stated if stated in whole else _only_order(whole, lambda i: cite(int(starts[i]))[0])
     days, notes = whole[order], []
     if is_open.any():
-        why = "chosen" if chosen else "the file states" if order == stated else "its dates show"
+        why = (
+            "chosen"
+            if chosen
+            else "its header or format says"
+            if order == stated
+            else "its dates show"
+        )
         notes.append(f"Dates were read {order.replace('-', ' ')}, as {why}.")
     if (kinds == Kind.OPEN).any() or (fields[1, ~is_open] < 100).any():
         first, last = (day.astype("datetime64[Y]") for day in (days.min(), days.max()))

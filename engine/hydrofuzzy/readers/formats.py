@@ -55,7 +55,7 @@ _US_TONS = dict.fromkeys(("tons/day", "tons per day", "ton/d", "tons/d"), "short
 PLAIN = Format("Table", "", decimal=None)
 _CANADIAN = Format(
     "Water Survey of Canada",
-    r"^\W*ID\W+Date\W+(Parameter/Param|Water Level / Niveau)|^\W*STATION_NUMBER\W+YEAR\W"
+    r"\bValue/Valeur\b|\bWater Level / Niveau|^\W*STATION_NUMBER\W+YEAR\W"
     r"|^\W*Date \([A-Z]{3}\)\W+Parameter\W+Value",
     roles={
         "station": "ID|STATION_NUMBER",
@@ -353,7 +353,7 @@ _USUAL_FACTS: dict[Fact, str] = {
 
 
 def identify(lines: Sequence[str]) -> Format:
-    text = "\n".join(line.rstrip("\n")[:10_000] for line in lines)
+    text = "\n".join(line.rstrip("\n")[:10_000] for line in lines if line.strip())
     return next((f for f in FORMATS if re.search(f.signature, text, re.I | re.M)), PLAIN)
 
 

@@ -114,7 +114,7 @@ def _proof(column: TextColumn) -> dict[DecimalMark, str]:
     return {mark: example for mark, example in found.items() if example}
 
 
-def _asked(name: str, column: TextColumn, separator: str) -> DecimalMark:
+def _asked(name: str, column: TextColumn, separator: str, usual: DecimalMark | None) -> DecimalMark:
     """The mark of a column in which no cell proves either."""
     if not (match := re.search(r"[-\d.,]+", _find(_EITHER, column, ".,"))):
         return "point"
@@ -122,8 +122,11 @@ def _asked(name: str, column: TextColumn, separator: str) -> DecimalMark:
     # Whole numbers beside nothing but three-figure groups suggest thousands: 987, 1.204.
     has_whole_numbers = bool(_find(_WHOLE, column))
     if "." in example:
-        if separator == "," or (separator != ";" and not has_whole_numbers):
+        signs = [usual == "point", separator != ";", not has_whole_numbers]
+        if separator == "," or sum(signs) >= 2:
             return "point"
+    elif usual == "comma":
+        return usual
     elif separator == "," and has_whole_numbers:
         return "point"
     raise Ambiguous(
@@ -139,7 +142,7 @@ def decimal_marks(
     chosen: DecimalMark | None,
     usual: DecimalMark | None,
 ) -> dict[str, DecimalMark]:
-    """`usual` is the format's own mark, which counts only if the numbers leave the matter open."""
+    """`usual` is the format's own mark. It is weak evidence: a spreadsheet may have changed it."""
     proofs = {name: _proof(column) for name, column in columns.items()}
     in_file = {mark for proof in proofs.values() for mark in proof}
     marks = {}
@@ -153,8 +156,8 @@ def decimal_marks(
             if chosen not in (None, mark):
                 raise Refusal(f"“{example}” in column “{name}” has no decimal {chosen}.")
         proven = set(proof) or in_file
-        settled = chosen or (next(iter(proven)) if len(proven) == 1 else usual)
-        marks[name] = settled or _asked(name, columns[name], separator)
+        settled = chosen or (next(iter(proven)) if len(proven) == 1 else None)
+        marks[name] = settled or _asked(name, columns[name], separator, usual)
     return marks
 
 
@@ -207,9 +210,9 @@ def _read_cell(cell: str, mark: DecimalMark) -> tuple[float, Remark | None]:
 
 def markers(values: Floats, declared: Collection[float], real: Collection[float]) -> list[float]:
     """The declared markers, and values such as −999 and 99999 unless real ones come near them."""
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    distinct = np.unique(values[np.isfinite(values)])
     ends = sorted({*range(len(distinct))[:6], *range(len(distinct))[-6:]})
-    counted = {float(distinct[i]): int(counts[i]) for i in ends if distinct[i] not in real}
+    counted = {v: int((values == v).sum()) for v in distinct[ends].tolist() if v not in real}
     suspects = {
         value: count
         for value, count in counted.items()

@@ -75,10 +75,13 @@ def read_table(
     progress.start(1)
     _refuse_early(path, options, progress)
     content = path.text.encode() if isinstance(path, Pasted) else read_bytes(path, cells.MAX_BYTES)
+    digest = hashlib.sha256(content).hexdigest()
     with _named(path):
-        series, notes, account = _read(_grid(path, content, options), options, progress)
+        grid = (cells.workbook_grid if _is_workbook(path) else cells.text_grid)(content, options)
+        del content
+        series, notes, account = _read(grid, options, progress)
     place = str(path.absolute()) if isinstance(path, Path) else ""
-    source = Source(path.name, hashlib.sha256(content).hexdigest(), notes, "", place, options)
+    source = Source(path.name, digest, notes, "", place, options)
     return Reading(source, tuple(replace(s, source=path.name) for s in series), account)
 
 
@@ -110,10 +113,6 @@ def _named(path: Path | Pasted) -> Iterator[None]:
 
 def _is_workbook(path: Path | Pasted) -> bool:
     return isinstance(path, Path) and path.suffix.lower() in cells.WORKBOOK_SUFFIXES
-
-
-def _grid(path: Path | Pasted, content: bytes, options: ReadOptions) -> Grid:
-    return (cells.workbook_grid if _is_workbook(path) else cells.text_grid)(content, options)
 
 
 def _start(path: Path | Pasted) -> bytes:

@@ -11,6 +11,7 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.wording import counted
 
 Statistic = Literal["mean", "sum", "minimum", "maximum"]
@@ -89,6 +90,7 @@ def resample(series: Series, rule: Resampling) -> Series:
     note = f"It is the {statistic} over each {step.describe().removeprefix('1 ')}"
     if step.unit != "s" and series.step.unit == "s":
         note += f", with days that start at {rule.day_starts:02}:00"
+        note += "" if series.utc_offset is None else f" {zone_text(series.utc_offset)}"
     note += (
         f". {counted(int((~is_whole).sum()), step.noun)} with less than {complete:g} % of the "
         "values stayed empty."
