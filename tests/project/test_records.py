@@ -148,3 +148,13 @@ def test_choices_serve_the_same_source_only(tmp_path):
     assert (same.utc_offset, other.utc_offset) == (10_800, None)
     with pytest.raises(Ambiguous):
         memory.read(file("lake.csv"), Progress())
+
+
+def test_a_stations_daily_maxima_do_not_extend_its_daily_means(tmp_path):
+    project = Project()
+    for n, (name, day) in enumerate([("DailyMean", 1), ("DailyMax", 2), ("DailyMean", 3)]):
+        path = tmp_path / f"{n}.csv"
+        heading = f"#station_no;7\n#parametertype_name;Flow\n#ts_name;{name}\n#Timestamp;Value\n"
+        path.write_text(heading + f"2020-01-0{day};{n}\n2020-01-0{day + 1};{n}\n")
+        project = project.with_reading(read_table(path))
+    assert [s.values.tolist() for s in project.series] == [[0, 0, 2, 2], [1, 1]]

@@ -69,6 +69,7 @@ def _form(kind: Kind, day: str, end: str = _DAY_END) -> tuple[Kind, re.Pattern[s
 _FORMS = (
     _form(Kind.YEAR_FIRST, r"(?P<a>0000)([-/.\ ])(?P<b>00?)\2(?P<c>00?)"),
     _form(Kind.YEAR_LAST, r"(?P<a>00?)([-/.\ ])\ ?(?P<b>00?)\2\ ?(?P<c>0000)"),
+    _form(Kind.YEAR_LAST, rf"{_TIME}\ (?P<a>00?)[-/.](?P<b>00?)[-/.](?P<c>0000)", ""),
     _form(Kind.OPEN, r"(?P<a>00?)([-/.])\ ?(?P<b>00?)\2\ ?(?P<c>00)"),
     _form(Kind.SETTLED, rf"(?P<a>0000){_GAP}*(?P<month>{_MONTH})(?:{_GAP}*(?P<c>00?))?"),
     _form(Kind.SETTLED, rf"(?P<c>00?){_GAP}*(?P<month>{_MONTH}){_GAP}*(?P<a>0000|00)"),

@@ -8,7 +8,7 @@ from typing import Literal
 from hydrofuzzy.readers import vocabularies as words
 from hydrofuzzy.readers.options import DateOrder, DecimalMark, Role
 
-Fact = Literal["station", "place", "name", "unit", "zone", "marker", "header", "path"]
+Fact = Literal["station", "place", "name", "unit", "zone", "marker", "header", "variant"]
 
 
 @dataclass(frozen=True)
@@ -219,6 +219,7 @@ FORMATS = (
             "place": r"^#station[_ ](?:long )?name\t(.+)",
             "name": r"^#(?:parametertype_name|stationparameter_name|parameter(?: type)?(?: name)?)"
             r"\t(.+)",
+            "variant": r"^#(?:ts_|time ?series )name\t(.+)",
             "unit": r"^#(?:ts_)?unit ?(?:symbol|name)?\t(.+)",
         },
         roles={"value": "Value", "flag": "Quality Code"},
@@ -242,6 +243,7 @@ FORMATS = (
             "station": r"Time.series identifier:.*@(\S+)",
             "place": r"^# Location:[ \t]*(.+)",
             "name": r"Value parameter:[ \t]*(.+)",
+            "variant": r"Time.series identifier:[ \t]*([^@\n]+)",
             "unit": r"Value units:[ \t]*(.+)",
             "zone": r"UTC offset:\s*\((.+)\)",
         },
@@ -261,6 +263,7 @@ FORMATS = (
             "station": r"^Station number:?\t(.+)",
             "place": r"^Station name:?\t(.+)",
             "name": r"^Parameter[- ]?(?:Type|name):?\t(?:\w+ \[)?([^]\n]+)",
+            "variant": r"^Time series name:?\t(.+)",
             "unit": r"^Time series unit:?\t(.+)",
         },
         roles={"value": r"(Absolute )?Value\b.*", "flag": "State of value|Quality.*|Status"},
@@ -277,7 +280,7 @@ FORMATS = (
             "station": r"[#|;]SANR([^|;\n]+)",
             "place": r"[#|;]SNAME([^|;\n]+)",
             "name": r"[#|;]CNAME([^|;\n]+)",
-            "path": r"[#|;](?:REXCHANGE|TSPATH)([^|;\n]+)",
+            "variant": r"[#|;](?:REXCHANGE|TSPATH|RTYPE)([^|;\n]+)",
             "unit": r"[#|;]CUNIT([^|;\n]+)",
             "zone": r"[#|;]TZ([^|;\n]+)",
             "marker": r"[#|;]RINVAL([^|;\n]+)",

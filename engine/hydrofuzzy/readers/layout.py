@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.readers.cells import MAX_COLUMNS, Numbered, Row
-from hydrofuzzy.readers.dates import is_date
+from hydrofuzzy.readers.dates import is_clock, is_date
 from hydrofuzzy.readers.formats import Fact, Format, read_facts
 from hydrofuzzy.readers.numbers import EXACT_POINT, is_number
 from hydrofuzzy.readers.options import ReadOptions, Role
@@ -58,6 +58,12 @@ def find_layout(head: Sequence[Numbered], format: Format, options: ReadOptions) 
         header = header or [""] * max(map(len, rows[start:]), default=0)
     else:
         header = _rejoined(rows[index], rows[start : start + 1])
+    if start < len(rows) and len(first := rows[start]) == len(header) + 1 and "" not in header:
+        # Where spaces separate cells, one name may head both the date and the time.
+        for at in (
+            c + 1 for c in range(len(header)) if is_date(first[c]) and is_clock(first[c + 1])
+        ):
+            header = [*header[:at], "Time of day", *header[at:]]
     below = rows[index + 1 : start] if index is not None else []
     above = rows[index - 1] if index else []
     names, units = _names(header, above, below, is_plain=not format.signature)

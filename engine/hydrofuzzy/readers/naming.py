@@ -45,7 +45,7 @@ def describe(
     variable = " ".join(cells("variable"))
     name, unit = _LOGGER_NOTE.sub("", header), "".join(cells("unit")[:1]) or layout.units[column]
     unit = unit or series.unit
-    stated = facts.get("name") or facts.get("path", "")
+    stated = facts.get("name") or facts.get("variant", "")
     stated = variable or (stated.capitalize() if stated.isupper() and len(stated) > 8 else stated)
     if _ONLY_VALUE.fullmatch(header):
         name = stated or header
@@ -81,7 +81,11 @@ def describe(
     quantity, recognised = recognise(name, unit)
     # The rows' own unit outranks one that the name seems to end in.
     unit = known_unit(unit) or unit if cells("unit") and unit else recognised
-    described = replace(series, name=name, quantity=quantity, unit=unit, station=station)
+    details.append(facts.get("variant", ""))
+    variant = ", ".join(filter(None, details))
+    described = replace(
+        series, name=name, quantity=quantity, unit=unit, station=station, variant=variant
+    )
     return Found(described, ends, (unit, *details, variable, header))
 
 

@@ -14,7 +14,8 @@ from hydrofuzzy.readers.stamps import NOT_WHEN_MEASURED
 
 _BY_NAME: dict[Role, str] = {
     "station": r"(station|site|location|stn)([ _.]?(id|no|nr|number|code|name))?\.?|id"
-    r"|(gauge|gage|well)[ _](id|no|number|code|name)|messstelle",
+    r"|(gauge|gage|well)[ _](id|no|number|code|name)|messstelle"
+    r"|(.* )?stations?[ _](id|no|number|code)",
     "variable": r"(param(eter)?|variable|characteristic|analyte|determinand|series|measure|element)"
     r"([ _.]?(name|code|cd|id))?",
     "unit": r"(.*[\W_])?(units?([ _]of[ _]measure)?|uom|einheit)( column \d+)?",
@@ -24,7 +25,7 @@ _BY_NAME: dict[Role, str] = {
 # Row counters, and parts of the date beside a whole one.
 _NO_MEASUREMENT = re.compile(
     r"#|no\.?|nr\.?|row|index|record|recnbr|(water.?)?year|month|day|week|doy|hour|minute"
-    r"|lat(itude)?|lon(g|gitude)?",
+    r"|interpolation.*|lat(itude)?|lon(g|gitude)?",
     re.I,
 )
 _NOTHING = re.compile(r"na|nan|n/a|null|none|-+|#n/a|lücke|ice|eqp|ssn|dis|nd|\*+", re.I)

@@ -218,7 +218,10 @@ def _refuse_lost_header(layout: Layout, grid: Grid, options: ReadOptions) -> Non
 
 def _about(layout: Layout) -> list[str]:
     place, station = layout.facts.get("place"), layout.facts.get("station")
-    return [f"The station is {place}{f' ({station})' * bool(station)}."] if place else []
+    notes = [f"The station is {place}{f' ({station})' * bool(station)}."] if place else []
+    if "name" in layout.facts and (variant := layout.facts.get("variant")):
+        notes.append(f"The source calls the series “{variant}”.")
+    return notes
 
 
 def _with_content(found: list[Found], notes: list[str]) -> list[Found]:

@@ -61,7 +61,7 @@ def can_join(old: Series, new: Series) -> bool:
 
 def continues(old: Series, new: Series) -> bool:
     """Whether `new` is another export of the same record, by its station or by its values."""
-    if not can_join(old, new):
+    if not can_join(old, new) or (old.variant and new.variant and old.variant != new.variant):
         return False
     if old.station and new.station:
         return is_same_station(old, new)

@@ -57,6 +57,8 @@ class Series:
     computed_from: tuple[str, ...] = ()
     synthetic: bool = False
     station: str = ""
+    variant: str = ""
+    """What tells it from the station's other records of this quantity, such as 'Day.Max'."""
     utc_offset: int | None = None
     """Seconds by which its clock is ahead of UTC, if that is known."""
     treatment: tuple[str, ...] = ()

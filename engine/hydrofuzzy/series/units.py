@@ -123,6 +123,7 @@ _UNITS = (
     _Unit("°C", "temperature", 1.0, "c degc celsius degreesc degreescelsius degreecelsius"),
     _Unit("°F", "temperature", 5 / 9, "f degf fahrenheit degreesf degreesfahrenheit", 32),
     _Unit("µS/cm", "conductance", 1.0, "uscm μscm microsiemenscentimeter"),
+    _Unit("days", "time", None, "days"),
     _Unit("%", "share", None, "% percent %sat %local %saturation percentofsaturation"),
 )
 _BY_SPELLING = {spelling: unit for unit in _UNITS for spelling in unit.spellings.split()}
