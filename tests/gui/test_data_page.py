@@ -35,6 +35,8 @@ def drop(window, user, tmp_path):
 
 
 def captioned(parent, text):
+    # A button that was just added is shown on the event loop's next turn.
+    QApplication.processEvents()
     return next(b for b in parent.findChildren(QPushButton) if text in b.text() and b.isVisible())
 
 
