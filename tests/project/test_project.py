@@ -18,7 +18,8 @@ from helpers import (
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.project import file
 from hydrofuzzy.project.file import open_project, save_project
-from hydrofuzzy.project.project import NamedStudy, Project, combined
+from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.records import by_station
 from hydrofuzzy.readers.table import Reading, Source
 from hydrofuzzy.series.samples import build_samples
 from hydrofuzzy.series.units import Quantity
@@ -129,5 +130,5 @@ def test_colliding_names_take_their_files_stem():
         reading("up.csv", series("q", [1]), series("p", [1])),
         reading("down.csv", series("q", [2])),
     ]
-    assert [s.name for s in combined(files)] == ["up/q", "p", "down/q"]
+    assert [s.name for s in by_station([file.series for file in files])] == ["up/q", "p", "down/q"]
     assert Project().with_reading(files[0]).with_reading(files[1]).series[-1].name == "down/q"

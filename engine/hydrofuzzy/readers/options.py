@@ -1,12 +1,26 @@
 """The choices that a file can leave open, and the question asked when it does."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from typing import Literal
 
 from hydrofuzzy.errors import Refusal
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 DecimalMark = Literal["point", "comma"]
+EndOfDay = Literal["same-day", "next-day"]
+Separator = Literal["comma", "semicolon", "tab", "bar", "space"]
+Role = Literal[
+    "date", "time", "zone", "value", "flag", "station", "variable", "detail", "unit", "ignore"
+]
+"""What a column holds. Rows are sorted into series by station, variable, detail and unit."""
+SEPARATORS: dict[Separator, str] = {
+    "tab": "\t",
+    "semicolon": ";",
+    "comma": ",",
+    "bar": "|",
+    "space": " ",
+}
 
 
 @dataclass(frozen=True)
@@ -17,6 +31,20 @@ class ReadOptions:
     decimal: DecimalMark | None = None
     sheet: str | None = None
     encoding: str | None = None
+    separator: Separator | None = None
+    header_row: int | None = None
+    """Counted from 1. With 0, the table has no header."""
+    time_zone: str | None = None
+    """The zone of times that do not state their own: 'UTC+10' or 'Europe/Vienna'."""
+    station_clock: str | None = None
+    """The offset to which times are moved: 'UTC-5'."""
+    end_of_day: EndOfDay | None = None
+    """The date of values that are all stamped 24:00."""
+    missing: list[float] = field(default_factory=list)
+    """More numbers that stand for a missing value."""
+    not_missing: list[float] = field(default_factory=list)
+    """Numbers such as 9999 that look like markers, but are measurements."""
+    columns: dict[str, Role] = field(default_factory=dict)
 
 
 class Ambiguous(Refusal):
@@ -26,3 +54,19 @@ class Ambiguous(Refusal):
         super().__init__(question)
         self.option = option
         self.choices = choices
+
+
+class ColumnsRefused(Refusal):
+    """The table was found, but not understood. `columns` says what each was taken for."""
+
+    def __init__(self, refusal: Refusal, columns: dict[str, Role]) -> None:
+        super().__init__(*refusal.args)
+        self.columns = columns
+
+
+def number_list(text: str) -> list[float]:
+    """The numbers in '-1; 8888'."""
+    words = re.split(r"[; ]+|,(?= |-)", text.replace("−", "-"))
+    if not all(re.fullmatch(r"(-?\d+(\.\d+)?(e[-+]?\d\d?)?)?", word) for word in words):
+        raise Refusal(f"“{text}” is not a list of numbers such as -1; 8888.5.")
+    return [float(word) for word in words if word]
