@@ -41,6 +41,10 @@ def add_menus(window: "Window") -> None:
     def has_data() -> bool:
         return bool(document.project.studies)
 
+    def paste() -> None:
+        window.go_to(Step.DATA)
+        window.data.paste()
+
     def new_study(kind: Kind) -> None:
         document.edit(document.project.with_new_study(kind))
         window.go_to(Step.SCENARIOS)
@@ -52,6 +56,7 @@ def add_menus(window: "Window") -> None:
     for example in EXAMPLES:
         add(examples, example.title, partial(window.open_example, example))
     add(file, "Add &data file…", window.ask_for_data, "Ctrl+I")
+    add(file, "&Paste data", paste)
     file.addSeparator()
     add(file, "&Save", window.save, "Ctrl+S", has_data)
     add(file, "Save &as…", partial(window.save, ask=True), "Ctrl+Shift+S", has_data)

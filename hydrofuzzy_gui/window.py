@@ -1,5 +1,6 @@
 """The main window: the rail of steps, the pages, and opening and saving."""
 
+import re
 from functools import partial
 from pathlib import Path
 
@@ -42,7 +43,7 @@ class Window(QMainWindow):
         super().__init__()
         self._settings, self.document = settings, Document(self)
         self.start = StartPage()
-        self.data, self.scenarios = DataPage(self.document), ScenariosPage(self.document)
+        self.data, self.scenarios = DataPage(self.document, settings), ScenariosPage(self.document)
         self.train, self.results = TrainPage(self.document), ResultsPage(self.document)
         self.report = ReportPage(self.document)
         pages = self.data, self.scenarios, self.train, self.results, self.report
@@ -88,7 +89,8 @@ class Window(QMainWindow):
 
     def _show_state(self) -> None:
         project, path = self.document.project, self.document.path
-        self._name.setText(project.name)
+        # Zero-width spaces let a long file name wrap in the rail.
+        self._name.setText(re.sub(r"([_.]|\w{14})", "\\1\u200b", project.name))
         name = path.stem if path else project.name
         self.setWindowTitle(f"{name}[*] – HydroFuzzy" if project.series else "HydroFuzzy[*]")
         self.setWindowModified(self.document.unsaved)

@@ -21,7 +21,7 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 PINS = ROOT / "installer" / "requirements.txt"
 
 COMMANDS = {
-    "test": [["pytest"]],
+    "test": [["pytest", "--numprocesses=2", "--dist=worksteal"]],
     "cli": [["hydrofuzzy.cli"]],
     "benchmark": [["tests.benchmarks"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy", "--strict"]],

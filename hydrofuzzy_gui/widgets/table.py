@@ -97,6 +97,7 @@ class Grid(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._widths: list[int] = []
+        self._most_padding, self._wrapped = 10_000, False
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -129,13 +130,22 @@ class Grid(QTableView):
     def _spread(self) -> None:
         spare = max(self.viewport().width() - sum(self._widths), 0)
         for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, width + spare // len(self._widths))
-        # Sentences in the last column wrap rather than run off the page.
-        room = self.viewport().width() - sum(self._widths[:-1])
-        self.setWordWrap(bool(self._widths) and 300 < room < self._widths[-1])
-        if self.wordWrap():
-            self.setColumnWidth(len(self._widths) - 1, room)
-            self.resizeRowsToContents()
+            self.setColumnWidth(column, width + min(spare // len(self._widths), self._most_padding))
+        if not self._widths:
+            return
+        # The last column takes what is left. Its sentences wrap rather than run off the page.
+        last = len(self._widths) - 1
+        room = self.viewport().width() - sum(map(self.columnWidth, range(last)))
+        wraps = 300 < room < self._widths[last]
+        if wraps or room > self._widths[last]:
+            self.setColumnWidth(last, room)
+        if wraps or self._wrapped:
+            self._wrapped = wraps
+            self.setWordWrap(wraps)
+            for row in range(self.model().rowCount()):
+                self.setRowHeight(
+                    row, max(self.sizeHintForRow(row) + 6, ROW_HEIGHT) if wraps else ROW_HEIGHT
+                )
 
 
 class TableView(Grid):
@@ -156,6 +166,7 @@ class TableView(Grid):
         if table != self.source.table:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self.source.show(table)
+            self._most_padding = 50 if table.columns[-1].style is Style.TEXT else 10_000
             self.horizontalHeader().setSectionsClickable(table.sortable)
             self.setAccessibleName(table.title)
             self.fit_columns()

@@ -135,7 +135,7 @@ def test_importance_and_response_recover_a_known_relation():
     assert (strong.label, weak.importance) == ("Q(t)", pytest.approx(0, abs=1e-9))
     assert strong.importance == pytest.approx(3 * np.sqrt(2) * flow.std(), rel=0.1)
     x, y = strong.response()
-    np.testing.assert_allclose(y, 3 * x + 7)
+    np.testing.assert_allclose(np.diff(y), 3 * np.diff(x))
 
 
 def test_every_model_can_be_explained():

@@ -10,6 +10,7 @@ Parameters are per day, and are rescaled for a shorter step.
 """
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ from hydrofuzzy.models.process import Forcing, Parameter, Process, ProcessMethod
 from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series, of_quantity
-from hydrofuzzy.series.units import Quantity, si_factor
+from hydrofuzzy.series.units import Quantity, convert, si_factor
 
 PARAMETERS = (
     ("TT", -2.5, 2.5, "°C", "Temperature below which it snows"),
@@ -41,6 +42,8 @@ PARAMETERS = (
     ("MAXBAS", 1, 7, "days", "Length of routing"),
 )
 TT, CFMAX, SFCF, SPREAD, FC, LP, BETA, PERC, UZL, K0, K1, K2, MAXBAS = range(len(PARAMETERS))
+DEPTH_UNITS = ("mm", "mm/day")
+"""A target in these needs no basin area."""
 _BANDS, _REFREEZING, _RETENTION = 5, 0.05, 0.1
 # The state is the snow of each band, the water that it holds, and then these.
 SOIL, UPPER, LOWER, EVAPORATED, FALLEN = range(2 * _BANDS, 2 * _BANDS + 5)
@@ -120,25 +123,21 @@ def oudin_pet(times: Times, celsius: Floats, latitude: float) -> Floats:
 def weather(forcing: Forcing) -> Floats:
     """[step; precipitation in mm, temperature in °C, potential evaporation in mm]."""
     rain, temperature, *pet = forcing.drivers
-    celsius = forcing.held(temperature)
-    if temperature.unit == "°F":
-        celsius = (celsius - 32) / 1.8
+    celsius = convert(forcing.held(temperature), temperature.unit, "°C")
     if pet:
-        evaporation = np.maximum(forcing.held(pet[0]), 0) * _mm(pet[0])
+        evaporation = np.maximum(forcing.held(pet[0]), 0) * forcing.millimetres(pet[0])
     else:
         evaporation = (
             oudin_pet(forcing.times, celsius, forcing.site.latitude or 0) * forcing.hours / 24
         )
-    return np.column_stack([np.nan_to_num(forcing.raw(rain)) * _mm(rain), celsius, evaporation])
-
-
-def _mm(series: Series) -> float:
-    return 1000 * si_factor(series.unit, series.quantity)
+    return np.column_stack(
+        [np.nan_to_num(forcing.raw(rain)) * forcing.millimetres(rain), celsius, evaporation]
+    )
 
 
 def _target_per_mm(target: Series, site: Site, hours: float) -> float:
-    if target.unit == "mm":
-        return 1.0
+    if target.unit in DEPTH_UNITS:
+        return 24 / hours if target.unit == "mm/day" else 1.0
     if site.area_km2 is None:
         raise Refusal("It needs the basin's area.")
     return site.area_km2 / (3.6 * hours) / si_factor(target.unit, Quantity.DISCHARGE)
@@ -151,13 +150,14 @@ def drivers(
     if target.quantity is not Quantity.DISCHARGE:
         raise Refusal("Its target must be a discharge.")
     wanted = Quantity.PRECIPITATION, Quantity.TEMPERATURE, Quantity.EVAPORATION
-    rain, temperature, pet = (of_quantity([*chosen, *data], quantity)[:1] for quantity in wanted)
+    weather = [s for s in (*chosen, *data) if not re.search(r"water|\bwt", s.name, re.I)]
+    rain, temperature, pet = (of_quantity(weather, quantity)[:1] for quantity in wanted)
     if not rain or not temperature:
         raise Refusal("It needs series of precipitation and of air temperature.")
     if temperature[0].unit not in Quantity.TEMPERATURE.units:
         raise Refusal(f"It needs to know whether “{temperature[0].name}” is in °C or °F.")
     for series in (*rain, *pet):
-        _mm(series)
+        si_factor(series.unit, series.quantity)
     _target_per_mm(target, site, 24)
     if not pet and site.latitude is None:
         raise Refusal("It needs the latitude, or a series of potential evaporation.")
@@ -251,7 +251,7 @@ HBV_SIMULATION = Method(
     name="hbv-simulation",
     label="HBV simulation",
     summary="it uses weather from after the issue time, and is not ranked.",
-    colour="#999933",
+    colour="#bbbb77",
     settings=HbvSettings,
     model=Hbv,
     ranked=False,
@@ -260,7 +260,7 @@ HBV = ProcessMethod(
     name="hbv",
     label="HBV",
     summary="Snow, soil and groundwater stores, driven by the weather.",
-    colour="#e69f00",
+    colour="#999933",
     settings=HbvSettings,
     model=Hbv,
     drivers=drivers,

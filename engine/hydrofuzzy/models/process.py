@@ -13,6 +13,7 @@ from hydrofuzzy.models.contract import Method
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.series.units import si_factor
 
 _BRIDGED_SECONDS = 3 * 86_400
 
@@ -63,6 +64,11 @@ class Forcing:
         known = np.isfinite(values)
         rows = np.maximum.accumulate(np.where(known, np.arange(len(values)), known.argmax()))
         return np.nan_to_num(values[rows])
+
+    def millimetres(self, series: Series) -> float:
+        """What turns a depth, or a depth per day, into mm per step."""
+        per_step = self.hours / 24 if series.unit.endswith("/day") else 1
+        return 1000 * si_factor(series.unit, series.quantity) * per_step
 
     def present(self) -> Mask:
         return np.asarray(np.isfinite([self.raw(series) for series in self.drivers]).all(axis=0))

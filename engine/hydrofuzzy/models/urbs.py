@@ -100,7 +100,7 @@ def _as_flow(series: Series, values: Floats, site: Site) -> Floats:
 
 def _inflow(forcing: Forcing, series: Series) -> Floats:
     if _is_rain(series):
-        return np.nan_to_num(forcing.raw(series)) * 1000 * si_factor(series.unit, series.quantity)
+        return np.nan_to_num(forcing.raw(series)) * forcing.millimetres(series)
     return _as_flow(series, forcing.held(series), forcing.site)
 
 

@@ -91,7 +91,7 @@ def checking_figure(
         if len(at := np.flatnonzero(rows & imported.valid)):
             at = at[:: len(at) // _MOST_CROSSES + 1]
             x, y = seconds(imported.times[at]), imported.values[at]
-            layers.append(Layer("crosses", label, x, y, _MARK_COLOURS[label]))
+            layers.append(Layer("marks", label, x, y, _MARK_COLOURS[label], symbol="x"))
     return replace(figure, layers=layers)
 
 

@@ -123,7 +123,7 @@ def effects(probe: Probe) -> Sequence[Sequence[Figure]]:
             f"Response {rank}",
             f"Response to {effect.label}",
             effect.axis,
-            with_unit("Prediction", unit),
+            with_unit("Effect", unit),
             [Layer("line", "", *effect.response(), method.colour, symbol="o")],
         )
         for rank, effect in enumerate(found[:_MOST_PLOTS], 1)

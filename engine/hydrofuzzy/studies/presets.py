@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.models.hbv import DEPTH_UNITS
 from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.series.derived import OF_A_SERIES
 from hydrofuzzy.series.samples import SEASON, Input, series_of
@@ -226,7 +227,7 @@ def site_needs(data: Sequence[Series], study: Study) -> list[str]:
     """The fields of Site that a chosen model needs."""
     if "hbv" not in study.models:
         return []
-    area = ["area_km2"] * (find(data, study.target).unit != "mm")
+    area = ["area_km2"] * (find(data, study.target).unit not in DEPTH_UNITS)
     return area + ["latitude"] * (not of_quantity(data, Quantity.EVAPORATION))
 
 

@@ -31,7 +31,7 @@ class Effect:
     """How far predictions move, as a root mean square, when the input is shuffled."""
     axis: str
     response: Callable[[], tuple[Floats, Floats]]
-    """Values of the input, and the mean prediction that goes with each."""
+    """Values of the input, and how far each moves the prediction from its average."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Probe:
             bins = np.maximum(np.searchsorted(edges, x[:, column]), 1).clip(max=len(edges) - 1)
             rises = predict_with(edges[bins]) - predict_with(edges[bins - 1])
             curve = np.cumsum(np.bincount(bins, rises) / np.maximum(np.bincount(bins), 1))
-            return edges, curve - np.interp(x[:, column], edges, curve).mean() + usual.mean()
+            return edges, curve - np.interp(x[:, column], edges, curve).mean()
 
         moved = predict_with(np.random.default_rng(0).permutation(x[:, column])) - usual
         return Effect(item.label(self.run.symbols), _rms(moved), self.label(item), response)
@@ -131,7 +131,7 @@ class Probe:
             mean, steps = np.nanmean(series.values), np.linspace(-0.5, 0.5, 7)
             change = np.nanstd(series.values) if series.quantity in SIGNED else series.values
             outflows = [simulate(series.values + step * change).mean() for step in steps]
-            return mean + steps * np.nanmean(change), np.array(outflows)
+            return mean + steps * np.nanmean(change), np.array(outflows) - outflows[len(steps) // 2]
 
         moved = simulate(np.random.default_rng(0).permutation(series.values)) - simulate(
             series.values
