@@ -16,7 +16,7 @@ from hydrofuzzy.project.project import Project
 from hydrofuzzy.reports.export import file_stem
 from hydrofuzzy.reports.present import outline
 from hydrofuzzy_gui.panels.calculator import Calculator
-from hydrofuzzy_gui.panels.page import Page
+from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.window import Window
 
 _PATIENCE_SECONDS = 900
@@ -76,12 +76,16 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     for title in reversed(window.results.titles):
         window.results.show_section(title)
         snap(f"4-results-{file_stem(title)}")
-    press(window.results, window.report)
+    window.steps[Step.APPLY].click()
+    _wait(lambda: not window.apply.worker.busy)
+    _expect(window.apply.application is not None, window.apply.banner.text)
+    snap("5-apply")
+    press(window.apply, window.report)
     _wait(lambda: not window.report.worker.busy)
     window.report.export_workbook(folder / f"{example.name}.xlsx")
     _wait(lambda: not window.report.worker.busy)
     _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)
-    snap("5-report")
+    snap("6-report")
     # Three figures are enough to show that the writer works.
     for row in range(len(window.report.items) - 3):
         window.report.contents.item(row).setCheckState(Qt.CheckState.Unchecked)

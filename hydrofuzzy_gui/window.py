@@ -19,6 +19,7 @@ from hydrofuzzy_gui import dialogs, theme
 from hydrofuzzy_gui.dialogs import Button
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.menus import add_menus
+from hydrofuzzy_gui.panels.apply import ApplyPage
 from hydrofuzzy_gui.panels.data import DataPage
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.panels.report import ReportPage
@@ -34,6 +35,7 @@ _ICONS = {
     Step.SCENARIOS: "tune",
     Step.TRAIN: "play-circle-outline",
     Step.RESULTS: "chart-line",
+    Step.APPLY: "calendar-arrow-right",
     Step.REPORT: "file-document-outline",
 }
 
@@ -45,8 +47,9 @@ class Window(QMainWindow):
         self.start = StartPage()
         self.data, self.scenarios = DataPage(self.document, settings), ScenariosPage(self.document)
         self.train, self.results = TrainPage(self.document), ResultsPage(self.document)
+        self.apply = ApplyPage(self.document)
         self.report = ReportPage(self.document)
-        pages = self.data, self.scenarios, self.train, self.results, self.report
+        pages = self.data, self.scenarios, self.train, self.results, self.apply, self.report
         self.pages: dict[Step, Page] = dict(zip(Step, pages, strict=True))
         self._stack, self._name = QStackedWidget(), label(wrap=True)
         self._stack.addWidget(self.start)
@@ -100,9 +103,11 @@ class Window(QMainWindow):
             self.go_to(Step.DATA)
 
     def open_file(self, path: Path) -> None:
-        """A project replaces the open one, and any other file is added to it as data."""
+        """A project replaces the open one, and any other file is applied or added as data."""
         if path.suffix.lower() == SUFFIX:
             self.open_project(path)
+        elif self.page is self.apply and self.document.project.current.run:
+            self.apply.add_file(path)
         else:
             self.go_to(Step.DATA)
             self.data.add_file(path)

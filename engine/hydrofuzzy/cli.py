@@ -84,6 +84,24 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--out", type=Path, required=True, metavar="DIR")
     run.add_argument("--threads", type=int, choices=range(1, 65), metavar="N")
     run.set_defaults(command=_run)
+
+    apply = commands.add_parser("apply", help="forecast or estimate with a saved project")
+    apply.add_argument("project", type=Path)
+    apply.add_argument("data", type=Path, nargs="*", help="newer exports")
+    apply.add_argument("--out", type=Path, required=True, metavar="DIR")
+    apply.add_argument(
+        "--water-year-from", type=int, choices=range(1, 13), default=10, metavar="MONTH"
+    )
+    apply.add_argument(
+        "--keep", action="store_true", help="also save a new version of the project in DIR"
+    )
+    apply.set_defaults(command=_apply)
+
+    stations = commands.add_parser("stations", help="run one study on every data file of a folder")
+    stations.add_argument("study", type=Path, help="a study file or a project")
+    stations.add_argument("folder", type=Path)
+    stations.add_argument("--out", type=Path, required=True, metavar="DIR")
+    stations.set_defaults(command=_stations)
     return parser
 
 
@@ -142,6 +160,22 @@ def _run(options: argparse.Namespace) -> None:
     from hydrofuzzy.project.batch import run_study_file
 
     for line in run_study_file(options.study, options.out, options.threads):
+        print(line)
+
+
+def _apply(options: argparse.Namespace) -> None:
+    from hydrofuzzy.use.commands import apply_files
+
+    for line in apply_files(
+        options.project, options.data, options.out, options.water_year_from, options.keep
+    ):
+        print(line)
+
+
+def _stations(options: argparse.Namespace) -> None:
+    from hydrofuzzy.use.commands import run_folder_of
+
+    for line in run_folder_of(options.study, options.folder, options.out):
         print(line)
 
 

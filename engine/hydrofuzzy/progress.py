@@ -38,6 +38,12 @@ class Progress:
             elapsed = time.monotonic() - self._started
         return Status(fraction, elapsed * (1 / fraction - 1) if fraction > 0.03 else None)
 
+    def part(self) -> "Progress":
+        """For a piece of the work, which keeps its own count but is cancelled with the whole."""
+        part = Progress()
+        part._cancelled = self._cancelled
+        return part
+
     def cancel(self) -> None:
         self._cancelled.set()
 

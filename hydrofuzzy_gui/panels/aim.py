@@ -100,6 +100,12 @@ class Aim(QFrame):
         page = self._page
         if name != page.study.target:
             page.edit_study(presets.with_target(page.project.series, page.study, name))
+            if not page.banner.text:
+                page.banner.say(
+                    "The scenarios are now the preset for this target.",
+                    "info",
+                    {"Undo": page.document.undo},
+                )
 
     def _toggle_lead(self, lead: int) -> None:
         page = self._page

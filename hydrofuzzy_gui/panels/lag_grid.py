@@ -44,7 +44,9 @@ class LagGrid(Grid):
     ) -> None:
         """`usable` is the last column's heading, and its text for each scenario."""
         self._scenarios, self._inputs, self._lines = scenarios, inputs, []
-        labels = [item.label(symbols) for item in inputs]
+        # One tick stands for the sine and the cosine of the season.
+        inputs = [item for item in inputs if item != SEASON[1]]
+        labels = [item.label(symbols) if item.series else "Season" for item in inputs]
         cells: list[list[str | Input]] = [list(inputs)]
         if len(inputs) > _MOST_IN_A_ROW or sum(map(len, labels)) > 8 * _MOST_IN_A_ROW:
             kinds = sorted(
@@ -88,7 +90,6 @@ class LagGrid(Grid):
         position, line = self._lines[index.row()]
         if isinstance(clicked := line[index.column()], Input):
             scenarios = list(self._scenarios)
-            # The sine and the cosine of the season are of use only together.
             chosen = set(scenarios[position].inputs) ^ set(
                 SEASON if clicked in SEASON else [clicked]
             )
@@ -114,9 +115,11 @@ def _cell(content: str | Input, scenario: Scenario, symbols: Mapping[str, str]) 
 
 
 def _heading(kind: Input) -> str:
+    if kind in SEASON:
+        return "Season"
     lag = f"t−{kind.lag}" if kind.lag else "t"
     return (
-        kind.derived.label.replace(" of {}", f"\nat {lag}").replace(" (", "\n(")
+        kind.derived.label.replace(" of {}", f" at {lag}").replace(" ", "\n", 1)
         if kind.derived
         else lag
     )

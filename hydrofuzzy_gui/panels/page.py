@@ -24,6 +24,7 @@ class Step(StrEnum):
     SCENARIOS = "Scenarios"
     TRAIN = "Train"
     RESULTS = "Results"
+    APPLY = "Apply"
     REPORT = "Report"
 
 
@@ -42,7 +43,7 @@ class Page(QWidget):
         self._studies = Choice(
             "Study", lambda index: self.edit(replace(self.project, selected=index))
         )
-        self._study_row = holder(row(label("Study", "muted"), self._studies))
+        self.study_row = holder(row(label("Study", "muted"), self._studies))
         heading = ElidedLabel("title")
         heading.setText(title)
         picture = QLabel(pixmap=theme.icon("waves", "#a9bccb").pixmap(56, 56))
@@ -50,7 +51,7 @@ class Page(QWidget):
         for part in (picture, text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._empty, self._body = holder(column(None, picture, text, None)), QWidget()
-        self.header = row((heading, 1), self._study_row, self.main_button)
+        self.header = row((heading, 1), self.study_row, self.main_button)
         self.top = column(self.header, self.banner)
         layout = column(self.top, (self._body, 1), (self._empty, 1))
         layout.setContentsMargins(14, 12, 14, 10)
@@ -122,7 +123,7 @@ class Page(QWidget):
             self._studies.offer(
                 enumerate(named.name for named in project.studies), project.selected
             )
-            self._study_row.setVisible(len(project.studies) > 1)
+            self.study_row.setVisible(len(project.studies) > 1)
             self.banner.say("")
             if project.studies or self.works_without_data:
                 self.refresh()

@@ -10,6 +10,7 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.reports.outline import Outline, Section, View
 from hydrofuzzy.reports.present import outline
 from hydrofuzzy.studies.periods import as_datetime, as_time
+from hydrofuzzy.wording import counted
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.panels.section_view import SectionView
@@ -108,7 +109,7 @@ class ResultsPage(Page):
         self._threshold_name.setText(shown.threshold_label)
         self._unit.setText(shown.target.unit)
         lines, notes = shown.summary(view.group), shown.notes()
-        more = [f"The report has {len(notes) - _MOST_NOTES} more notes."] * (
+        more = [f"The report has {counted(len(notes) - _MOST_NOTES, 'more note')}."] * (
             len(notes) > _MOST_NOTES
         )
         self.summary.say_lines(lines + [("", " ".join(notes[:_MOST_NOTES] + more))] * bool(notes))

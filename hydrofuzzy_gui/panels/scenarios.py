@@ -85,6 +85,10 @@ class ScenariosPage(Page):
             field: DateBox(text, partial(self._set_date, field), self.complain)
             for field, text in _DATE_FIELDS.items()
         }
+        self.dates["validation_from"].may_be_empty = True
+        self.dates["validation_from"].setToolTip(
+            "Empty it for the last quarter before the test period"
+        )
         self._date_rows = {
             f: holder(row(label(text), self.dates[f])) for f, text in _DATE_FIELDS.items()
         }
@@ -232,8 +236,8 @@ class ScenariosPage(Page):
             partial(self._set_date, list(_DATE_FIELDS)[edge - len(self.periods.plot.edges)], day),
         )
 
-    def _set_date(self, field: str, day: datetime) -> None:
-        if field == "test_from":
+    def _set_date(self, field: str, day: datetime | None) -> None:
+        if field == "test_from" and day:
             kept = self.study.validation_from
             kept = kept if kept and kept < day else None
             self.edit_study(replace(self.study, test_from=day, validation_from=kept))

@@ -23,6 +23,7 @@ from hydrofuzzy_gui.widgets.activity import Activity
 from hydrofuzzy_gui.widgets.basics import Card, Choice, button, column, holder, label, row
 from hydrofuzzy_gui.widgets.table import TableCard
 
+_CANCELLED = "Training was cancelled. Any earlier results are as they were."
 _TUNED = (
     "Each method is tuned on the validation period for every scenario and lead, and is then "
     "refitted. The test period is used only for scoring."
@@ -37,7 +38,7 @@ class TrainPage(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Train the models", "")
         self._arrived: list[Result | FuzzyResult | Skip] = []
-        self._unit, self._several_leads = "", False
+        self._unit, self._several_leads, self._training = "", False, ""
         self.methods = {method.name: QCheckBox(method.label) for method in CHOOSABLE}
         self.forms = {method.name: SettingsForm(method) for method in CHOOSABLE}
         self.scales = {scale: QCheckBox(scale.label.capitalize()) for scale in TUNED_SCALES}
@@ -85,6 +86,7 @@ class TrainPage(Page):
         self.again_button = button("Train again", self.train)
         self.header.insertWidget(self.header.count() - 1, self.again_button)
         self.activity = Activity(self.worker, "Training")
+        self.activity.cancel_button.clicked.connect(lambda: self.banner.say(_CANCELLED))
         self.top.addWidget(self.activity)
         self.worker.published.connect(self._take_arrivals)
         self.worker.busy_changed.connect(self.refresh)
@@ -105,11 +107,13 @@ class TrainPage(Page):
         self.interval.offer(((level, f"{level:g} %") for level in levels), study.interval)
         self._fold()
         self._choices.setEnabled(not busy)
+        self.study_row.setEnabled(not busy)
         done = self.project.current.is_trained_on(self.project.series)
         self.again_button.setVisible(done and not busy)
         if busy:
             self.set_main("Training…", self.train, enabled=False)
-            self.banner.say("")
+            is_other = self._training != self.project.current.name
+            self.banner.say(f"The study “{self._training}” is being trained." * is_other)
         elif run and done:
             self.set_next(Step.RESULTS)
             results: list[Result | FuzzyResult] = [
@@ -137,7 +141,7 @@ class TrainPage(Page):
 
     def train(self) -> None:
         data, current = self.project.series, self.project.current
-        self._arrived = []
+        self._arrived, self._training = [], current.name
         self._unit, self._several_leads = (
             find(data, self.study.target).unit,
             len(self.study.leads) > 1,

@@ -42,7 +42,7 @@ class FigureCard(Card):
         self._legend_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         super().__init__("", self._legend_row, (self.plot, 1), self.hidden_note)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(120)
         self._figure, self._has_hint = self.plot.figure, bool(hint)
         self._switched_off: set[str] = set()
         self._entries: list[QToolButton] = []

@@ -74,7 +74,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.readout.hide()
         self.scene().sigMouseMoved.connect(self._read_out)
         self.scene().sigMouseClicked.connect(self._announce_click)
-        self.setMinimumSize(200, 80)
+        self.setMinimumSize(200, 50)
 
     def show_figure(self, figure: Figure, log: bool, keep_zoom: bool = False) -> None:
         self.figure, self.log = figure, log
@@ -251,6 +251,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if self.figure.x_is_time:
             # An oxygen limit just below the curves should still be in view.
             is_limit = self._bands and self.figure.level is not None and not self.log
+            start, end = self.x_range
+            shown += [a.y[(a.x >= start) & (a.x <= end)] for a in self.layers if a.kind == "marks"]
             low, high = _extent(shown + [np.array([self.figure.level])] * bool(is_limit))
             headroom = 0.12 * (high - low) * bool(self.figure.spans)
             self._box.setYRange(low, high + headroom, padding=0.05)

@@ -90,7 +90,7 @@ class Choice(QComboBox):
         self._values: list[Any] = []
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.setMaximumWidth(280)
+        self.setMaximumWidth(340)
         self.activated.connect(lambda index: action(self._values[index]))
 
     def offer(self, options: Iterable[tuple[Any, str]], current: object = None) -> None:

@@ -55,11 +55,14 @@ class _Box(QLineEdit):
 
 class DateBox(_Box):
     example = "a date. Type a year, or a date such as 1976-01-31"
+    may_be_empty = False
 
     def show_date(self, moment: datetime) -> None:
         self._show(time_text(as_time(moment)))
 
-    def _parse(self, text: str) -> datetime:
+    def _parse(self, text: str) -> datetime | None:
+        if not text and self.may_be_empty:
+            return None
         return datetime.fromisoformat(f"{text}-01-01" if len(text) == 4 else text).replace(
             tzinfo=None
         )

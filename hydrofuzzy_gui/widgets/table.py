@@ -4,7 +4,14 @@ import textwrap
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QTableView
 
@@ -146,6 +153,7 @@ class Grid(QTableView):
                 self.setRowHeight(
                     row, max(self.sizeHintForRow(row) + 6, ROW_HEIGHT) if wraps else ROW_HEIGHT
                 )
+            self.updateGeometry()
 
 
 class TableView(Grid):
@@ -155,6 +163,8 @@ class TableView(Grid):
     def __init__(self) -> None:
         super().__init__()
         self.source = _Model()
+        self.rows_wanted: int | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setModel(self.source)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.horizontalHeader().setSortIndicatorClearable(True)
@@ -170,6 +180,13 @@ class TableView(Grid):
             self.horizontalHeader().setSectionsClickable(table.sortable)
             self.setAccessibleName(table.title)
             self.fit_columns()
+
+    def sizeHint(self) -> QSize:
+        if self.rows_wanted is None:
+            return super().sizeHint()
+        rows = min(self.verticalHeader().length(), ROW_HEIGHT * self.rows_wanted)
+        # The ten pixels are for a scroll bar, should the columns not fit.
+        return QSize(200, self.horizontalHeader().sizeHint().height() + rows + 10)
 
     def select(self, row: int) -> None:
         self.selectRow(self.source.order.index(row))
@@ -208,10 +225,5 @@ class TableCard(Card):
         self._note.setText(table.footnote)
         self._note.setVisible(bool(table.footnote))
         self.view.show_table(table)
-        if most_rows:
-            header = self.view.horizontalHeader().sizeHint().height()
-            # The ten pixels are for a scroll bar, should the columns not fit.
-            self.view.setFixedHeight(header + ROW_HEIGHT * min(len(table.all_rows), most_rows) + 10)
-        else:
-            self.view.setMinimumHeight(0)
-            self.view.setMaximumHeight(100_000)
+        self.view.rows_wanted = most_rows
+        self.view.updateGeometry()

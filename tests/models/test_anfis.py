@@ -37,7 +37,9 @@ def test_gradient_matches_finite_differences(start, settings):
 def test_one_rule_is_linear_regression():
     model = anfis.ANFIS_FCM.fit(X, Y, anfis.FcmSettings(clusters=1), Progress())
     design = np.column_stack([np.ones(len(X)), X])
-    np.testing.assert_allclose(model.predict(X), design @ np.linalg.lstsq(design, Y, rcond=None)[0])
+    np.testing.assert_allclose(
+        model.predict(X), design @ np.linalg.lstsq(design, Y, rcond=None)[0], atol=1e-7
+    )
 
 
 def test_a_stage_of_one_fit_equals_a_fit_of_that_length():

@@ -132,3 +132,11 @@ def test_colliding_names_take_their_files_stem():
     ]
     assert [s.name for s in by_station([file.series for file in files])] == ["up/q", "p", "down/q"]
     assert Project().with_reading(files[0]).with_reading(files[1]).series[-1].name == "down/q"
+
+
+def test_a_project_holds_no_path_outside_its_own_folder(trained, tmp_path):
+    paths = [str(tmp_path / "work" / "data" / "a.csv"), str(tmp_path / "private" / "b.csv")]
+    path = tmp_path / "work" / "p.hydrofuzzy"
+    save_project(replace(trained, sources=tuple(Source("", path=each) for each in paths)), path)
+    assert tmp_path.name.encode() not in zipfile.ZipFile(path).read("project.json")
+    assert [source.path for source in open_project(path).sources] == [paths[0], ""]

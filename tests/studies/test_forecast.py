@@ -110,8 +110,24 @@ def test_only_online_models_learn_in_the_test_period(run):
 def test_a_sample_is_learnt_only_once_its_target_is_measured():
     times = np.array([0, 1, 2, 3, 4, 9, 10]).astype("datetime64[D]").astype("datetime64[s]")
     samples = Samples(times, np.zeros((7, 1)), np.array([1, np.nan, 1, 1, 1, 1, 1]))
-    assert measured_by_issue(samples, 3, Step("D")).tolist() == [0, 0, 0, 1, 1, 4, 4]
-    assert measured_by_issue(samples, 0, Step("D")).tolist() == [0, 1, 1, 2, 3, 4, 5]
+    assert measured_by_issue(times, samples.observed(), 3, Step("D")).tolist() == [
+        0,
+        0,
+        0,
+        1,
+        1,
+        4,
+        4,
+    ]
+    assert measured_by_issue(times, samples.observed(), 0, Step("D")).tolist() == [
+        0,
+        1,
+        1,
+        2,
+        3,
+        4,
+        5,
+    ]
 
 
 @pytest.mark.parametrize("factor", [1.5, 10])
@@ -127,6 +143,31 @@ def test_a_record_flood_is_marked_and_neither_collapses_nor_explodes(run, factor
         row, own = each.index(DATA[0].times[1601]), line.index(DATA[0].times[1601])
         assert np.percentile(DATA[3].values, 90) < each.predicted[row] < 3 * line.predicted[own]
         assert each.extrapolated[row]
+
+
+def test_a_gap_in_hbvs_weather_costs_the_other_models_no_test_day():
+    data = changed(
+        DATA, "temp_c", lambda v, _: np.where(abs(np.arange(1825) - 1500) < 3, np.nan, v)
+    )
+    done = run_study(data, forecast_study(data, models=("hbv", "stepwise")))
+    days = {entry.result.model: entry.test.n for entry in rankings(done)[0].entries}
+    assert (days["linear"], days["stepwise"], days["hbv"]) == (364, 364, 38)
+    assert "HBV predicts only 38 of the 364 test days" in " ".join(done.notes)
+    assert outline(done).items([])
+
+
+def test_hbv_takes_the_mean_temperature_or_else_averages_the_extremes(run):
+    extremes = [
+        series(name, DATA[1].values + shift) for name, shift in (("tmax_c", 5), ("tmin_c", -5))
+    ]
+    study, expected = replace(run.study, models=("hbv",)), result(run, "hbv", "S1", 1)
+    assert run_study([*extremes, *DATA], study).results[0].estimator.drivers == (
+        "rain_mm",
+        "temp_c",
+    )
+    without = run_study([*extremes, DATA[0], *DATA[2:]], study).results[0]
+    assert without.estimator.drivers == ("rain_mm", "tmax_c", "tmin_c")
+    np.testing.assert_allclose(without.predicted, expected.predicted, rtol=1e-6)
 
 
 def test_a_season_selects_targets_whose_inputs_may_lie_outside_it():

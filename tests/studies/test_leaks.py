@@ -117,3 +117,10 @@ def test_moving_to_lead_zero_drops_the_inputs_that_become_the_answer():
     assert presets.with_leads(DATA, study, [0]).scenarios == (
         scenario("S", ssc_mgl=[1], flow_m3s=[0]),
     )
+
+
+def test_the_answer_is_not_given_away_under_unknown_names():
+    data = [series(name, s.values) for name, s in zip("abc", DATA, strict=True)]
+    study = quick_study(data, target="c", scenarios=(scenario("S", a=[0], b=[0]),))
+    with pytest.raises(Refusal, match="gives the answer away"):
+        run_study(data, study)

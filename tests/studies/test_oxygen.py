@@ -18,6 +18,7 @@ from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.study_file import read_study_file, write_study_file
 from hydrofuzzy.reports.export import export_items
 from hydrofuzzy.reports.present import outline
+from hydrofuzzy.series.preparation import Recipe
 from hydrofuzzy.studies.oxygen import WHAT_IF, what_if
 from hydrofuzzy.studies.oxygen_days import oxygen_plan
 from hydrofuzzy.studies.presets import default_study
@@ -154,6 +155,24 @@ def test_everything_exports_and_reopens(run, tmp_path):
 def test_refusals(changes, cause):
     with pytest.raises(Refusal, match=cause):
         run_study(DATA, replace(STUDY, **changes))
+
+
+def test_daily_means_and_saturation_are_not_taken_for_sonde_readings():
+    daily = replace(DATA[0], times=DATA[0].times[::96], values=DATA[0].values[::96])
+    for oxygen, cause in (
+        (daily, "every 6 hours"),
+        (replace(DATA[0], values=11 * DATA[0].values, unit=""), "saturation"),
+    ):
+        with pytest.raises(Refusal, match=cause):
+            run_study([oxygen, *DATA[1:]], STUDY)
+
+
+def test_typed_errors_follow_a_conversion():
+    study = replace(STUDY, errors={"Temperature": InstrumentError(0.5)})
+    project = Project("", (), tuple(DATA), (NamedStudy("", study),)).with_recipe(
+        "Temperature", Recipe(unit="°F")
+    )
+    assert project.current.study.errors["Temperature"].absolute == pytest.approx(0.9)
 
 
 def command(folder, files, names, keys):

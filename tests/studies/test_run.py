@@ -175,10 +175,11 @@ def test_a_stray_negative_load_is_left_out_but_a_tidal_record_keeps_its_sign():
     assert result(run(tidal), "mars", "S1").predicted.min() < 0
 
 
-def test_twenty_rows_get_the_number_needed():
+def test_twenty_rows_get_a_fit_or_the_number_needed():
     data = [replace(s, times=s.times[:20], values=s.values[:20]) for s in DATA]
+    assert run(data, test_from=datetime(2010, 1, 16)).results[0].scores(Period.TRAIN).n == 10
     with pytest.raises(Refusal, match="needs at least 10 complete rows for training and 5 for"):
-        run(data, test_from=datetime(2010, 1, 16))
+        run(data, test_from=datetime(2010, 1, 13))
 
 
 def test_sparse_samples_skip_only_the_scenarios_that_need_past_sediment():
@@ -236,3 +237,29 @@ def test_a_forecast_always_has_persistence_and_reaches_past_the_record():
 def test_unsound_studies_are_refused(changes, cause):
     with pytest.raises(Refusal, match=cause):
         run(**changes)
+
+
+def test_one_negative_flow_does_not_make_a_river_tidal():
+    data = [replace(s, values=np.where(np.arange(1461) == 9, -1, s.values)) for s in DATA]
+    assert min(r.predicted.min() for r in run(data).results) >= 0
+
+
+def test_a_dry_bed_carries_no_load():
+    dry = DATA[0].values < 70
+    done = run(
+        [replace(s, values=np.where(dry, 0, s.values)) for s in DATA],
+        models=ALL_MODELS[:2],
+        scales=TUNED_SCALES[1:2],
+    )
+    for each in (r for r in done.results if r.scenario == "S1" and not r.method.baseline):
+        assert not each.predicted[dry].any()
+        assert each.predicted[~dry].min() > 0
+
+
+def test_a_wild_value_falls_back_to_the_line(sediment_run):
+    limits = result(sediment_run, "mars", "S1").estimator.continuation
+    values, replaced = limits.extend(np.array([[500.0], [500]]), np.array([1e4, 1e12]))
+    assert (values.tolist(), replaced.tolist()) == (
+        [1e4, limits.line.predict(np.array([[500.0]]))[0]],
+        [False, True],
+    )

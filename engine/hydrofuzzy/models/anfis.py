@@ -22,6 +22,7 @@ from hydrofuzzy.models.contract import (
     Regression,
     UnitBox,
     least_squares,
+    on_grid,
     require_rows,
     with_constant,
 )
@@ -173,8 +174,8 @@ def fit_each(
 ) -> Iterator[Anfis]:
     """For each number of epochs in `group`, the model of least training error up to then."""
     box = UnitBox.around(x)
-    u, low, span = box.scale(x), y.min(), np.ptp(y) or 1.0
-    target = (y - low) / span
+    u, low, span = on_grid(box.scale(x)), y.min(), np.ptp(y) or 1.0
+    target = on_grid((y - low) / span)
     premises = start(np.column_stack([u, target]), group[0], progress)
     rules = len(premises.rules)
     require_rows(len(u), rules * (u.shape[1] + 1), f"ANFIS with {counted(rules, 'rule')}")

@@ -164,6 +164,14 @@ class UnitBox:
         return np.column_stack([coefficients[:, 0] - slopes @ self.low, slopes])
 
 
+def on_grid(values: Floats) -> Floats:
+    """Scaled values without their last digits, which depend on the user's unit.
+
+    Many steps of learning can magnify even that rounding error into a visibly different model.
+    """
+    return np.asarray(np.round(values * 2**26) / 2**26)
+
+
 def with_constant(x: Floats) -> Floats:
     """The regressors [1, x]."""
     return np.column_stack([np.ones(len(x)), x])

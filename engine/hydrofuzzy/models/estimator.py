@@ -33,6 +33,8 @@ class Estimator:
     model: Model
     continuation: Continuation | None
     never_negative: bool
+    dry: int | None = None
+    """The flow at whose zeros the target was always zero, as load is in a dry bed."""
 
     def predict(self, x: Floats) -> Floats:
         return self.finish(x, self.model.predict(self.model_inputs(x)))[0]
@@ -56,7 +58,8 @@ class Estimator:
         if self.continuation is None:
             return values, outside
         values, held = self.continuation.extend(x[:, self.used], values)
-        return np.maximum(values, floor), outside | held
+        flowing = True if self.dry is None else x[:, self.dry] != 0
+        return np.where(flowing, np.maximum(values, floor), 0.0), outside | held
 
     @property
     def used_inputs(self) -> list[Input]:
@@ -94,6 +97,9 @@ class Trainer:
         self._x = x[:, columns.used]
         self._never_negative = columns.target not in SIGNED and bool(y.min() >= 0)
         self._continuation = self._fit_continuation() if guarded else None
+        zeros = {column: x[:, column] == 0 for column in columns.latest(Quantity.DISCHARGE)}
+        dry = (column for column, rows in zeros.items() if rows.sum() >= 3 and not y[rows].any())
+        self._dry = next(dry, None) if guarded and columns.target in SEDIMENT else None
 
     def _fit_continuation(self) -> Continuation:
         columns = self._columns
@@ -124,6 +130,7 @@ class Trainer:
             model,
             self._continuation,
             self._never_negative,
+            self._dry,
         )
 
     def fit_each(

@@ -15,7 +15,7 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.baselines import Line, RatingCurve, fit_rating_curve
 
 _BAND = 2.5
-"""In a flood far beyond the record, a prediction stays within this factor of the global fit."""
+"""In a flood far beyond the record, a prediction stays within this factor of the global fits."""
 _FAR = 0.25
 """That band takes full hold this far beyond the record, as a share of the fitted range."""
 
@@ -51,14 +51,15 @@ class Continuation:
         return np.clip(x, self.low, self.high)
 
     def extend(self, x: Floats, edge: Floats) -> tuple[Floats, Mask]:
-        """Predictions for `x` from the model's at `inside(x)`, and where those had to be held.
+        """Predictions for `x` from the model's at `inside(x)`, and where those were replaced.
 
-        Inputs that are each in range can still be a combination never seen, so the model's own
-        value is held to within one range of the target on either side.
+        Inputs that are each in range can still be a combination never seen, so a value further
+        than one range of the target from those fitted is replaced by the line's.
         """
         span = self.highest - self.lowest
-        values = np.clip(edge, self.lowest - span, self.highest + span)
-        held = abs(values - edge) > 1e-9 * (abs(self.highest) + span)
+        margin = span + 1e-9 * abs(self.highest)
+        held = np.asarray((edge < self.lowest - margin) | (edge > self.highest + margin))
+        values = np.where(held, self.line.predict(self.inside(x)), edge)
         beyond = ((x < self.low) | (x > self.high)).any(axis=1)
         if beyond.any():
             values = np.where(beyond, self._continue(x, values), values)
@@ -70,11 +71,15 @@ class Continuation:
         growth = guide - self.line.predict(inside)
         ranges = np.where(self.high > self.low, self.high - self.low, np.inf)
         excess = ((x - self.high) / ranges)[:, self.flows]
+        lesser = guide
         if self.rating is not None:
             flow, flooded = self.flows[:1], excess[:, 0] > 0
-            rated = self.rating.predict(x[:, flow])
-            growth = np.where(flooded, rated - self.rating.predict(inside[:, flow]), growth)
+            rated, at_edge = self.rating.predict(x[:, flow]), self.rating.predict(inside[:, flow])
+            # A model that lies below the rating curve at the edge grows in proportion.
+            share = np.divide(edge, at_edge, out=np.ones(len(x)), where=at_edge > edge).clip(0)
+            growth = np.where(flooded, share * (rated - at_edge), growth)
             guide = np.where(flooded, rated, guide)
+            lesser = np.minimum(lesser, guide)
         values = edge + growth
 
         # Below the range a line soon reaches zero. Fall no faster than the inputs themselves.
@@ -84,7 +89,7 @@ class Continuation:
 
         base = np.minimum(self.lowest, 0)
         height = np.maximum(guide - base, 0)
-        floor = np.clip(self.high_water - base, height / _BAND, height)
+        floor = np.clip(self.high_water - base, np.maximum(lesser - base, 0) / _BAND, height)
         banded = base + np.clip(values - base, floor, height * _BAND)
         hold = np.clip(excess.max(axis=1, initial=0.0) / _FAR, 0, 1)
         result: Floats = values + hold * (banded - values)

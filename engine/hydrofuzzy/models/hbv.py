@@ -122,8 +122,9 @@ def oudin_pet(times: Times, celsius: Floats, latitude: float) -> Floats:
 
 def weather(forcing: Forcing) -> Floats:
     """[step; precipitation in mm, temperature in °C, potential evaporation in mm]."""
-    rain, temperature, *pet = forcing.drivers
-    celsius = convert(forcing.held(temperature), temperature.unit, "°C")
+    rain, pet = forcing.drivers[0], of_quantity(forcing.drivers, Quantity.EVAPORATION)
+    temperatures = of_quantity(forcing.drivers, Quantity.TEMPERATURE)
+    celsius = np.mean([convert(forcing.held(s), s.unit, "°C") for s in temperatures], axis=0)
     if pet:
         evaporation = np.maximum(forcing.held(pet[0]), 0) * forcing.millimetres(pet[0])
     else:
@@ -143,19 +144,38 @@ def _target_per_mm(target: Series, site: Site, hours: float) -> float:
     return site.area_km2 / (3.6 * hours) / si_factor(target.unit, Quantity.DISCHARGE)
 
 
+def air_temperatures(data: Sequence[Series]) -> list[Series]:
+    """The mean or, failing that, a maximum and a minimum to be averaged. Names tell them apart."""
+    air = [
+        s
+        for s in of_quantity(data, Quantity.TEMPERATURE)
+        if not re.search(r"water|\bwt", s.name, re.I)
+    ]
+    highs, lows = (
+        [s for s in air if word in f"{s.name} {s.variant}".lower()] for word in ("max", "min")
+    )
+    means = [series for series in air if series not in highs + lows]
+    return means[:1] or ([highs[0], lows[0]] if highs and lows else [])
+
+
 def drivers(
     data: Sequence[Series], chosen: Sequence[Series], target: Series, site: Site
 ) -> tuple[Series, ...]:
     """Precipitation, temperature and, if there is one, evaporation. The scenario's come first."""
     if target.quantity is not Quantity.DISCHARGE:
         raise Refusal("Its target must be a discharge.")
-    wanted = Quantity.PRECIPITATION, Quantity.TEMPERATURE, Quantity.EVAPORATION
-    weather = [s for s in (*chosen, *data) if not re.search(r"water|\bwt", s.name, re.I)]
-    rain, temperature, pet = (of_quantity(weather, quantity)[:1] for quantity in wanted)
+    offered = list(dict.fromkeys([*chosen, *data]))
+    rain, pet = (
+        of_quantity(offered, q)[:1] for q in (Quantity.PRECIPITATION, Quantity.EVAPORATION)
+    )
+    temperature = air_temperatures(offered)
     if not rain or not temperature:
-        raise Refusal("It needs series of precipitation and of air temperature.")
-    if temperature[0].unit not in Quantity.TEMPERATURE.units:
-        raise Refusal(f"It needs to know whether “{temperature[0].name}” is in °C or °F.")
+        raise Refusal(
+            "It needs precipitation, and the mean air temperature or its maximum and minimum."
+        )
+    for series in temperature:
+        if series.unit not in Quantity.TEMPERATURE.units:
+            raise Refusal(f"It needs to know whether “{series.name}” is in °C or °F.")
     for series in (*rain, *pet):
         si_factor(series.unit, series.quantity)
     _target_per_mm(target, site, 24)

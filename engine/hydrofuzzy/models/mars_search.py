@@ -38,6 +38,8 @@ Term = tuple[Hinge, ...]
 
 def knot_positions(rows: int, inputs: int, interaction: bool, every_knot: bool) -> Ints:
     """Positions among a parent's sorted rows: every minspan-th, centred, and away from the ends."""
+    if rows < 3:
+        return np.empty(0, dtype=np.int64)
     endspan = int(7.32193 + math.log2(inputs)) * (3 if interaction else 1)
     minspan = max(1, int((2.9702 + math.log(inputs * rows)) / 1.7329))
     if every_knot:

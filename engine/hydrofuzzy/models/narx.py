@@ -1,7 +1,8 @@
 """NARX: a network fed with observed lags, ŷ = v₀ + Σ vⱼ·tanh(wⱼ·[1, z]) on standardised inputs z.
 
 It is trained by Levenberg–Marquardt, stopped early on the last 15 % of its rows, and is the best
-of several seeded starts.
+of several seeded starts. The error that is watched is the mean square on those rows plus that on
+the others, since a dry spell there would otherwise stop it before it had learnt the floods.
 """
 
 from dataclasses import dataclass
@@ -75,13 +76,13 @@ def _unpack(weights: Floats, units: int) -> tuple[Floats, Floats]:
 
 
 def _train(z: Floats, y: Floats, units: int, seed: int, progress: Progress) -> tuple[float, Floats]:
-    """The least error on the held-out rows, and the weights that gave it."""
+    """The least watched error, and the weights that gave it."""
     split = round(0.85 * len(z))
 
     def errors(weights: Floats) -> tuple[float, float]:
         hidden, output = _unpack(weights, units)
         squares = (np.tanh(z @ hidden) @ output[1:] + output[0] - y) ** 2
-        return float(squares[:split].sum()), float(squares[split:].sum())
+        return float(squares[:split].sum()), float(squares[:split].mean() + squares[split:].mean())
 
     # Small weights start every unit in its straight part, even for a flood of twenty sd.
     size = units * (z.shape[1] + 1) + 1
@@ -91,14 +92,14 @@ def _train(z: Floats, y: Floats, units: int, seed: int, progress: Progress) -> t
         gram, gradient = _normal_equations(z[:split], y[:split], *_unpack(weights, units), progress)
         while True:
             trial = weights + np.linalg.solve(gram + damping * np.eye(size), gradient)
-            trial_error, held_out = errors(trial)
+            trial_error, watched = errors(trial)
             if trial_error < error or damping > 1e10:
                 break
             damping *= 5
         weights, error, damping = trial, trial_error, max(damping / 3, 1e-5 * split)
-        waited = 0 if held_out < 0.999 * least else waited + 1
-        if held_out < least:
-            least, best = held_out, weights
+        waited = 0 if watched < 0.999 * least else waited + 1
+        if watched < least:
+            least, best = watched, weights
         if waited == _PATIENCE:
             break
     return least, best

@@ -73,13 +73,18 @@ class Forcing:
     def present(self) -> Mask:
         return np.asarray(np.isfinite([self.raw(series) for series in self.drivers]).all(axis=0))
 
-    def settled(self, warm_up_days: float) -> Mask:
-        """Steps with all their drivers, past the warm-up that follows the start or a long gap."""
-        present, steps = self.present(), np.arange(len(self.times))
-        missing_for = steps - np.maximum.accumulate(np.where(present, steps, -len(steps)))
+    def running_days(self) -> Floats:
+        """At each step, the time since the start or the last long gap."""
+        steps = np.arange(len(self.times))
+        missing_for = steps - np.maximum.accumulate(np.where(self.present(), steps, -len(steps)))
         broken = missing_for * self.step.seconds > _BRIDGED_SECONDS
-        running_for = steps - np.maximum.accumulate(np.where(broken, steps, -1))
-        return np.asarray(present & (running_for * self.hours > 24 * warm_up_days))
+        return np.asarray(
+            (steps - np.maximum.accumulate(np.where(broken, steps, -1))) * self.hours / 24
+        )
+
+    def settled(self, warm_up_days: float) -> Mask:
+        """Steps that have all their drivers, and are past the warm-up."""
+        return self.present() & (self.running_days() > warm_up_days)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import typing
 import zipfile
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,17 @@ def _is_array(hint: Any) -> bool:
     return (typing.get_origin(getattr(origin, "__value__", None)) or origin) is np.ndarray
 
 
+def _with_paths(project: Project, change: Callable[[Path], str]) -> Project:
+    sources = (replace(s, path=change(Path(s.path))) if s.path else s for s in project.sources)
+    return replace(project, sources=tuple(sources))
+
+
+def _beside(source: Path, project: Path) -> str:
+    """Projects are passed on, so they hold only paths within their own folder."""
+    source, folder = source.absolute(), project.absolute().parent
+    return source.relative_to(folder).as_posix() if source.is_relative_to(folder) else ""
+
+
 def save_project(project: Project, path: Path) -> None:
     arrays: dict[str, bytes] = {}
 
@@ -50,6 +62,7 @@ def save_project(project: Project, path: Path) -> None:
         arrays[name] = content.getvalue()
         return name
 
+    project = _with_paths(project, lambda source: _beside(source, path))
     converter = make_converter()
     converter.register_unstructure_hook_func(_is_array, store)
     converter.register_unstructure_hook_func(
@@ -83,7 +96,7 @@ def open_project(path: Path) -> Project:
             project = _structure(document["project"], load)
             if not 0 <= project.selected < len(project.studies):
                 raise ValueError("no study")
-            return project
+            return _with_paths(project, lambda source: str(path.absolute().parent / source))
     except (
         zipfile.BadZipFile,
         zlib.error,

@@ -69,16 +69,17 @@ class Project:
         return replace(self, studies=tuple(studies))
 
     def with_threshold(self, threshold: float | None) -> "Project":
-        """The threshold only picks the peaks, so it applies to results that exist already."""
-        project, run = (
-            self.with_study(replace(self.current.study, threshold=threshold)),
-            self.current.run,
-        )
+        """It applies to the results that exist, and to the study if that still has their target."""
+        study, run = self.current.study, self.current.run
         if run is None:
-            return project
-        return project.with_run(
-            self.current.name, replace(run, study=replace(run.study, threshold=threshold))
-        )
+            return self.with_study(replace(study, threshold=threshold))
+        if (study.target, find(self.series, study.target).unit) == (
+            run.study.target,
+            run.target.unit,
+        ):
+            study = replace(study, threshold=threshold)
+        run = replace(run, study=replace(run.study, threshold=threshold))
+        return self.with_current(replace(self.current, study=study, run=run))
 
     def with_new_study(self, kind: Kind) -> "Project":
         name = free_name(kind.label, [named.name for named in self.studies])
@@ -287,7 +288,26 @@ class Project:
         old, new = find(self.series, study.target), find(data, study.target)
         if study.threshold is not None and old.unit != new.unit and _is_converted(old, new):
             study = replace(study, threshold=convert(study.threshold, old.unit, new.unit))
+        for series in data:
+            before = next((s for s in self.series if s.name == series.name), series)
+            if before.unit != series.unit and _is_converted(before, series):
+                study = _in_unit(study, series.name, before.unit, series.unit)
         return replace(named, study=study.keeping_inputs(lambda item: item.series in names))
+
+
+def _in_unit(study: Study, name: str, old: str, new: str) -> Study:
+    """Instrument errors and ratings are typed in a series' unit, so they follow a conversion."""
+    factor, errors, ratings = (
+        convert(1.0, old, new) - convert(0.0, old, new),
+        dict(study.errors),
+        dict(study.site.ratings),
+    )
+    if error := errors.get(name):
+        above = tuple((convert(limit, old, new), percent) for limit, percent in error.above)
+        errors[name] = replace(error, absolute=error.absolute * factor, above=above)
+    if rating := ratings.get(name):
+        ratings[name] = replace(rating, a=rating.a / factor**rating.b, h0=rating.h0 * factor)
+    return replace(study, errors=errors, site=replace(study.site, ratings=ratings))
 
 
 def _is_converted(old: Series, new: Series) -> bool:

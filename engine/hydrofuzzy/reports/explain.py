@@ -62,13 +62,19 @@ def _names(probe: Probe, estimator: Estimator) -> tuple[str, list[str]]:
     return _on_scale(target, t.scale, t.target_offset), inputs
 
 
+def _word(value: float, edges: Floats) -> str:
+    """Rain is mostly zero, so that next to none would otherwise rank as medium."""
+    is_slight = edges[0] == edges[1] and value - edges[0] < 0.05 * (edges[-1] - edges[0])
+    return _WORDS[0 if is_slight else np.searchsorted(edges, value)]
+
+
 def _conditions(probe: Probe, estimator: Estimator, form: RuleBase) -> list[str]:
     """Each rule's IF part. Its words place the centres among the values before the test period."""
     centres = estimator.transform.inputs_back(form.centres)
     steps = np.percentile(probe.typical[:, estimator.used], _PERCENTILES, axis=0).T
     return [
         " AND ".join(
-            f"{item.label(probe.run.symbols)} is {_WORDS[np.searchsorted(edges, value)]} "
+            f"{item.label(probe.run.symbols)} is {_word(value, edges)} "
             f"({f'about {Style.AMOUNT.text(value)} {probe.unit(item)}'.strip()})"
             for item, edges, value in zip(estimator.used_inputs, steps, rule.tolist(), strict=True)
         )

@@ -68,7 +68,7 @@ def hydrograph(run: Run, results: Sequence[Result], threshold: float | None = No
 
 def scatter(run: Run, ranking: Ranking, entry: Entry) -> Figure:
     result = entry.result
-    rows = result.index(ranking.test_times)
+    rows = result.index(ranking.times_of(result))
     observed, predicted, beyond = (
         result.observed[rows],
         result.predicted[rows],
@@ -88,11 +88,11 @@ def scatter(run: Run, ranking: Ranking, entry: Entry) -> Figure:
 
 def residuals(run: Run, ranking: Ranking, result: Result) -> list[Figure]:
     """Through time, against the prediction, and as a histogram."""
-    rows, colour = result.index(ranking.test_times), result.method.colour
+    rows, colour = result.index(ranking.times_of(result)), result.method.colour
     predicted = result.predicted[rows]
     error, axis = predicted - result.observed[rows], _axis(run, "Predicted − observed")
     counts, edges = np.histogram(error, 41)
-    through_time = line("", ranking.test_times, error, run.periods.step, colour)
+    through_time = line("", result.times[rows], error, run.periods.step, colour)
     against = Layer("points", "", predicted, error, colour)
     bars = Layer("bars", "", (edges[:-1] + edges[1:]) / 2, counts.astype(float), colour)
 

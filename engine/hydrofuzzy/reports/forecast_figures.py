@@ -21,11 +21,11 @@ _MOST_INPUTS = 12
 
 
 def flood_hydrograph(run: Run, ranking: Ranking, result: Result) -> Figure:
-    threshold, rows = flood_threshold(run), result.index(ranking.test_times)
+    threshold, rows = flood_threshold(run), result.index(ranking.times_of(result))
     observed, predicted, x = (
         result.observed[rows],
         result.predicted[rows],
-        seconds(ranking.test_times),
+        seconds(result.times[rows]),
     )
     heights = np.maximum(observed, predicted)
     marks = [
@@ -70,11 +70,11 @@ def against_lead(run: Run, rankings: Sequence[Ranking]) -> list[Figure]:
         )
 
     figures = [
-        figure("Skill", "Skill against persistence", lambda r, k: skill(run, r, k.test_times))
+        figure("Skill", "Skill against persistence", lambda r, k: skill(run, r, k.times_of(r)))
     ]
     if len(rankings) > 1:
         figures.append(
-            figure("CSI", "CSI", lambda r, k: flood_scores(r, k.test_times, threshold).csi)
+            figure("CSI", "CSI", lambda r, k: flood_scores(r, k.times_of(r), threshold).csi)
         )
     return figures
 

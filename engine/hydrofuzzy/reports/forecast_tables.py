@@ -40,7 +40,7 @@ def lead_table(run: Run, rankings: Sequence[Ranking]) -> Table:
     for ranking in rankings:
         winners.add(len(rows))
         for entry in ranking.entries:
-            result, test, times = entry.result, entry.test, ranking.test_times
+            result, test, times = entry.result, entry.test, ranking.times_of(entry.result)
             row: list[Cell] = [run.periods.step.describe(ranking.lead), model_label(result)]
             row += [result.scenario, test.nse, test.rmse, test.mae, skill(run, result, times)]
             rows.append(
@@ -56,7 +56,10 @@ def lead_table(run: Run, rankings: Sequence[Ranking]) -> Table:
 def flood_table(run: Run, ranking: Ranking) -> Table:
     threshold = flood_threshold(run)
     rows: list[list[Cell]] = [
-        [model_label(result), *_flood_cells(flood_scores(result, ranking.test_times, threshold))]
+        [
+            model_label(result),
+            *_flood_cells(flood_scores(result, ranking.times_of(result), threshold)),
+        ]
         for result in (entry.result for entry in ranking.listed)
     ]
     title = group_title("Flood warnings in the test period", ranking)

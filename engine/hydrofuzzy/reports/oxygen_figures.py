@@ -174,9 +174,10 @@ def reliability_plot(lead: Lead, result: FuzzyResult) -> Figure:
     chances = result.breach.probability(result.predicted[rows], lead.limit)
     bins = np.array(reliability(chances, result.lowest[rows] < lead.limit)).reshape(-1, 3)
     days = ", ".join(f"{count:.0f}" for count in bins[:, 2])
-    layer = replace(_styled(result, 0, bins[:, 0], bins[:, 1]), label=f"Groups of {days} days")
+    layer = replace(_styled(result, 0, bins[:, 0], bins[:, 1]), label=f"Days at each point: {days}")
+    whole = Layer("line", "", np.array([0.0, 1]), np.array([0.0, 1]), "#8d98a3")
     axes = "Probability given", "Share of days below the limit"
-    return Figure("Reliability", "Reliability", *axes, [layer], diagonal=True)
+    return Figure("Reliability", "Reliability", *axes, [whole, layer], diagonal=True)
 
 
 def day_views(study: Study, series: Series, day: np.datetime64) -> list[Figure]:

@@ -6,8 +6,9 @@ from hydrofuzzy.reports.summary import NOTABLE_BIAS, POOR_NSE, bias_in_words
 from hydrofuzzy.reports.values import Style
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.scores import number, score
-from hydrofuzzy.wording import counted
+from hydrofuzzy.wording import counted, listed
 
+_BASELINES = {"persistence": "persistence", "mean": "the training mean"}
 _LEAST_LOW_DAYS = 5
 _COARSE = 1
 """In mg/L: five times a sonde's own error. A wide seasonal swing can hide it from the NSE."""
@@ -30,7 +31,7 @@ def _probability(lead: Lead) -> tuple[str, list[str]]:
     if not verified:
         where = "verification day" if fitted else "day in the record"
         cause = f"No {where} fell below the limit, so it cannot be checked."
-        return f"{chance} shows no skill over climatology", [cause]
+        return f"{chance} is unproven, and shows no skill over climatology", [cause]
     briers = best.briers(lead.limit)
     own, base_rate, climatology = map(Style.SCORE.text, briers)
     evidence = [
@@ -41,6 +42,8 @@ def _probability(lead: Lead) -> tuple[str, list[str]]:
     is_skilled = number(briers.own) <= (1 - _LEAST_SKILL) * reference
     if verified < _LEAST_LOW_DAYS:
         evidence.append(f"That rests on only {counted(verified, 'low day')}.")
+        if is_skilled:
+            return f"{chance} is unproven, with too few low days to show skill", evidence
     elif is_skilled:
         return f"{chance} beats climatology", evidence
     return f"{chance} shows no skill over climatology", evidence
@@ -48,12 +51,15 @@ def _probability(lead: Lead) -> tuple[str, list[str]]:
 
 def _fit(lead: Lead) -> list[str]:
     best, amount = lead.results[0], Style.AMOUNT.text
-    mean = next(result for result in lead.results if result.model == "mean")
     scores = best.scores(Period.TEST)
+    against = listed(
+        f"{amount(other.scores(Period.TEST).pooled.rmse)} for {_BASELINES[other.model]}"
+        for other in lead.results
+        if other.model in _BASELINES and other is not best
+    )
     sentences = [
         f"{best.method.label} did best in cross-validation, and verifies with RMSE "
-        f"{amount(scores.pooled.rmse)} {lead.unit}, against "
-        f"{amount(mean.scores(Period.TEST).pooled.rmse)} for the training mean."
+        f"{amount(scores.pooled.rmse)} {lead.unit}" + (f", against {against}." if against else ".")
     ]
     held_out = score(best.observed[:, KERNEL], best.held_out[:, KERNEL]).nse
     verified = scores.by_position[KERNEL].nse

@@ -131,7 +131,7 @@ class Comparison(Outline):
                 "Chosen",
                 seconds(np.array([time])),
                 result.predicted[result.times == time],
-                "#e69f00",
+                "#000000",
                 symbol="D",
             )
             shown = replace(plot, name="Chosen step", layers=[*plot.layers, chosen])
@@ -284,6 +284,7 @@ class Comparison(Outline):
             "extrapolated",
             "exceedance_probability",
             "rules",
+            "scored",
         )
         for result in self.run.results:
             periods = np.select([result.rows(p) for p in Period], [p.value for p in Period], "")
@@ -296,6 +297,7 @@ class Comparison(Outline):
                 result.extrapolated.astype(int),
                 result.exceedance(self.run.study.threshold),
                 rules,
+                result.scored.astype(int),
             )
             key = result.model, result.scenario, result.lead
             for time, *row in zip(

@@ -97,7 +97,17 @@ def _estimate(
         value = linear(transform.polynomial()[::-1], powers, _exact)
     if (limits := estimator.continuation) is not None:
         low, high = limits.lowest.item(), limits.highest.item()
-        value = f"MAX(MIN({value},{_exact(2 * high - low)}),{_exact(2 * low - high)})"
+        own = sheet.add(
+            "In the target's unit", f"MAX({value},0)" if estimator.never_negative else value
+        )
+        line = linear(
+            [limits.line.intercept, *limits.line.slopes], [cells[c] for c in estimator.used], _exact
+        )
+        value = (
+            f"IF(AND({own}<={_exact(2 * high - low)},{own}>={_exact(2 * low - high)}),{own},{line})"
+        )
+    if estimator.dry is not None:
+        value = f"IF({cells[estimator.dry]}=0,0,{value})"
     return f"MAX({value},0)" if estimator.never_negative else value
 
 

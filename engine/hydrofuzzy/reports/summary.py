@@ -7,12 +7,13 @@ from hydrofuzzy.studies.intervals import coverage, rmse_gain_range
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.ranking import Entry, Ranking
 from hydrofuzzy.studies.results import Run
-from hydrofuzzy.studies.scores import Score, Undefined
+from hydrofuzzy.studies.scores import Score, Undefined, number
 from hydrofuzzy.wording import counted, listed, time_text
 
 NOTABLE_BIAS = 10
 POOR_NSE = 0.5
 _FEW_ROWS = 30
+_LEAST_VALIDATION_NSE = 0.2
 _NOTABLE_SHORTFALL = 5
 
 
@@ -70,12 +71,17 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
     if (
         rivals
         and isinstance(
-            gains := rmse_gain_range(result, rivals[0].result, ranking.test_times), tuple
+            gains := rmse_gain_range(
+                result, rivals[0].result, ranking.times_of(result, rivals[0].result)
+            ),
+            tuple,
         )
         and gains[0] <= 0 <= gains[1]
     ):
-        cautions.append(f"Its difference from {_name(rivals[0])} could be noise.")
-    held = coverage(result, ranking.test_times).overall
+        cautions.append(
+            f"Its difference from {_name(rivals[0])} could be chance: a few {noun}s decide it."
+        )
+    held = coverage(result, ranking.times_of(result)).overall
     if isinstance(held, float) and held < run.study.interval - _NOTABLE_SHORTFALL:
         cautions.append(
             f"Its {run.study.interval:g} % intervals held only {held:.0f} % of the test {noun}s."
@@ -106,7 +112,16 @@ def _cautions(run: Run, ranking: Ranking) -> list[str]:
             cautions.append(
                 f"With only {counted(scores.n, f'{period} {noun}')}, scores are uncertain."
             )
-    if beyond := int(result.extrapolated[result.rows(Period.TEST)].sum()):
+    if not number(winner.validation.nse) > _LEAST_VALIDATION_NSE:
+        cautions.append("No model did well on validation, so the choice among them is unreliable.")
+    own = int((result.scored & result.rows(Period.TEST)).sum())
+    if winner.test.n < 0.8 * own:
+        cautions.append(
+            f"Another scenario has only {winner.test.n:,} of its {own:,} test {noun}s, and these "
+            "scores are of those alone. See All scenarios for the rest."
+        )
+    beyond = int(result.extrapolated[result.index(ranking.times_of(result))].sum())
+    if beyond and result.model != "persistence":
         days = counted(beyond, f"test {noun}")
         cautions.append(f"It extrapolates on {days}, unlike any that it was fitted on.")
     if ranking.unranked:

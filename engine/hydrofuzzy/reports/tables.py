@@ -13,12 +13,13 @@ from hydrofuzzy.studies.intervals import coverage, rmse_gain_range
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.ranking import Ranking
 from hydrofuzzy.studies.results import Result, Run, Skip
-from hydrofuzzy.studies.scores import Score, Scores, Undefined, relative_change
+from hydrofuzzy.studies.scores import Score, Scores, Undefined, number, relative_change
 from hydrofuzzy.studies.search import Finding, scenario_of
 from hydrofuzzy.studies.study import Kind, Study
 from hydrofuzzy.wording import counted
 
 _DEFAULT_PEAKS = 8
+_LEAST_NSE = 0.1
 _SCORES = {
     "n": ("n", Style.COUNT),
     "rmse": ("RMSE", Style.AMOUNT),
@@ -125,7 +126,7 @@ def peak_threshold(run: Run, ranking: Ranking) -> float | None:
     if run.study.threshold is not None and run.study.kind is Kind.SEDIMENT:
         return run.study.threshold
     result = ranking.winner.result
-    observed = np.sort(result.observed[result.index(ranking.test_times)])
+    observed = np.sort(result.observed[result.index(ranking.times_of(result))])
     if len(observed) < 2:
         return None
     below = float(observed[-min(_DEFAULT_PEAKS + 1, len(observed))])
@@ -139,8 +140,9 @@ def peak_threshold(run: Run, ranking: Ranking) -> float | None:
 
 def peak_times(run: Run, ranking: Ranking) -> Times:
     result, threshold = ranking.winner.result, peak_threshold(run, ranking)
-    observed = result.observed[result.index(ranking.test_times)]
-    return np.asarray(ranking.test_times[observed > (np.inf if threshold is None else threshold)])
+    times = ranking.times_of(result)
+    observed = result.observed[result.index(times)]
+    return np.asarray(times[observed > (np.inf if threshold is None else threshold)])
 
 
 def peak_table(run: Run, ranking: Ranking) -> Table:
@@ -153,7 +155,8 @@ def peak_table(run: Run, ranking: Ranking) -> Table:
     rows: list[list[Cell]] = [list(row) for row in zip(times, observed, strict=True)]
     total: list[Cell] = ["Total |error|", None]
     beyond: list[list[str]] = [[] for _ in rows]
-    for result in (entry.result for entry in ranking.entries):
+    shown = [entry.result for entry in ranking.entries if np.isin(times, entry.result.times).all()]
+    for result in shown:
         label, index = result.method.label, result.index(times)
         columns += [Column(with_unit("", unit).strip(), Style.AMOUNT, label)]
         columns += [Column("error (%)", Style.SIGNED, label)]
@@ -166,7 +169,7 @@ def peak_table(run: Run, ranking: Ranking) -> Table:
         columns.append(Column("Extrapolated"))
         total.append(None)
         for row, names in zip(rows, beyond, strict=True):
-            row.append("all" if len(names) == len(ranking.entries) else ", ".join(names))
+            row.append("all" if len(names) == len(shown) else ", ".join(names))
     threshold = Style.READING.text(peak_threshold(run, ranking))
     note = (
         f"Each test {run.periods.step.noun} above {f'{threshold} {unit}'.strip()}. "
@@ -190,17 +193,22 @@ def gain_table(run: Run, ranking: Ranking) -> Table:
         change = relative_change(value, reference)
         return change if isinstance(change, Undefined) else -change
 
-    rows: list[list[Cell]] = [
-        [
-            model_label(other.result),
-            other.result.scenario,
-            fall(winner.test.rmse, other.test.rmse),
-            fall(winner.test.mae, other.test.mae),
-            relative_change(winner.test.nse, other.test.nse),
-            *_noise_cells(rmse_gain_range(winner.result, other.result, ranking.test_times)),
+    rows: list[list[Cell]] = []
+    for other in (entry.result for entry in ranking.entries[1:]):
+        times = ranking.times_of(winner.result, other)
+        own, its = winner.result.scores_at(times), other.scores_at(times)
+        nse = (
+            relative_change(own.nse, its.nse)
+            if not number(its.nse) < _LEAST_NSE
+            else Undefined("the other NSE is near or below zero")
+        )
+        row: list[Cell] = [
+            model_label(other),
+            other.scenario,
+            fall(own.rmse, its.rmse),
+            fall(own.mae, its.mae),
         ]
-        for other in ranking.entries[1:]
-    ]
+        rows.append([*row, nse, *_noise_cells(rmse_gain_range(winner.result, other, times))])
     gains = ["RMSE lower by (%)", "MAE lower by (%)", "NSE higher by (%)"]
     columns = [Column("Against"), Column("Scenario"), *(Column(g, Style.SIGNED) for g in gains)]
     columns += [Column(end, Style.SIGNED, "RMSE gain") for end in ("from (%)", "to (%)")]
@@ -227,7 +235,11 @@ def interval_table(run: Run, ranking: Ranking) -> Table:
     columns += [Column("Held in the highest tenth (%)", Style.RATIO)]
     columns += [Column(with_unit("Mean width", run.target.unit), Style.AMOUNT)]
     rows: list[list[Cell]] = [
-        [model_label(result), result.scenario, *vars(coverage(result, ranking.test_times)).values()]
+        [
+            model_label(result),
+            result.scenario,
+            *vars(coverage(result, ranking.times_of(result))).values(),
+        ]
         for result in (entry.result for entry in ranking.listed)
     ]
     note = "Intervals come from errors on data that the model had not seen, before the test period."

@@ -97,7 +97,8 @@ class Table(Item):
         """The note, and the reason for each value that is not defined."""
         cells = (cell for row in self.all_rows for cell in row)
         reasons = dict.fromkeys(cell.reason for cell in cells if isinstance(cell, Undefined))
-        return " ".join([self.note, *(f"Not defined: {reason}." for reason in reasons)]).strip()
+        undefined = f" A value is not defined where {', or where '.join(reasons)}." * bool(reasons)
+        return (self.note + undefined).strip()
 
 
 @dataclass(frozen=True, eq=False)

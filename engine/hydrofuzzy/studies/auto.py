@@ -16,11 +16,12 @@ from hydrofuzzy.parallel import in_parallel
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.samples import Samples, build_samples
 from hydrofuzzy.studies.intervals import with_intervals
-from hydrofuzzy.studies.periods import Period, blocked_folds, in_season
+from hydrofuzzy.studies.periods import Period, as_time, blocked_folds, in_season
 from hydrofuzzy.studies.plan import Frame, Plan, useless_inputs
 from hydrofuzzy.studies.results import Result, Skip
 
 _TRAINING_FOLDS = 3
+_YEAR = np.timedelta64(365, "D")
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,10 @@ class AutoJob:
         sets = auto.input_sets(
             plan.data, [i for i in frame.scenario.inputs if i not in frame.useless]
         )
-        inputs = tuple(dict.fromkeys([*frame.scenario.inputs, *sets[-1]]))
+        if as_time(plan.periods.validation_from) - frame.samples.times[0] < _YEAR:
+            # Less than a year cannot show a season, and all later days would lie outside it.
+            sets = sets[0], [item for item in sets[1] if item.series or item in sets[0]]
+        inputs = tuple(dict.fromkeys([*frame.scenario.inputs, *sets[1]]))
         samples = build_samples(plan.data, inputs, study.target, frame.lead, plan.periods.step)
         samples = samples[in_season(samples.times, study.season)]
         training = samples.x[

@@ -1,5 +1,6 @@
 """What makes a study unsound: wrong names and ranges, and inputs that give the answer away."""
 
+import itertools
 from collections.abc import Sequence
 from datetime import date, datetime
 
@@ -22,6 +23,8 @@ MAX_INPUTS = 30
 MAX_SCENARIOS = 100
 MAX_LEADS = 20
 MAX_REGRESSORS = 8
+_MOST_OXYGEN = 25
+_LONGEST_OXYGEN_STEP = 6 * 3600
 
 
 def check_study(data: Sequence[Series], study: Study) -> None:
@@ -86,6 +89,13 @@ def _check_oxygen(data: Sequence[Series], study: Study) -> None:
         raise Refusal("An oxygen study has no validation period: it is cross-validated instead.")
     if target.unit not in ("", "mg/L"):
         raise Refusal(f"Oxygen must be in mg/L, but “{target.name}” is in {target.unit}.")
+    if not target.unit and np.nanmedian(target.values) > _MOST_OXYGEN:
+        raise Refusal(f"“{target.name}” has no unit, and is too high for mg/L. Is it % saturation?")
+    if target.step.seconds > _LONGEST_OXYGEN_STEP:
+        raise Refusal(
+            f"“{target.name}” has a step of {target.step.describe()}. A day's range and minimum "
+            "need a reading at least every 6 hours."
+        )
     for name, error in study.errors.items():
         percents = [error.percent, *(percent for _, percent in error.above)]
         if min(error.absolute, *percents) < 0 or not (error.absolute or min(percents)):
@@ -122,6 +132,28 @@ def _check_scenario(data: Sequence[Series], study: Study, scenario: Scenario) ->
                 f"{where} uses “{item.series}” from the same step as the target “{study.target}”, "
                 "which gives the answer away. Use it at lag 1 or more."
             )
+    same_step_names = [
+        i.series for i in scenario.inputs if i.series and not i.lag and not i.derived
+    ]
+    if 0 in study.leads and study.kind is not Kind.OXYGEN:
+        for pair in itertools.combinations(same_step_names, 2):
+            if _multiply_to(data, study, *pair):
+                raise Refusal(
+                    f"{where} uses {quoted(pair)} from the same step. The target is computed from "
+                    "them, which gives the answer away. Use one of them at lag 1 or more."
+                )
+
+
+def _multiply_to(data: Sequence[Series], study: Study, first: str, second: str) -> bool:
+    """Whatever the columns are called, load is flow times concentration."""
+    target, step = (
+        find(data, study.target),
+        common_step([find(data, n) for n in study.series_names]),
+    )
+    times = target.times[target.times < as_time(study.test_from)]
+    y, a, b = (find(data, name).at(times, step) for name in (study.target, first, second))
+    is_related = _proportional(y, a * b) or _proportional(y * a, b) or _proportional(y * b, a)
+    return is_related and not (_proportional(y, a) or _proportional(y, b))
 
 
 def gives_answer_away(data: Sequence[Series], target: str, name: str, before: datetime) -> bool:

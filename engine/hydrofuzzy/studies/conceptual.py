@@ -114,25 +114,41 @@ class _Fit:
 
     def predict(self, lead: int | None) -> tuple[Floats, Mask, Simulator]:
         """By issue time. With no lead it is the pure simulation."""
-        forcing, observed = self.forcing, self.observed
-        predicted, factor = self.model.outflow(forcing, 0), None
-        inputs = [forcing.raw(series) for series in forcing.drivers]
+        forcing, known, factor = self.forcing, self.known, None
         if lead is not None:
-            # An estimate of the same step may not know that step's own error.
-            error = _later(observed - predicted, -int(lead == 0))
-            inputs.append(_later(observed, -int(lead == 0)))
-            predicted = self.model.outflow(forcing, lead)
-            missed = _later(np.where(self.known, observed, np.nan), lead) - predicted
+            error = _latest_error(self.model, forcing, lead)
+            missed = _later(np.where(known, self.observed, np.nan), lead) - self.model.outflow(
+                forcing, lead
+            )
             pairs = np.isfinite(missed) & np.isfinite(error)
             factor = float(missed[pairs] @ error[pairs] / (error[pairs] @ error[pairs] or 1))
-            predicted = predicted + factor * error
-        never_negative = forcing.target.quantity not in SIGNED and observed[self.known].min() >= 0
-        x = np.column_stack(inputs)
-        low, high = np.fmin.reduce(x[self.known]), np.fmax.reduce(x[self.known])
-        names = tuple(series.name for series in forcing.drivers)
-        simulator = Simulator(self.model, names, factor, low, high, bool(never_negative))
-        beyond = np.asarray(((x < low) | (x > high)).any(axis=1))
-        return (np.maximum(predicted, 0) if never_negative else predicted), beyond, simulator
+        never_negative = forcing.target.quantity not in SIGNED and self.observed[known].min() >= 0
+        x, names = _inputs(forcing, lead)[known], tuple(series.name for series in forcing.drivers)
+        simulator = Simulator(
+            self.model, names, factor, np.fmin.reduce(x), np.fmax.reduce(x), bool(never_negative)
+        )
+        return *simulate(simulator, forcing, lead or 0), simulator
+
+
+def simulate(simulator: Simulator, forcing: Forcing, lead: int) -> tuple[Floats, Mask]:
+    """Predictions by issue time, and which are extrapolated. A pure simulation ignores `lead`."""
+    model, share = simulator.model, simulator.correction
+    predicted = model.outflow(forcing, 0 if share is None else lead)
+    if share is not None:
+        predicted = predicted + share * _latest_error(model, forcing, lead)
+    x = _inputs(forcing, None if share is None else lead)
+    beyond = np.asarray(((x < simulator.low) | (x > simulator.high)).any(axis=1))
+    return (np.maximum(predicted, 0) if simulator.never_negative else predicted), beyond
+
+
+def _latest_error(model: Process, forcing: Forcing, lead: int) -> Floats:
+    """An estimate of the same step may not know that step's own error."""
+    return _later(forcing.raw(forcing.target) - model.outflow(forcing, 0), -int(lead == 0))
+
+
+def _inputs(forcing: Forcing, lead: int | None) -> Floats:
+    latest = [] if lead is None else [_later(forcing.raw(forcing.target), -int(lead == 0))]
+    return np.column_stack([*map(forcing.raw, forcing.drivers), *latest])
 
 
 def _later(values: Floats, steps: int) -> Floats:

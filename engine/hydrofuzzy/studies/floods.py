@@ -68,6 +68,7 @@ def skill(run: Run, result: Result, times: Times) -> Score:
     baseline = next((r for r in run.results if (r.model, r.scenario, r.lead) == key), None)
     if baseline is None:
         return Undefined("persistence does not apply")
+    times = times[np.isin(times, baseline.times)]
     error, reference = (each.scores_at(times).rmse for each in (result, baseline))
     if isinstance(error, Undefined) or isinstance(reference, Undefined):
         return Undefined("there are no observations")

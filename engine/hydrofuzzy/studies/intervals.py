@@ -1,5 +1,6 @@
 """Which errors a result's intervals come from, how well they held, and whether models differ."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +9,12 @@ from scipy.special import ndtr, stdtrit
 from hydrofuzzy.arrays import Floats, Times
 from hydrofuzzy.models.estimator import SIGNED
 from hydrofuzzy.models.uncertainty import Uncertainty
-from hydrofuzzy.series.series import find
-from hydrofuzzy.studies.periods import Period
+from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.studies.periods import Period, in_season
 from hydrofuzzy.studies.plan import Frame, Plan
 from hydrofuzzy.studies.results import Result
 from hydrofuzzy.studies.scores import Score, Undefined
-from hydrofuzzy.studies.study import Kind
+from hydrofuzzy.studies.study import Kind, Study
 
 _RESAMPLES = 2000
 _LEAST_BLOCKS = 8
@@ -31,24 +32,42 @@ def with_intervals(
     rows = np.isfinite(held_out + result.observed)
     if rows.sum() < 2:
         return result
-    latest, item = np.full(len(times), np.nan), plan.latest_target(frame)
-    if item is not None and result.method.ranked:
-        latest = target.at(periods.step.shift(times, -result.lead - item.lag), periods.step)
+    item = plan.latest_target(frame) if result.method.ranked else None
+    result = replace(result, latest_lag=item.lag if item else None)
     known = target.values[
         target.valid & periods.known_before(target.times, Period.TEST, result.lead)
     ]
     floor = 0.0 if target.quantity not in SIGNED and known.min() >= 0 else None
-    past = held_out[rows], np.nan_to_num(abs(held_out - latest))[rows], result.observed[rows]
-    uncertainty = Uncertainty.fit(*past, plan.study.interval, floor)
-    spread = uncertainty.spread(result.predicted, np.nan_to_num(abs(result.predicted - latest)))
-    if plan.study.kind is Kind.FORECAST:
+    past = held_out[rows], _change(target, result, held_out)[rows], result.observed[rows]
+    result = replace(result, uncertainty=Uncertainty.fit(*past, plan.study.interval, floor))
+    return replace(result, spread=spread_of(plan.data, plan.study, result))
+
+
+def _change(target: Series, result: Result, predicted: Floats) -> Floats:
+    """How far each prediction lies from the latest known value, where there is one."""
+    if result.latest_lag is None:
+        return np.zeros(len(predicted))
+    step = result.periods.step
+    latest = target.at(step.shift(result.times, -result.lead - result.latest_lag), step)
+    return np.nan_to_num(abs(predicted - latest))
+
+
+def spread_of(data: Sequence[Series], study: Study, result: Result) -> Floats | None:
+    """A forecast's spread adapts through the test period, to the misses known when it is issued."""
+    if (uncertainty := result.uncertainty) is None:
+        return None
+    spread = uncertainty.spread(
+        result.predicted, _change(find(data, study.target), result, result.predicted)
+    )
+    if study.kind is Kind.FORECAST:
         test = result.rows(Period.TEST)
-        issued = periods.step.shift(times[test], -max(result.lead, 1))
-        measured = np.searchsorted(times[test], issued, side="right").astype(np.int64)
+        times, errors = result.times[test], ((result.observed - result.predicted) / spread)[test]
+        issued = result.periods.step.shift(times, -max(result.lead, 1))
+        measured = np.searchsorted(times, issued, side="right").astype(np.int64)
         spread[test] *= uncertainty.widening(
-            ((result.observed - result.predicted) / spread)[test], measured
+            np.where(in_season(times, study.season), errors, np.nan), measured
         )
-    return replace(result, uncertainty=uncertainty, spread=spread)
+    return spread
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,7 @@ def _run_online(job: Job, method: OnlineMethod, progress: Progress, share: float
     before_test = job.samples[periods.known_before(job.samples.times, Period.TEST, lead)]
 
     def follow(samples: Samples, scale: Scale, settings: Settings) -> Pass:
-        known = measured_by_issue(samples, lead, periods.step)
+        known = measured_by_issue(samples.times, samples.observed(), lead, periods.step)
         return online_pass(method, trainer, scale, settings, samples, known, progress)
 
     def attempt(

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats, Ints, Mask
-from hydrofuzzy.models.contract import OnlineMethod
+from hydrofuzzy.arrays import Floats, Ints, Mask, Times
+from hydrofuzzy.models.contract import OnlineMethod, OnlineModel
 from hydrofuzzy.models.estimator import Estimator, Trainer
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Settings
@@ -26,10 +26,10 @@ class Pass:
     start_up: int
 
 
-def measured_by_issue(samples: Samples, lead: int, step: Step) -> Ints:
-    """For each sample, how many observed targets had been measured when it was issued."""
-    latest = step.shift(samples.times, -max(lead, 1))
-    return np.searchsorted(samples.observed().times, latest, side="right").astype(np.int64)
+def measured_by_issue(times: Times, observed: Samples, lead: int, step: Step) -> Ints:
+    """For each predicted time, how many observed targets were measured when it was issued."""
+    latest = step.shift(times, -max(lead, 1))
+    return np.searchsorted(observed.times, latest, side="right").astype(np.int64)
 
 
 def online_pass(
@@ -43,27 +43,36 @@ def online_pass(
 ) -> Pass:
     """The trainer's rows are the first observed samples. They alone give the scale and its bias."""
     transform, x, y = trainer.transformed(scale)
-    model, observed = method.start(x, y, settings, progress), samples.observed()
+    estimator = trainer.estimator(settings, transform, method.start(x, y, settings, progress))
+    return follow(method, estimator, samples.observed(), len(y), samples, known, progress)
+
+
+def follow(
+    method: OnlineMethod,
+    estimator: Estimator,
+    observed: Samples,
+    training: int,
+    samples: Samples,
+    known: Ints,
+    progress: Progress,
+) -> Pass:
+    """Start afresh with the estimator's settings and scale, to learn and to forecast."""
+    transform = estimator.transform
+    model, x, y = _started(method, estimator, observed, training, progress)
     start_up, started = model.seen, known >= model.seen
-    samples, known = samples[started], known[started]
-    estimator = trainer.estimator(settings, transform, model)
-    bounds = _Bounds(observed)
-    moving = bounds.after(estimator, np.maximum(known, len(y)))
-    lessons = (
-        transform.inputs(observed.x[start_up:, estimator.used]),
-        transform.target(observed.y[start_up:]),
-    )
+    samples, known, bounds = samples[started], known[started], _Bounds(observed)
+    moving = bounds.after(estimator, np.maximum(known, training))
     model, forecasts = model.follow(
-        *lessons, moving.model_inputs(samples.x), known - start_up, progress
+        x[start_up:], y[start_up:], moving.model_inputs(samples.x), known - start_up, progress
     )
 
     # The errors of a model that has only just started say little about its bias later.
     settled = (
-        (samples.times <= observed.times[len(y) - 1])
-        & (known >= len(y) // 2)
+        (samples.times <= observed.times[training - 1])
+        & (known >= training // 2)
         & np.isfinite(samples.y)
     )
-    if scale is not Scale.RAW and settled.any():
+    if transform.scale is not Scale.RAW and not transform.smearing and settled.any():
         transform = transform.smeared(
             transform.target(samples.y[settled]) - forecasts.values[settled]
         )
@@ -74,12 +83,20 @@ def online_pass(
     return Pass(final, samples, predicted, outside | forecasts.uncovered, forecasts.rules, start_up)
 
 
+def _started(
+    method: OnlineMethod, estimator: Estimator, observed: Samples, training: int, progress: Progress
+) -> tuple[OnlineModel, Floats, Floats]:
+    """A new model, and all the observed samples on its scale."""
+    transform, settings = estimator.transform, method.settings(**estimator.settings)
+    x, y = transform.inputs(observed.x[:, estimator.used]), transform.target(observed.y)
+    return method.start(x[:training], y[:training], settings, progress), x, y
+
+
 def replay(
     method: OnlineMethod, final: Estimator, observed: Samples, training: int, learnt: int
 ) -> Estimator:
     """The model as it stood after `learnt` samples, of which the first `training` began it."""
-    x, y = final.transform.inputs(observed.x[:, final.used]), final.transform.target(observed.y)
-    model = method.start(x[:training], y[:training], method.settings(**final.settings), Progress())
+    model, x, y = _started(method, final, observed, training, Progress())
     model = model.learn(x[model.seen : learnt], y[model.seen : learnt], Progress())
     return replace(_Bounds(observed).after(final, np.array(learnt)), model=model)
 

@@ -119,7 +119,7 @@ def oxygen_plan(data: Sequence[Series], study: Study) -> OxygenPlan:
                 f"{counted(int(dry.sum()), 'day')} on which “{series.name}” has no logarithm"
             )
     notes = [f"Left out: {'; '.join(notes)}."] * bool(notes)
-    tables = [_table(study, regressors(used, study, lead), fuzzy, lead) for lead in study.leads]
+    tables = [day_table(study, regressors(used, study, lead), fuzzy, lead) for lead in study.leads]
     for table in tables:
         known = table.observed & periods.known_before(table.times, Period.TEST, table.lead)
         needed = max(_LEAST_DAYS, 5 * (table.x.shape[1] + 1))
@@ -131,7 +131,9 @@ def oxygen_plan(data: Sequence[Series], study: Study) -> OxygenPlan:
     return OxygenPlan(tuple(used), periods, tuple(tables), tuple(notes))
 
 
-def _table(study: Study, inputs: list[Series], fuzzy: dict[str, FuzzyDays], lead: int) -> DayTable:
+def day_table(
+    study: Study, inputs: list[Series], fuzzy: dict[str, FuzzyDays], lead: int
+) -> DayTable:
     issued = fuzzy[inputs[0].name].days
     usable, numbers, means = in_season(DAY.shift(issued, lead), study.season), [], []
     for series in inputs:

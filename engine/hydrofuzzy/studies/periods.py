@@ -50,8 +50,8 @@ class Periods:
         return self.rows(times, Period.VALIDATION) & self.known_before(times, Period.TEST, lead)
 
 
-def last_quarter_start(times: Times) -> datetime:
-    return as_datetime(times[min(round(0.75 * len(times)), len(times) - 1)])
+def last_quarter_start(times: Times, at_least: int = 1) -> datetime:
+    return as_datetime(times[max(min(round(0.75 * len(times)), len(times) - at_least), 0)])
 
 
 def default_test_start(times: Times) -> datetime:

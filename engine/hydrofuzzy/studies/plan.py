@@ -22,6 +22,8 @@ from hydrofuzzy.wording import counted, time_text
 
 MIN_TRAINING_ROWS = 10
 MIN_VALIDATION_ROWS = 5
+_TIDAL_SHARE = 0.03
+_UNSIGNED = (*SEDIMENT, Quantity.DISCHARGE, Quantity.PRECIPITATION)
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,7 @@ def make_plan(data: Sequence[Series], study: Study) -> Plan:
         as_time(study.test_from) - np.timedelta64(max(*study.leads, 1) - 1, "s") * step.seconds
     )
     driving = [name for names in drivers.values() if isinstance(names, tuple) for name in names]
-    used, notes = _without_impossible_values(
-        data, study, [*study.series_names, *driving], known_until
-    )
+    used, notes = without_impossible_values(data, [*study.series_names, *driving], known_until)
     notes += [
         f"“{series.name}” has {counted(gaps, 'gap')}. Conceptual models bridge up to three days, "
         "with no rain and the last known value, and warm up again after a longer gap."
@@ -105,7 +105,7 @@ def make_plan(data: Sequence[Series], study: Study) -> Plan:
             f"Before {time_text(as_time(study.test_from))}, no {step.noun}{season} has both "
             f"“{study.target}” and all the inputs of a scenario."
         )
-    validation_from = study.validation_from or last_quarter_start(before_test)
+    validation_from = study.validation_from or last_quarter_start(before_test, MIN_VALIDATION_ROWS)
     periods = Periods(validation_from, study.test_from, step)
     names = symbols(used)
     frames = [_frame(*key, rows, periods, names) for key, rows in samples.items()]
@@ -130,16 +130,20 @@ def _drivers(
     return tuple(series.name for series in found)
 
 
-def _without_impossible_values(
-    data: Sequence[Series], study: Study, names: list[str], known_until: np.datetime64
+def without_impossible_values(
+    data: Sequence[Series], names: list[str], known_until: np.datetime64
 ) -> tuple[list[Series], list[str]]:
-    """Negative concentration or rain is a marker or a fault, and so is load if no flow reverses."""
-    flows = of_quantity(data, Quantity.DISCHARGE)
-    reverses = any((s.values[s.times < known_until] < 0).any() for s in flows)
-    unsigned = [Quantity.CONCENTRATION, Quantity.PRECIPITATION] + [Quantity.LOAD] * (not reverses)
+    """Negative values are markers or faults, unless they are as frequent as in a tidal river."""
+
+    def reverses(series: Series) -> bool:
+        known = series.values[series.valid & (series.times < known_until)]
+        return bool((known < 0).sum() > max(_TIDAL_SHARE * len(known), 2))
+
+    tidal = [series for series in of_quantity(data, Quantity.DISCHARGE) if reverses(series)]
     used, notes = [], []
     for series in (find(data, name) for name in dict.fromkeys(names)):
-        if series.quantity in unsigned and (negative := series.values < 0).any():
+        is_signed = series in tidal or (series.quantity is Quantity.LOAD and bool(tidal))
+        if series.quantity in _UNSIGNED and not is_signed and (negative := series.values < 0).any():
             count = counted(int(negative.sum()), "negative value")
             notes.append(f"Left out as impossible: {count} of “{series.name}”.")
             series = replace(series, values=np.where(negative, np.nan, series.values))

@@ -6,8 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 
+import numpy as np
+
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.models.hbv import DEPTH_UNITS
+from hydrofuzzy.models.hbv import DEPTH_UNITS, air_temperatures
 from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.series.derived import OF_A_SERIES
 from hydrofuzzy.series.samples import SEASON, Input, series_of
@@ -52,7 +54,27 @@ def default_study(
         raise Refusal(f"The series “{wanted.name}” has no values.")
     test_from = test_from or default_test_start(wanted.times[wanted.valid])
     study = Study(kind, wanted.name, (), test_from)
+    if kind is Kind.FORECAST and not target:
+        study = replace(study, target=_furthest_down(data, study))
     return with_preset(data, study, presets_for(data, study)[0])
+
+
+def _furthest_down(data: Sequence[Series], study: Study) -> str:
+    """Of gauges that carry about as much water as the target, the one that a flood reaches last."""
+    target = find(data, study.target)
+    alike = [
+        s.name
+        for s in data
+        if s.unit == target.unit
+        and s.count
+        and np.nanmean(s.values) > 0.8 * np.nanmean(target.values)
+    ]
+    later = [
+        t
+        for t in travel_times(data, study)
+        if t.series in alike and t.steps < -0.1 and t.correlation > 0.5
+    ]
+    return min(later, key=lambda time: time.steps).series if later else study.target
 
 
 def _likely_target(data: Sequence[Series], kind: Kind) -> Series:
@@ -93,7 +115,7 @@ def with_preset(data: Sequence[Series], study: Study, preset: Preset) -> Study:
     elif preset is Preset.OXYGEN:
         study = replace(study, leads=(0, 1), models=_OXYGEN_MODELS)
     elif preset is Preset.RUNOFF:
-        weather = all(of_quantity(data, q) for q in (Quantity.PRECIPITATION, Quantity.TEMPERATURE))
+        weather = bool(of_quantity(data, Quantity.PRECIPITATION) and air_temperatures(data))
         study = replace(study, leads=(1,), models=_FORECAST_MODELS + ("hbv",) * weather)
     return replace(study, scenarios=preset_scenarios(data, study, preset))
 
@@ -107,7 +129,9 @@ def sediment_series(data: Sequence[Series], study: Study) -> list[str]:
 
 def _upstream(data: Sequence[Series], study: Study) -> dict[str, float]:
     """Travel times in steps of the best gauges that lead the target and cover its record."""
-    leading = [time for time in travel_times(data, study) if time.steps > -0.1]
+    # A level that rises and falls with the flow, at once, is that same gauge's.
+    others = (t for t in travel_times(data, study) if t.correlation < 0.9 or abs(t.steps) > 0.05)
+    leading = [time for time in others if time.steps > -0.1]
     covering = [
         time for time in leading if time.coverage >= 0.9 and time.correlation >= 0.3
     ] or leading[:1]
@@ -138,8 +162,8 @@ def preset_scenarios(
         for name, steps in _upstream(data, study).items():
             lags[name] = sorted({0, 1, *(max(round(steps) - lead, 0) for lead in study.leads)})
     else:
-        for quantity, own in ((Quantity.PRECIPITATION, [0, 1]), (Quantity.TEMPERATURE, [0])):
-            lags = {s.name: own for s in of_quantity(data, quantity)[:1]} | lags
+        lags = {s.name: [0, 1] for s in of_quantity(data, Quantity.PRECIPITATION)[:1]} | lags
+        lags = {series.name: [0] for series in air_temperatures(data)} | lags
     names = sorted(lags, key=lambda name: (name != study.target, -len(lags[name])))
     return (Scenario("S1", tuple(Input(name, lag) for name in names for lag in lags[name])),)
 
@@ -153,7 +177,8 @@ def with_scenario(study: Study, inputs: Iterable[Input]) -> Study:
 
 def with_target(data: Sequence[Series], study: Study, target: str) -> Study:
     """The study for another target, whose inputs start again from the preset."""
-    study = replace(study, target=target, threshold=None)
+    limit = study.threshold if study.kind is Kind.OXYGEN else None
+    study = replace(study, target=target, threshold=limit)
     return replace(study, scenarios=preset_scenarios(data, study))
 
 

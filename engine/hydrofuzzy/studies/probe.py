@@ -82,7 +82,9 @@ class Probe:
             training = int(
                 periods.known_before(observed.times, Period.VALIDATION, result.lead).sum()
             )
-            learnt = int(measured_by_issue(self.samples, result.lead, periods.step)[row])
+            learnt = int(
+                measured_by_issue(self.samples.times, observed, result.lead, periods.step)[row]
+            )
             model = replay(result.method, cast(Estimator, model), observed, training, learnt)
         return model, self.samples.x[[row]]
 

@@ -40,6 +40,10 @@ class Ranking:
     aside: tuple[Entry, ...]
     """Simulations, which are shown beside the forecasts but are not ranked."""
 
+    def times_of(self, *results: Result) -> Times:
+        """The test times that these results have. Only a model with long gaps lacks any."""
+        return reduce(np.intersect1d, (result.times for result in results), self.test_times)
+
     @property
     def listed(self) -> tuple[Entry, ...]:
         return self.entries + self.aside
@@ -111,12 +115,17 @@ def order_on_validation(results: Sequence[Result]) -> tuple[list[Result], Times]
 
 def _rank(title: str, short_title: str, results: list[Result], lead: int) -> Ranking:
     ordered, validation = order_on_validation(results)
-    tested = {r.scenario: r.times[r.scored & r.rows(Period.TEST)] for r in ordered}
+    # The longest of each scenario, since a model with gaps of its own must not thin the others.
+    times = [(r.scenario, r.times[r.scored & r.rows(Period.TEST)]) for r in ordered]
+    tested = dict(sorted(times, key=lambda pair: len(pair[1])))
     test = reduce(np.intersect1d, tested.values())
     best: dict[str, Result] = {}
     for result in ordered:
         best.setdefault(result.model, result)
-    entries = tuple(Entry(r, r.scores_at(validation), r.scores_at(test)) for r in best.values())
+    entries = tuple(
+        Entry(r, r.scores_at(validation), r.scores_at(test[np.isin(test, r.times)]))
+        for r in best.values()
+    )
     unranked = tuple(dict.fromkeys(r.scenario for r in results if r.scenario not in tested))
     ranked, aside = (
         tuple(e for e in entries if e.result.method.ranked == r) for r in (True, False)

@@ -71,6 +71,8 @@ class Result:
     fitted_rows: int = 0
     """The observations that it had learnt from when the test period began."""
     uncertainty: Uncertainty | None = None
+    latest_lag: int | None = None
+    """Of the latest value of the target that its intervals may use."""
     spread: Floats | None = None
     """The size of each row's error, as it was judged when the prediction was issued."""
 
@@ -159,6 +161,8 @@ class Run:
     version: str
     results: tuple[Result, ...] = ()
     relevance: tuple[Relevance, ...] = ()
+    revision: int = 1
+    """It rises each time that newer data is kept, and online models learn it."""
     fuzzy: tuple[FuzzyResult, ...] = ()
     """An oxygen study has these instead of `results`."""
 

@@ -21,12 +21,15 @@ from hydrofuzzy.studies.auto import AutoJob
 from hydrofuzzy.studies.conceptual import ProcessJob
 from hydrofuzzy.studies.jobs import Job, jobs_for
 from hydrofuzzy.studies.oxygen import run_oxygen
+from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.plan import MIN_VALIDATION_ROWS, Frame, Plan, make_plan
 from hydrofuzzy.studies.results import Relevance, Result, Run, Skip
 from hydrofuzzy.studies.selection import rank_inputs
 from hydrofuzzy.studies.study import Kind, Study
+from hydrofuzzy.wording import counted
 
 log = logging.getLogger(__name__)
+_LEAST_SHARED = 0.95
 AnyJob = Job | ProcessJob | AutoJob
 
 
@@ -53,14 +56,23 @@ def run_study(
     relevance = in_parallel(partial(_relevance, plan, progress), leads, progress, threads)
     outcomes = execute(jobs, progress, threads)
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skip)]
+    notes = list(plan.notes)
     fitted = [outcome for outcome in outcomes if isinstance(outcome, Result)]
     results = [
-        result for frame in frames for result in _on_shared_rows(plan, frame, fitted, skipped)
+        result
+        for frame in frames
+        for result in _on_shared_rows(plan, frame, fitted, skipped, notes)
     ]
     if not results:
         raise Refusal(f"Nothing could be trained. {skipped[0]}")
     fingerprints = {series.name: find(data, series.name).fingerprint for series in plan.data}
-    found = tuple(skipped), plan.notes, __version__, tuple(results), tuple(chain(*relevance))
+    found = (
+        tuple(skipped),
+        tuple(dict.fromkeys(notes)),
+        __version__,
+        tuple(results),
+        tuple(chain(*relevance)),
+    )
     return Run(study, plan.data, fingerprints, plan.periods, *found)
 
 
@@ -87,20 +99,28 @@ def _relevance(plan: Plan, progress: Progress, lead: int) -> list[Relevance]:
 
 
 def _on_shared_rows(
-    plan: Plan, frame: Frame, fitted: list[Result], skipped: list[Skip]
+    plan: Plan, frame: Frame, fitted: list[Result], skipped: list[Skip], notes: list[str]
 ) -> list[Result]:
-    """A frame's results, scored on the rows that all have. One that has too few is skipped."""
+    """A frame's results, scored on the rows that all have, unless one would cost the rest many."""
     key, shared, kept = (frame.scenario.name, frame.lead), frame.samples.observed().times, []
-    wanted = max(plan.periods.for_choosing(shared, frame.lead).sum() / 2, MIN_VALIDATION_ROWS)
+    periods = plan.periods
+    wanted = max(periods.for_choosing(shared, frame.lead).sum() / 2, MIN_VALIDATION_ROWS)
     own = (result for result in fitted if (result.scenario, result.lead) == key)
     for result in sorted(own, key=lambda result: list(METHODS).index(result.model)):
-        both = np.intersect1d(shared, result.times, assume_unique=True)
-        if plan.periods.for_choosing(both, frame.lead).sum() >= wanted:
-            shared = both
-            kept.append(result)
-        else:
+        has, test = np.isin(shared, result.times), periods.rows(shared, Period.TEST)
+        if periods.for_choosing(shared[has], frame.lead).sum() < wanted:
             reason = "Gaps in its inputs leave it less than half of the validation rows."
             skipped.append(Skip(result.model, *key, reason))
+            continue
+        if (has & test).sum() < _LEAST_SHARED * test.sum():
+            steps = counted(int(test.sum()), f"test {periods.step.noun}")
+            notes.append(
+                f"{result.method.label} predicts only {(has & test).sum():,} of the {steps} of "
+                f"{frame.scenario.name}, so its test scores cannot be compared with the others'."
+            )
+            has |= test
+        shared = shared[has]
+        kept.append(result)
     return [replace(result, scored=np.isin(result.times, shared)) for result in kept]
 
 

@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+
+from helpers import basin, changed, forecast_study, river, write_csv
+from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.studies.run import run_study
+from hydrofuzzy_gui.panels.page import Step
+
+
+def test_a_dropped_export_gives_a_forecast_that_can_be_kept(window, user, tmp_path):
+    data = basin()
+    old = [replace(s, times=s.times[:-9], values=s.values[:-9]) for s in data]
+    study = forecast_study(old, models=("gsetsk",), threshold=9.0)
+    window.document.open(
+        Project("P", (), tuple(old), (NamedStudy("S", study, run_study(old, study)),))
+    )
+    window.go_to(Step.APPLY)
+    user.wait()
+    page = window.apply
+    assert page.summary.text.startswith("2014-12-22: ")
+    window.open_file(
+        write_csv(
+            tmp_path / "today.csv", changed(data, "rain_mm", lambda v, _: np.append(v[:-1], np.nan))
+        )
+    )
+    user.wait()
+    assert "“rain_mm” is missing on 2014-12-30" in page.banner.text
+    assert not page.summary.isVisible()
+    window.open_file(write_csv(tmp_path / "today.csv", data))
+    user.wait()
+    assert page.summary.text.startswith("2014-12-31: ")
+    assert "The chance of more than 9 m³/s" in page.summary.text
+    assert not window.document.unsaved
+    user.click(page.keep_button)
+    assert "version 2" in page.view.tables[1, 0].heading.text()
+    assert page.project.current.is_trained_on(page.project.series)
+
+
+def test_totals_export_and_a_folder_runs(window, user, tmp_path, sediment_run):
+    window.document.open(
+        Project("P", (), tuple(river()), (NamedStudy("S", sediment_run.study, sediment_run),))
+    )
+    window.go_to(Step.APPLY)
+    user.wait()
+    page = window.apply
+    shown = page.view.tables[1, 0].view.source.rows
+    assert [row[0] for row in shown] == ["2010", "2011", "2012", "2013"]
+    user.click(page.export_button, tmp_path / "loads")
+    sheet = openpyxl.load_workbook(tmp_path / "loads.xlsx")["Totals by calendar year"]
+    assert round(sheet["B5"].value) == round(shown[0][1])
+    (tmp_path / "gauges").mkdir()
+    write_csv(tmp_path / "gauges" / "a.csv", river(3))
+    user.click(page.folder_button, tmp_path / "gauges")
+    assert [row[0] for row in page.view.tables[0, 0].view.source.rows] == ["a.csv"] * 2
