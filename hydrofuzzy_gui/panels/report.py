@@ -1,135 +1,252 @@
-"""The Report page: preview each table and figure, and export those that are ticked."""
+"""The Report page: choose sections, preview them, and export to Word, PDF or Excel."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QIcon
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QStackedWidget
+from PySide6.QtCore import QSettings, Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QMenu, QPushButton
 
-from hydrofuzzy.reports.export import export_items, export_workbook, file_stem, item_path
-from hydrofuzzy.reports.present import outline
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.reports.blocks import Part
+from hydrofuzzy.reports.export import (
+    export_document,
+    export_items,
+    export_workbook,
+    file_stem,
+    item_path,
+)
+from hydrofuzzy.reports.pages import Pages
+from hydrofuzzy.reports.report import Report
 from hydrofuzzy.reports.values import Figure, Item, Table
-from hydrofuzzy.studies.results import Run
 from hydrofuzzy.wording import counted
-from hydrofuzzy_gui import dialogs, theme
+from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.panels.letterhead import LetterheadCard
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.panels.results import NOT_TRAINED, OUT_OF_DATE
-from hydrofuzzy_gui.plots.card import IMAGE_KINDS, FigureCard
+from hydrofuzzy_gui.plots.card import IMAGE_KINDS
 from hydrofuzzy_gui.widgets.activity import Activity
-from hydrofuzzy_gui.widgets.basics import Card, button, named, row, styled
-from hydrofuzzy_gui.widgets.table import TableCard
+from hydrofuzzy_gui.widgets.basics import Card, button, column, holder, named, row, styled
+from hydrofuzzy_gui.widgets.report_view import ReportView
+
+_KINDS = {".docx": "Word document", ".pdf": "PDF document", ".xlsx": "Excel workbook"}
 
 
 class ReportPage(Page):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document, "Tables and figures for your report", NOT_TRAINED)
-        self._run: Run | None = None
-        self.items: list[Item] = []
-        self.contents = named(styled(QListWidget(), "plain"), "Tables and figures to export")
+    def __init__(self, document: Document, settings: QSettings | None = None) -> None:
+        super().__init__(document, "Report", NOT_TRAINED)
+        self.report: Report | None = None
+        self._reported: Project | None = None
+        self._pages: Pages | None = None
+        self._previewed: list[Part] | None = None
+        self._is_exporting = False
+        self._choices: dict[tuple[str, str], bool] = {}
+        """What the user ticked or unticked, by kind of study and section."""
+        self.pdf_button = button("PDF…", partial(self._ask_for_file, ".pdf"))
+        self.excel_button = button("Excel…", partial(self._ask_for_file, ".xlsx"))
+        self._formats = holder(row(self.excel_button, self.pdf_button))
+        self.header.insertWidget(self.header.indexOf(self.main_button), self._formats)
+        self.contents = named(styled(QListWidget(), "plain"), "Sections of the report")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.currentRowChanged.connect(self._preview)
+        self.contents.setStyleSheet("QListView::item { padding: 2px 4px; }")
+        self.contents.itemChanged.connect(self._tick)
+        self.contents.currentTextChanged.connect(self._scroll_to)
+        self.letterhead = LetterheadCard(settings)
+        self.letterhead.changed.connect(self._show_pages)
+        self.letterhead.refused.connect(self.show_refusal)
+        self.view, self.update_button = ReportView(), button("Update preview", self._preview)
+        preview = Card("Preview", (row(None, (self.view, 1000), None), 1))
+        preview.tools.addWidget(self.update_button)
+        sections = Card("Sections", (self.contents, 1))
+        self._options = holder(column((sections, 1), self.letterhead, self._files_card()))
+        self._options.setFixedWidth(310)
+        self.top.addWidget(Activity(self.worker, "Working"))
+        self.set_body(row(self._options, (preview, 1)))
+        self.worker.busy_changed.connect(self._show_state)
+
+    def _files_card(self) -> Card:
+        self.everything = QCheckBox("Also those outside the ticked sections", checked=True)
         self.csv_button = button("Tables as CSV…", partial(self._ask_for_folder, "csv"))
         figures, menu = styled(QPushButton("Figures as"), "menu"), QMenu(self)
         for suffix, text in IMAGE_KINDS.items():
             menu.addAction(f"{text}s…", partial(self._ask_for_folder, suffix[1:]))
         figures.setMenu(menu)
-        chooser = Card("Tick what to export", (self.contents, 1), row(self.csv_button, figures))
-        chooser.body.setSpacing(8)
-        chooser.setFixedWidth(340)
-        self._table, self._figure, self._stack = TableCard(), FigureCard(), QStackedWidget()
-        policy = self._stack.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self._stack.setSizePolicy(policy)
-        self._stack.addWidget(self._table)
-        self._stack.addWidget(self._figure)
-        self.top.addWidget(Activity(self.worker, "Working"))
-        self.set_body(row(chooser, (self._stack, 1)))
+        card = Card(
+            "Tables and figures, in Excel or as files",
+            self.everything,
+            row(self.csv_button, figures),
+        )
+        card.body.setSpacing(8)
+        return card
+
+    def reset(self) -> None:
+        super().reset()
+        self.report = self._reported = None
 
     def refresh(self) -> None:
-        current = self.project.current
+        project, current = self.project, self.project.current
         self.set_empty(current.run is None)
+        self._formats.setVisible(current.run is not None)
         if current.run is None:
             self.set_next(Step.TRAIN, verb="Go to")
             return
-        self.set_main("Export to Excel…", self._ask_for_workbook)
-        if not current.is_trained_on(self.project.series):
+        self.set_main("Export to Word…", partial(self._ask_for_file, ".docx"))
+        if not current.is_trained_on(project.series):
             self.banner.say(
                 OUT_OF_DATE, "warning", {"Go to Train": partial(self.go_to.emit, Step.TRAIN)}
             )
-        if (run := current.run) is not self._run:
-            self._run, self.items, sources = None, [], self.project.sources
+        if project != self._reported:
+            self.report, self._reported, self._pages = None, project, None
             self.contents.clear()
-            self._stack.hide()
-            self.main_button.setEnabled(False)
-            self.worker.start(lambda _: outline(run).items(sources), partial(self._list, run))
+            self.view.clear()
+            self._preview()
+        self._show_state()
 
-    def _list(self, run: Run, items: list[Item]) -> None:
-        self._run, self.items = run, items
-        icons: dict[type[Item], QIcon] = {
-            Table: theme.icon("table"),
-            Figure: theme.icon("chart-line"),
-        }
-        for item in items:
-            entry = QListWidgetItem(icons[type(item)], item.name, self.contents)
-            entry.setCheckState(Qt.CheckState.Checked)
-        self.contents.setCurrentRow(0)
-        self._stack.show()
-        self.main_button.setEnabled(True)
+    @property
+    def parts(self) -> list[Part]:
+        """The sections that are ticked."""
+        return [part for part in self.report.parts if self._is_ticked(part)] if self.report else []
 
-    def _preview(self, row: int) -> None:
-        if not 0 <= row < len(self.items):
+    def _is_ticked(self, part: Part) -> bool:
+        return self._choices.get((self.study.kind, part.title), part.usual)
+
+    def _list(self, report: Report) -> None:
+        self.report = report
+        for part in report.parts:
+            entry = QListWidgetItem(part.title)
+            entry.setCheckState(
+                Qt.CheckState.Checked if self._is_ticked(part) else Qt.CheckState.Unchecked
+            )
+            self.contents.addItem(entry)
+        self._preview()
+
+    def _tick(self, entry: QListWidgetItem) -> None:
+        self._choices[self.study.kind, entry.text()] = entry.checkState() == Qt.CheckState.Checked
+        self.contents.setCurrentItem(entry)
+        self._preview()
+
+    def _preview(self) -> None:
+        project, report, parts = self.project, self.report, self.parts
+        if report is None:
+            self.worker.start(lambda _: Report(project), self._list)
+        else:
+            self.worker.start(partial(report.pages, parts), partial(self._take_pages, parts))
+
+    def _take_pages(self, parts: list[Part], pages: Pages) -> None:
+        self._previewed, self._pages = parts, pages
+        self._show_pages()
+        if entry := self.contents.currentItem():
+            self._scroll_to(entry.text())
+        self._show_state()
+
+    def _show_pages(self) -> None:
+        if self._pages:
+            self.view.show_pages(self._pages, self.letterhead.letterhead)
+
+    def _scroll_to(self, title: str) -> None:
+        self.view.scrollToAnchor(title)
+
+    def _show_state(self) -> None:
+        """Nothing may start while a file is being written, since that would cancel it."""
+        self._is_exporting &= self.worker.busy
+        is_ready = self.report is not None and not self._is_exporting
+        for widget in (self._options, self._formats):
+            widget.setEnabled(is_ready)
+        self.main_button.setEnabled(is_ready or self._formats.isHidden())
+        is_behind = self._pages is None or self._previewed != self.parts
+        self.update_button.setVisible(is_behind and not self.worker.busy)
+
+    def _ask_for_file(self, suffix: str) -> None:
+        if not self.parts and not (suffix == ".xlsx" and self.everything.isChecked()):
+            self.banner.say("Tick at least one section to export.", "warning")
             return
-        item = self.items[row]
-        self._stack.setCurrentWidget(self._table if isinstance(item, Table) else self._figure)
-        if isinstance(item, Table):
-            self._table.show_table(item)
-        elif isinstance(item, Figure):
-            self._figure.show_figure(item)
+        # A name that is typed with another format's suffix gets that format.
+        kinds = {suffix: _KINDS[suffix]} | _KINDS
+        if path := dialogs.file_to_save(
+            self, "Export", file_stem(self.project.name) + suffix, kinds
+        ):
+            is_workbook = path.suffix.lower() == ".xlsx"
+            (self.export_workbook if is_workbook else self.export_document)(path)
 
-    def _ticked(self, format: str) -> list[Item]:
+    def export_document(self, path: Path) -> None:
+        """As PDF if the path ends in .pdf, and otherwise as Word."""
+        report, parts, letterhead = self.report, self.parts, self.letterhead.letterhead
+        assert report is not None
+
+        def work(progress: Progress) -> tuple[str, str]:
+            caution = export_document(report.pages(parts, progress), path, progress, letterhead)
+            return f"Saved the report in {path}.", caution
+
+        self._export(work, path)
+
+    def _items(self, format: str) -> Callable[[], list[Item]]:
+        """The tables or figures that are chosen now, for the worker to build."""
+        report, parts, everything = self.report, self.parts, self.everything.isChecked()
         kind = Table if format in ("csv", "xlsx") else Figure
-        states = (self.contents.item(row).checkState() for row in range(len(self.items)))
-        ticked: list[Item] = [
-            item
-            for item, state in zip(self.items, states, strict=True)
-            if state == Qt.CheckState.Checked and isinstance(item, kind)
-        ]
-        if not ticked:
-            self.banner.say(f"Tick at least one {kind.__name__.lower()} to export.", "warning")
-        return ticked
+        assert report is not None
 
-    def _ask_for_workbook(self) -> None:
-        stem, kinds = file_stem(self.project.name), {".xlsx": "Excel workbook"}
-        if self._ticked("xlsx") and (path := dialogs.file_to_save(self, "Export", stem, kinds)):
-            self.export_workbook(path)
+        def build() -> list[Item]:
+            items: list[Item] = [i for i in report.items(parts, everything) if isinstance(i, kind)]
+            if not items:
+                raise Refusal(f"Tick at least one section that has a {kind.__name__.lower()}.")
+            return items
+
+        return build
 
     def export_workbook(self, path: Path) -> None:
-        items = self._ticked("xlsx")
-        done = f"Saved {counted(len(items), 'table')} in {path}."
-        self.worker.start(
-            partial(export_workbook, items, path), lambda _: self._tell(done, path.parent)
-        )
+        build, letterhead = self._items("xlsx"), self.letterhead.letterhead
+
+        def work(progress: Progress) -> tuple[str, str]:
+            export_workbook(items := build(), path, progress, letterhead)
+            return f"Saved {counted(len(items), 'table')} in {path}.", ""
+
+        self._export(work, path)
 
     def _ask_for_folder(self, format: str) -> None:
-        items = self._ticked(format)
-        folder = dialogs.folder_to_fill(self, "Export into a folder") if items else None
-        if folder and dialogs.may_replace(
-            self, [item_path(item, folder, format) for item in items]
-        ):
-            self.export_files(folder, format)
+        build = self._items(format)
+
+        def confirm(folder: Path, items: list[Item]) -> None:
+            if dialogs.may_replace(self, [item_path(item, folder, format) for item in items]):
+                self._export_files(lambda: items, folder, format)
+
+        if folder := dialogs.folder_to_fill(self, "Export into a folder"):
+            self.worker.start(lambda _: build(), partial(confirm, folder))
+            self._hold()
 
     def export_files(self, folder: Path, format: str) -> None:
-        items = self._ticked(format)
-        done = f"Saved {counted(len(items), f'{format.upper()} file')} in {folder}."
-        self.worker.start(
-            partial(export_items, items, folder, format), lambda _: self._tell(done, folder)
-        )
+        self._export_files(self._items(format), folder, format)
 
-    def _tell(self, text: str, folder: Path) -> None:
-        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(str(folder)))
-        if self.project.studies and not self.project.current.is_trained_on(self.project.series):
-            self.banner.say(f"{text} {OUT_OF_DATE}", "warning", {"Open folder": show})
-        else:
-            self.banner.say(text, "info", {"Open folder": show})
+    def _export_files(self, build: Callable[[], list[Item]], folder: Path, format: str) -> None:
+        def work(progress: Progress) -> tuple[str, str]:
+            export_items(items := build(), folder, format, progress)
+            return f"Saved {counted(len(items), f'{format.upper()} file')} in {folder}.", ""
+
+        self._export(work, folder)
+
+    def _export(self, work: Callable[[Progress], tuple[str, str]], path: Path) -> None:
+        """`work` returns what it did, and any caution."""
+        self.worker.start(work, partial(self._tell, path))
+        self._hold()
+
+    def _hold(self) -> None:
+        self._is_exporting = True
+        self._show_state()
+
+    def _tell(self, path: Path, outcome: tuple[str, str]) -> None:
+        def opener(target: Path) -> Callable[[], object]:
+            return partial(QDesktopServices.openUrl, QUrl.fromLocalFile(str(target)))
+
+        actions = {"Open folder": opener(path)}
+        if path.is_file():
+            actions = {"Open": opener(path), "Open folder": opener(path.parent)}
+        done, caution = outcome
+        cautions = [caution] * bool(caution) + [OUT_OF_DATE] * bool(
+            self.report and self.report.is_stale
+        )
+        self.banner.say(" ".join([done, *cautions]), "warning" if cautions else "info", actions)
+        if self._previewed != self.parts:
+            self._preview()

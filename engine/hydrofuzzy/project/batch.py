@@ -7,8 +7,8 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.file import SUFFIX, save_project
 from hydrofuzzy.project.study_file import read_study_file
 from hydrofuzzy.reports.data_views import series_notes
-from hydrofuzzy.reports.export import export_workbook
-from hydrofuzzy.reports.present import outline
+from hydrofuzzy.reports.export import export_document, export_workbook
+from hydrofuzzy.reports.report import Report
 from hydrofuzzy.reports.tables import findings_text
 from hydrofuzzy.series.series import symbols
 from hydrofuzzy.studies.checks import check_study
@@ -27,12 +27,28 @@ def run_study_file(path: Path, out: Path, threads: int | None = None) -> list[st
         study = with_findings(study, findings)
         lines.append(f"Best inputs. {findings_text(findings, study, symbols(project.series))}")
     run = run_study(project.series, study, threads=threads)
-    shown = outline(run)
-    save_project(
-        project.with_study(study).with_run(project.current.name, run), out / f"project{SUFFIX}"
-    )
+    project = project.with_study(study).with_run(project.current.name, run)
+    report = Report(project)
+    shown = report.outline
+    save_project(project, out / f"project{SUFFIX}")
     write_bytes(out / "scores.csv", shown.scores_csv())
     write_bytes(out / "predictions.csv", shown.predictions_csv())
-    export_workbook(shown.items(project.sources), out / "report.xlsx", Progress())
+    cautions = write_reports(report, out)
     lines += [" ".join(line) for line in shown.summary(None)]
-    return [*lines, *shown.notes(), *(note for s in run.data for note in series_notes(s))]
+    return [
+        *lines,
+        *shown.notes(),
+        *(note for s in run.data for note in series_notes(s)),
+        *cautions,
+    ]
+
+
+def write_reports(report: Report, out: Path) -> list[str]:
+    """The default report in each format. Returns any cautions about them."""
+    progress, parts = Progress(), report.usual_parts
+    export_workbook(report.items(parts), out / "report.xlsx", progress)
+    pages = report.pages(parts, progress)
+    cautions = [
+        export_document(pages, out / f"report.{kind}", progress) for kind in ("docx", "pdf")
+    ]
+    return [caution for caution in cautions if caution]

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -15,6 +16,11 @@ from hydrofuzzy.studies.scores import Undefined
 def inert(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def printable(text: str) -> str:
+    """With a space for each control character, which XML forbids and no font draws."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 def iso_times(times: Times) -> list[str]:

@@ -11,6 +11,7 @@ import xlsxwriter
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.progress import Progress
+from hydrofuzzy.reports.letterhead import PLAIN, Letterhead
 from hydrofuzzy.reports.values import Cell, Formula, Style, Table
 from hydrofuzzy.studies.periods import as_datetime
 
@@ -21,7 +22,7 @@ _FIRST_DATE = np.datetime64("1900-03-01")
 """Excel has no earlier dates that it counts correctly, so those are written as ISO text."""
 
 
-def workbook(tables: Sequence[Table], progress: Progress) -> bytes:
+def workbook(tables: Sequence[Table], progress: Progress, letterhead: Letterhead = PLAIN) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         formats = cache(lambda **options: book.add_format({"valign": "top", **options}))
@@ -32,7 +33,19 @@ def workbook(tables: Sequence[Table], progress: Progress) -> bytes:
                 formats,
                 progress,
             )
+        if tables:
+            _sign(book.worksheets()[0], len(tables[0].columns), letterhead, formats)
     return content.getvalue()
+
+
+def _sign(sheet: Any, column: int, letterhead: Letterhead, formats: Any) -> None:
+    """The name goes above the table, and the logo beside it."""
+    if letterhead.agency:
+        sheet.write_string(2, 0, letterhead.agency, formats(bold=True, font_color="#55626f"))
+    if letterhead.logo:
+        scale = letterhead.logo_size[0] / 0.75 / letterhead.logo_pixels[0]
+        options = {"image_data": io.BytesIO(letterhead.logo), "x_scale": scale, "y_scale": scale}
+        sheet.insert_image(_HEADER_ROW, column, "logo.png", {**options, "x_offset": 8})
 
 
 def _sheet_name(name: str, taken: Collection[str]) -> str:

@@ -8,7 +8,10 @@ from hydrofuzzy.files import write_bytes
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.reports.delimited import table_csv
 from hydrofuzzy.reports.excel import workbook
+from hydrofuzzy.reports.letterhead import PLAIN, Letterhead
+from hydrofuzzy.reports.pages import Pages
 from hydrofuzzy.reports.values import Figure, Item, Table
+from hydrofuzzy.wording import listed
 
 
 def file_stem(name: str) -> str:
@@ -20,9 +23,31 @@ def item_path(item: Item, folder: Path, format: str) -> Path:
     return folder / f"{file_stem(item.name)}{synthetic}.{format}"
 
 
-def export_workbook(items: Sequence[Item], path: Path, progress: Progress) -> None:
+def export_workbook(
+    items: Sequence[Item], path: Path, progress: Progress, letterhead: Letterhead = PLAIN
+) -> None:
     """The tables among the items, one to a sheet."""
-    write_bytes(path, workbook([item for item in items if isinstance(item, Table)], progress))
+    tables = [item for item in items if isinstance(item, Table)]
+    write_bytes(path, workbook(tables, progress, letterhead))
+
+
+def export_document(
+    pages: Pages, path: Path, progress: Progress, letterhead: Letterhead = PLAIN
+) -> str:
+    """As Word or, if the path ends in .pdf, as PDF. Returns any caution about what was written."""
+    # Each library takes a moment to import, which the other commands need not pay.
+    from hydrofuzzy.reports import pdf, word
+
+    is_pdf = path.suffix.lower() == ".pdf"
+    content = (pdf.pdf if is_pdf else word.word)(pages, letterhead)
+    progress.check()
+    write_bytes(path, content)
+    if lacking := pdf.lacking_letters(pages, letterhead):
+        where = "the PDF" if is_pdf else "figures"
+        return (
+            f"The letters {listed(lacking, 5)} cannot be drawn in {where}, and show there as boxes."
+        )
+    return ""
 
 
 def export_items(items: Sequence[Item], folder: Path, format: str, progress: Progress) -> None:

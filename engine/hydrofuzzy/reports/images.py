@@ -1,7 +1,9 @@
 """Figures as PNG, SVG or PDF, at print size."""
 
 import io
+import math
 import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +13,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hydrofuzzy.arrays import Floats
+from hydrofuzzy.reports.blocks import Plate
+from hydrofuzzy.reports.delimited import printable
 from hydrofuzzy.reports.values import DASHES, Figure, Layer, Style
 
 FORMATS = ("png", "svg", "pdf")
+PAGE_INCHES = 6.7
+_PLATE_DPI = 220
 
 
 def image(
@@ -21,18 +27,83 @@ def image(
 ) -> bytes:
     """`x_range` zooms in on part of a time axis."""
     log = log and figure.may_be_log
-    size = (3.9, 3.9) if figure.diagonal else (6.7, 3.5)
+    size = (3.9, 3.9) if figure.diagonal else (PAGE_INCHES, 3.5)
     canvas = matplotlib.figure.Figure(size, layout="constrained")
     axes = canvas.subplots()
+    _plot(axes, figure, size[0], log, x_range)
+    _title(axes, figure.caption, size[0], 9)
+    _legend(canvas, 3 if figure.diagonal else 4)
+    content = io.BytesIO()
+    canvas.savefig(content, format=format, dpi=300)
+    return content.getvalue()
+
+
+def plate(block: Plate, synthetic: bool) -> tuple[bytes, float]:
+    """A PNG as wide as a report's page, and its height in inches. A lone figure has no title."""
+    first, count = block.figures[0], len(block.figures)
+    across = 1 if first.x_is_time else 2 if count == 4 else min(count, 3)
+    panels: list[tuple[Figure, tuple[float, float] | None]] = [(f, None) for f in block.figures]
+    shares = [1 / across] * across
+    if block.close_up:
+        panels, shares = (
+            [(first, None), (replace(first, title="Close-up"), block.close_up)],
+            [0.64, 0.36],
+        )
+    down = math.ceil(len(panels) / len(shares))
+    each = (
+        2.9 if first.is_diagram or (first.diagonal and across < 3) else 2.0 if down == 1 else 1.85
+    )
+    height = min(max(each, 0.6 + 0.17 * len(first.row_names)) * down + 0.35, 8.0)
+    canvas = matplotlib.figure.Figure((PAGE_INCHES, height), layout="constrained")
+    grid = canvas.add_gridspec(down, len(shares), width_ratios=shares)
+    for index, (figure, x_range) in enumerate(panels):
+        axes, width = canvas.add_subplot(grid[index]), PAGE_INCHES * shares[index % len(shares)]
+        _plot(axes, replace(figure, y_label="") if x_range else figure, width, False, x_range)
+        if len(panels) > 1:
+            _title(axes, f"({chr(ord('a') + index)}) {figure.title}", width, 7)
+    _legend(canvas, 5)
+    if synthetic:
+        canvas.suptitle("Synthetic data", x=0.99, ha="right", fontsize=6.5, color="#8a5a00")
+    content = io.BytesIO()
+    canvas.savefig(content, format="png", dpi=_PLATE_DPI, pil_kwargs={"compress_level": 3})
+    return content.getvalue(), height
+
+
+def _legend(canvas: matplotlib.figure.Figure, across: int) -> None:
+    """One for all the panels."""
+    found = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in canvas.axes)
+    handles = {label: handle for pairs in found for handle, label in pairs}
+    if handles:
+        across = math.ceil(len(handles) / math.ceil(len(handles) / across))
+        legend = canvas.legend(
+            handles.values(),
+            handles,
+            loc="outside lower center",
+            ncols=across,
+            fontsize=7,
+            frameon=False,
+        )
+        for text in legend.get_texts():
+            text.set_parse_math(False)
+
+
+def _title(axes: Axes, text: str, inches: float, size: float) -> None:
+    # parse_math is off wherever users' text appears, or a name with two $ would become a formula.
+    lines = textwrap.fill(
+        printable(text).replace("R² ", "R²\u00a0"), int((inches - 0.55) * 108 / size)
+    )
+    axes.set_title(lines, loc="left", fontsize=size, fontweight="bold", parse_math=False)
+
+
+def _plot(
+    axes: Axes, figure: Figure, inches: float, log: bool, x_range: tuple[float, float] | None
+) -> None:
     for layer in figure.layers:
         _draw(axes, figure, _visible(layer, figure, log, x_range))
     _decorate(axes, figure, log)
     if x_range:
         axes.set_xlim(*_x(figure, np.array(x_range)))
-    _label(axes, figure, log)
-    content = io.BytesIO()
-    canvas.savefig(content, format=format, dpi=300)
-    return content.getvalue()
+    _label(axes, figure, inches, log)
 
 
 def _x(figure: Figure, x: Floats) -> Floats:
@@ -56,7 +127,7 @@ def _visible(layer: Layer, figure: Figure, log: bool, x_range: tuple[float, floa
 
 def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
     x, y = _x(figure, layer.x), layer.y
-    look: dict[str, Any] = {"color": layer.colour, "label": layer.label}
+    look: dict[str, Any] = {"color": layer.colour, "label": printable(layer.label)}
     if layer.kind == "line":
         dots: dict[str, Any] = {"marker": layer.symbol or ".", "markevery": layer.lone().tolist()}
         look |= dots if len(layer.lone()) else {}
@@ -76,7 +147,14 @@ def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
         }
         for left, top, text in zip(x, y, layer.texts, strict=True):
             axes.text(
-                left, top, text, ha="center", va="center", fontsize=6, bbox=box, parse_math=False
+                left,
+                top,
+                printable(text),
+                ha="center",
+                va="center",
+                fontsize=6,
+                bbox=box,
+                parse_math=False,
             )
         axes.set(
             xlim=(x.min() - 0.5, x.max() + 0.5), ylim=(y.min() - 0.6, y.max() + 0.6), yticks=[]
@@ -109,35 +187,34 @@ def _decorate(axes: Axes, figure: Figure, log: bool) -> None:
         axes.set(xlim=ends, ylim=ends, aspect="equal")
 
 
-def _label(axes: Axes, figure: Figure, log: bool) -> None:
-    # parse_math is off wherever users' text appears, or a name with two $ would become a formula.
-    axes.set_title(figure.caption, loc="left", fontsize=9, fontweight="bold", parse_math=False)
+def _label(axes: Axes, figure: Figure, inches: float, log: bool) -> None:
     hidden = figure.hidden_on_log() if log else ""
-    axes.set_xlabel(f"{figure.x_label}\n{hidden}".strip(), fontsize=8, parse_math=False)
-    axes.set_ylabel(figure.y_label, fontsize=8, parse_math=False)
+    x_label = textwrap.fill(printable(figure.x_label), int(13 * inches))
+    axes.set_xlabel(f"{x_label}\n{hidden}".strip(), fontsize=8, parse_math=False)
+    axes.set_ylabel(textwrap.fill(printable(figure.y_label), 30), fontsize=8, parse_math=False)
     axes.tick_params(labelsize=7)
+    axes.xaxis.get_offset_text().set_fontsize(7)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="both" if figure.diagonal else "y", color="#e3e7eb", linewidth=0.5)
     axes.set_axisbelow(True)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(lambda value, _: Style.READING.text(round(value, 12)))
     if figure.x_is_time:
-        locator = matplotlib.dates.AutoDateLocator(minticks=3)  # type: ignore[no-untyped-call]
+        locator = matplotlib.dates.AutoDateLocator(
+            minticks=3 if inches > 3 else 2, maxticks=int(1.7 * inches) + 1
+        )  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     elif figure.categories:
-        names = [textwrap.fill(name, 12, break_long_words=False) for name in figure.categories]
-        crowded = len(names) * max(len(word) for name in names for word in name.split()) > 95
-        slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
-        axes.set_xticks(
-            range(len(names)), figure.categories if crowded else names, parse_math=False, **slant
+        whole = list(map(printable, figure.categories))
+        names = [textwrap.fill(name, 12, break_long_words=False) for name in whole]
+        crowded = (
+            len(names) * max(len(word) for name in names for word in name.split()) > 14 * inches
         )
+        slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
+        axes.set_xticks(range(len(names)), whole if crowded else names, parse_math=False, **slant)
     elif not log:
-        axes.locator_params(nbins=5)
+        axes.locator_params(nbins=5 if inches > 3 else 3)
     if figure.row_names:
         axes.set_yticks(-np.arange(len(figure.row_names)), figure.row_names, parse_math=False)
         axes.grid(False)
-    if axes.get_legend_handles_labels()[0]:
-        legend = axes.figure.legend(loc="outside lower center", ncols=4, fontsize=7, frameon=False)
-        for text in legend.get_texts():
-            text.set_parse_math(False)

@@ -115,10 +115,10 @@ class Outline(ABC):
             rows = ([*row, "synthetic" if index else "data"] for index, row in enumerate(rows))
         return delimited(rows).encode()
 
-    def items(self, sources: Sequence[Source]) -> list[Item]:
+    def items(self, sources: Sequence[Source], cautions: Sequence[str] = ()) -> list[Item]:
         """Every table and figure once, each with a name of its own: tables first."""
         groups = self.groups()
-        main: list[Item] = [self._summary_table(sources)]
+        main: list[Item] = [self.summary_table(sources, cautions)]
         last: list[Item] = []
         for group, (_, short) in enumerate(groups):
 
@@ -138,9 +138,10 @@ class Outline(ABC):
             unique.setdefault(item.name, self._labelled(item))
         return sorted(unique.values(), key=lambda item: isinstance(item, Figure))
 
-    def _summary_table(self, sources: Sequence[Source]) -> Table:
+    def summary_table(self, sources: Sequence[Source], cautions: Sequence[str] = ()) -> Table:
         run, study = self.run, self.run.study
-        rows: list[list[Cell]] = [["Result", " ".join(line)] for line in self.summary(None)]
+        rows: list[list[Cell]] = [["Caution", caution] for caution in cautions]
+        rows += [["Result", " ".join(line)] for line in self.summary(None)]
         rows += [["Note", note] for note in self.notes()]
         rows += [
             ["Target", run.target.with_unit(study.target)],

@@ -1,0 +1,77 @@
+"""The agency's name, logo and paper, which are remembered for every project."""
+
+import base64
+from dataclasses import replace
+
+from PySide6.QtCore import QLocale, QSettings, Signal
+from PySide6.QtWidgets import QLineEdit
+
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.reports.letterhead import PAPERS, Letterhead, read_logo
+from hydrofuzzy_gui import dialogs
+from hydrofuzzy_gui.widgets.basics import Card, Choice, button, label, named, row
+
+_PICTURES = "Pictures (*.png *.jpg *.jpeg *.gif *.bmp *.tif *.tiff);;All files (*)"
+_LETTER_LANDS = QLocale.Country.UnitedStates, QLocale.Country.Canada
+
+
+class LetterheadCard(Card):
+    changed = Signal()
+    refused = Signal(object)
+
+    def __init__(self, settings: QSettings | None) -> None:
+        super().__init__("Letterhead (optional)")
+        self._settings = settings
+        usual = "Letter" if QLocale.system().territory() in _LETTER_LANDS else "A4"
+        paper = self._saved("paper")
+        self._letterhead = Letterhead(
+            self._saved("agency"),
+            base64.b64decode(self._saved("logo")),
+            paper if paper in PAPERS else usual,
+        )
+        self.agency = named(QLineEdit(self._letterhead.agency, maxLength=200), "Agency's name")
+        self.agency.setPlaceholderText("Agency's name")
+        self.agency.editingFinished.connect(self._name_edited)
+        self.logo_button = button("", self._toggle_logo)
+        self.paper = Choice(
+            "Paper", lambda paper: self._change(replace(self.letterhead, paper=paper))
+        )
+        self.paper.offer(((name, name) for name in PAPERS), self._letterhead.paper)
+        self.body.setSpacing(8)
+        self.body.addWidget(self.agency)
+        self.body.addLayout(row(self.logo_button, None, label("Paper", "muted"), self.paper))
+        self._show_logo()
+
+    @property
+    def letterhead(self) -> Letterhead:
+        return replace(self._letterhead, agency=self.agency.text().strip())
+
+    def _saved(self, key: str) -> str:
+        return str(self._settings.value(f"letterhead/{key}", "")) if self._settings else ""
+
+    def _name_edited(self) -> None:
+        self._change(self.letterhead)
+
+    def _toggle_logo(self) -> None:
+        if self._letterhead.logo:
+            self._change(replace(self.letterhead, logo=b""))
+        elif path := dialogs.file_to_open(self, "Choose a logo", _PICTURES):
+            try:
+                self._change(replace(self.letterhead, logo=read_logo(path)))
+            except Refusal as refusal:
+                self.refused.emit(refusal)
+
+    def _change(self, letterhead: Letterhead) -> None:
+        if letterhead == self._letterhead:
+            return
+        self._letterhead = letterhead
+        if self._settings:
+            # The picture itself is kept, so that moving its file loses nothing.
+            self._settings.setValue("letterhead/logo", base64.b64encode(letterhead.logo).decode())
+            self._settings.setValue("letterhead/agency", letterhead.agency)
+            self._settings.setValue("letterhead/paper", letterhead.paper)
+        self._show_logo()
+        self.changed.emit()
+
+    def _show_logo(self) -> None:
+        self.logo_button.setText("Remove logo" if self._letterhead.logo else "Add logo…")

@@ -1,0 +1,41 @@
+"""A report as it will be exported, on one long page."""
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtWidgets import QFrame, QTextBrowser
+
+from hydrofuzzy.reports import preview
+from hydrofuzzy.reports.letterhead import Letterhead
+from hydrofuzzy.reports.pages import WIDTH, Pages, Picture
+
+_SCALE = 1.5
+"""Pixels to a point."""
+_MARGIN = 16
+
+
+class ReportView(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Preview of the report")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setMaximumWidth(round(WIDTH * _SCALE) + 2 * _MARGIN + 16)
+        self.document().setDocumentMargin(_MARGIN)
+
+    def show_pages(self, pages: Pages, letterhead: Letterhead) -> None:
+        position = self.verticalScrollBar().value()
+        self.clear()
+        if letterhead.logo:
+            self._add(preview.LOGO, letterhead.logo, letterhead.logo_size[0])
+        for piece in pages.pieces:
+            if isinstance(piece, Picture):
+                self._add(preview.picture_name(piece), piece.png, WIDTH)
+        self.setHtml(preview.html(pages, letterhead, _SCALE))
+        self.verticalScrollBar().setValue(position)
+
+    def _add(self, name: str, png: bytes, width: float) -> None:
+        """Scaled here, since the view's own scaling drops thin lines."""
+        pixels = round(round(width * _SCALE) * self.devicePixelRatioF())
+        image = QImage.fromData(png).scaledToWidth(
+            pixels, Qt.TransformationMode.SmoothTransformation
+        )
+        self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
