@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QSettings, Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QMenu, QPushButton
 
 from hydrofuzzy.errors import Refusal
@@ -44,6 +44,7 @@ class ReportPage(Page):
         self._pages: Pages | None = None
         self._previewed: list[Part] | None = None
         self._is_exporting = False
+        self._kind = ""
         self._choices: dict[tuple[str, str], bool] = {}
         """What the user ticked or unticked, by kind of study and section."""
         self.pdf_button = button("PDF…", partial(self._ask_for_file, ".pdf"))
@@ -69,7 +70,8 @@ class ReportPage(Page):
         self.worker.busy_changed.connect(self._show_state)
 
     def _files_card(self) -> Card:
-        self.everything = QCheckBox("Also those outside the ticked sections", checked=True)
+        self.everything = QCheckBox("Also those outside the ticked sections")
+        self.everything.setChecked(True)
         self.csv_button = button("Tables as CSV…", partial(self._ask_for_folder, "csv"))
         figures, menu = styled(QPushButton("Figures as"), "menu"), QMenu(self)
         for suffix, text in IMAGE_KINDS.items():
@@ -85,7 +87,12 @@ class ReportPage(Page):
 
     def reset(self) -> None:
         super().reset()
-        self.report = self._reported = None
+        self.report = self._reported = self._pages = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not self.worker.busy:
+            self._catch_up()
 
     def refresh(self) -> None:
         project, current = self.project, self.project.current
@@ -99,12 +106,23 @@ class ReportPage(Page):
             self.banner.say(
                 OUT_OF_DATE, "warning", {"Go to Train": partial(self.go_to.emit, Step.TRAIN)}
             )
-        if project != self._reported:
-            self.report, self._reported, self._pages = None, project, None
-            self.contents.clear()
-            self.view.clear()
-            self._preview()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Bring the list and the preview up to date, once any file has been written."""
+        project = self.project
+        if project.studies and project.current.run and self.isVisible() and not self._is_exporting:
+            if project != self._reported:
+                self.report, self._reported, self._pages = None, project, None
+                self.contents.clear()
+                self.view.clear()
+            if self._is_behind:
+                self._preview()
         self._show_state()
+
+    @property
+    def _is_behind(self) -> bool:
+        return self._pages is None or self._previewed != self.parts
 
     @property
     def parts(self) -> list[Part]:
@@ -112,10 +130,10 @@ class ReportPage(Page):
         return [part for part in self.report.parts if self._is_ticked(part)] if self.report else []
 
     def _is_ticked(self, part: Part) -> bool:
-        return self._choices.get((self.study.kind, part.title), part.usual)
+        return self._choices.get((self._kind, part.title), part.usual)
 
     def _list(self, report: Report) -> None:
-        self.report = report
+        self.report, self._kind = report, report.run.study.kind
         for part in report.parts:
             entry = QListWidgetItem(part.title)
             entry.setCheckState(
@@ -125,7 +143,7 @@ class ReportPage(Page):
         self._preview()
 
     def _tick(self, entry: QListWidgetItem) -> None:
-        self._choices[self.study.kind, entry.text()] = entry.checkState() == Qt.CheckState.Checked
+        self._choices[self._kind, entry.text()] = entry.checkState() == Qt.CheckState.Checked
         self.contents.setCurrentItem(entry)
         self._preview()
 
@@ -152,13 +170,14 @@ class ReportPage(Page):
 
     def _show_state(self) -> None:
         """Nothing may start while a file is being written, since that would cancel it."""
-        self._is_exporting &= self.worker.busy
+        if self._is_exporting and not self.worker.busy:
+            self._is_exporting = False
+            QTimer.singleShot(0, self, self._catch_up)
         is_ready = self.report is not None and not self._is_exporting
         for widget in (self._options, self._formats):
             widget.setEnabled(is_ready)
         self.main_button.setEnabled(is_ready or self._formats.isHidden())
-        is_behind = self._pages is None or self._previewed != self.parts
-        self.update_button.setVisible(is_behind and not self.worker.busy)
+        self.update_button.setVisible(self._is_behind and not self.worker.busy)
 
     def _ask_for_file(self, suffix: str) -> None:
         if not self.parts and not (suffix == ".xlsx" and self.everything.isChecked()):
@@ -248,5 +267,3 @@ class ReportPage(Page):
             self.report and self.report.is_stale
         )
         self.banner.say(" ".join([done, *cautions]), "warning" if cautions else "info", actions)
-        if self._previewed != self.parts:
-            self._preview()

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
-from hydrofuzzy.models.auto import AUTO
+import numpy as np
+
 from hydrofuzzy.reports import (
     data_views,
     explain,
@@ -27,6 +28,7 @@ from hydrofuzzy.reports.blocks import (
     some_columns,
     some_rows,
 )
+from hydrofuzzy.reports.references import what_it_is
 from hydrofuzzy.reports.sections import Comparison
 from hydrofuzzy.reports.tables import group_title, with_unit
 from hydrofuzzy.reports.values import Cell, Column, Style, Table, seconds
@@ -35,7 +37,7 @@ from hydrofuzzy.studies.floods import flood_threshold
 from hydrofuzzy.studies.intervals import coverage
 from hydrofuzzy.studies.periods import Period, as_time
 from hydrofuzzy.studies.probe import Probe
-from hydrofuzzy.studies.ranking import Ranking
+from hydrofuzzy.studies.ranking import Entry, Ranking
 from hydrofuzzy.studies.results import Result, Simulator
 from hydrofuzzy.wording import listed, time_text
 
@@ -43,10 +45,9 @@ _MOST_PEAKS = 15
 _MOST_RULES = 16
 _MOST_RULE_LETTERS = 3000
 _CLOSE_UP_STEPS = 15
-_MOST_YEARS = 12
+_MOST_YEARS = 8
 _MOST_SCORES = 60
 _MOST_PANELS = 6
-_AUTO = "Auto averages the best of many fitted models."
 _TERMS = (
     "NSE (Nash–Sutcliffe efficiency) is 1 for a perfect fit and 0 for one no better than the "
     "mean. RMSE and MAE are typical errors, and RMSE gives more weight to large ones. A baseline "
@@ -57,6 +58,11 @@ _TERMS = (
 
 def _label(result: Result) -> str:
     return f"{result.method.label} on {result.scenario}"
+
+
+def _main(ranking: Ranking) -> list[Entry]:
+    """The winner and the best baseline, which are never left out."""
+    return [ranking.winner, *[e for e in ranking.entries if e.result.method.baseline][:1]]
 
 
 class ComparisonContents:
@@ -95,7 +101,7 @@ class ComparisonContents:
         key = listed([*symbols, f"t is the time {now}", "t−1 is one step earlier"], 40)
         scenarios = f"A scenario is a set of inputs. {' '.join(inputs)} Here {key}."
         methods = dict.fromkeys(
-            _AUTO if method is AUTO else f"{method.label}: {method.summary}"
+            f"{method.label}: {what_it_is(method)}"
             for method in (ranking.winner.result.method for ranking in self.rankings)
         )
         return [Prose(" ".join([*methods, scenarios])), Prose(_TERMS)]
@@ -144,11 +150,11 @@ class ComparisonContents:
         caption = group_title(f"{_label(result)} in the test period", ranking)
         plate = Plate(caption, [figures.hydrograph(self.run, [result])])
         if len(times := ranking.test_times) > 10 * _CLOSE_UP_STEPS:
-            peak = float(seconds(times[result.observed[result.index(times)].argmax()]))
+            peak = times[result.observed[result.index(times)].argmax()]
             reach = _CLOSE_UP_STEPS * self.run.periods.step.seconds
-            first = max(peak - reach, float(seconds(times[0])))
-            caption += ", with a close-up of the highest observation"
-            plate = Plate(caption, plate.figures, (first, peak + reach))
+            start, middle = seconds(np.array([times[0], peak])).tolist()
+            ends = max(middle - reach, start), middle + reach
+            plate = replace(plate, close_up=(f"Peak of {time_text(peak)}", ends))
         return [tables.ranking_table(self.run, ranking), plate]
 
     def _scenarios(self) -> list[Block]:
@@ -174,8 +180,7 @@ class ComparisonContents:
 
     def _scatters(self, ranking: Ranking) -> list[Block]:
         entries = ranking.entries
-        # The best baseline is always among them.
-        kept = [entries[0], *[e for e in entries if e.result.method.baseline][:1]]
+        kept = _main(ranking)
         by_claim = sorted(
             entries, key=lambda e: (not any(e is k for k in kept), e.result.method.baseline)
         )
@@ -201,10 +206,11 @@ class ComparisonContents:
         return blocks
 
     def _years(self, ranking: Ranking) -> list[Block]:
-        table, winner = forecast_tables.year_table(self.run, ranking), ranking.winner.result
-        label = tables.model_label(winner)
-        rows = [index for index, row in enumerate(table.rows) if row[2] == label][:_MOST_YEARS]
-        return [some_rows(table, rows, f"The latest years of {winner.method.label}")]
+        table = forecast_tables.year_table(self.run, ranking)
+        labels = list(dict.fromkeys(tables.model_label(e.result) for e in _main(ranking)))
+        years = list(dict.fromkeys(row[0] for row in table.rows))[:_MOST_YEARS]
+        rows = [n for n, row in enumerate(table.rows) if row[0] in years and row[2] in labels]
+        return [some_rows(table, rows, f"The latest years of {listed(labels)}")]
 
     def _learning(self) -> list[Block]:
         run, ranking = self.run, self.rankings[0]
@@ -261,14 +267,14 @@ class ComparisonContents:
         return [
             Table("Settings chosen", "The settings that were chosen", columns, chosen),
             Heading("Equations and rules"),
-            Prose(
-                "The full Excel workbook has these for each model's best scenario at every lead, "
-                "with formulas that give the predictions in a spreadsheet."
-            ),
             *self._each(
                 lambda r: [self._rules(r, r.winner.result)] if r.lead == ranking.lead else []
             ),
             *(self._rules(ranking, result) for result in simulators),
+            Prose(
+                "The full Excel workbook has these for each model's best scenario at every lead, "
+                "with formulas that give the predictions in a spreadsheet."
+            ),
             Heading("Diagnostics"),
             self._diagnostics(),
             renamed(Plate(caption, residuals), suffix),

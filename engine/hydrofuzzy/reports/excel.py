@@ -65,7 +65,10 @@ def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress) -> 
         align = "left" if column.style in (Style.TEXT, Style.TIME) else "right"
         look = formats(bold=True, bg_color="#e6f1f9", bottom=1, text_wrap=True, align=align)
         sheet.write_string(_HEADER_ROW, c, column.heading, look)
-        texts = [column.style.text(row[c]) for row in [*rows[:200], *rows[-1:]]]
+        # A number that is too wide for its column shows as ####.
+        numbers = [cell for row in rows if isinstance(cell := row[c], int | float)]
+        cells = [row[c] for row in [*rows[:200], *rows[-1:]]]
+        texts = map(column.style.text, [*cells, max(numbers, key=abs, default=None)])
         width = min(max(map(len, [*texts, *column.heading.split(), "12345678"])) + 3, _WIDEST)
         sheet.set_column(c, c, width)
         lines = max(lines, math.ceil(len(column.heading) / (width - 3)))

@@ -36,18 +36,17 @@ def export_document(
 ) -> str:
     """As Word or, if the path ends in .pdf, as PDF. Returns any caution about what was written."""
     # Each library takes a moment to import, which the other commands need not pay.
-    from hydrofuzzy.reports import pdf, word
+    from hydrofuzzy.reports import fonts, pdf, word
 
     is_pdf = path.suffix.lower() == ".pdf"
     content = (pdf.pdf if is_pdf else word.word)(pages, letterhead)
     progress.check()
     write_bytes(path, content)
-    if lacking := pdf.lacking_letters(pages, letterhead):
-        where = "the PDF" if is_pdf else "figures"
-        return (
-            f"The letters {listed(lacking, 5)} cannot be drawn in {where}, and show there as boxes."
-        )
-    return ""
+    lacking = fonts.lacking_letters(pages.text + letterhead.agency if is_pdf else pages.lettering)
+    where = "the PDF. Word's text has them" if is_pdf else "the figures of the Word report"
+    return f"Some letters ({listed(lacking, 5)}) cannot be drawn properly in {where}." * bool(
+        lacking
+    )
 
 
 def export_items(items: Sequence[Item], folder: Path, format: str, progress: Progress) -> None:

@@ -3,7 +3,6 @@
 import io
 import math
 import textwrap
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +19,12 @@ from hydrofuzzy.reports.values import DASHES, Figure, Layer, Style
 FORMATS = ("png", "svg", "pdf")
 PAGE_INCHES = 6.7
 _PLATE_DPI = 220
+# A day carries its month, or it would be read as a day of the month at the axis's end.
+_DATES = {
+    "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"],
+    "zero_formats": ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+    "offset_formats": ["", "%Y", "%Y", "%Y", "%Y-%m-%d", "%Y-%m-%d %H:%M"],
+}
 
 
 def image(
@@ -45,10 +50,8 @@ def plate(block: Plate, synthetic: bool) -> tuple[bytes, float]:
     panels: list[tuple[Figure, tuple[float, float] | None]] = [(f, None) for f in block.figures]
     shares = [1 / across] * across
     if block.close_up:
-        panels, shares = (
-            [(first, None), (replace(first, title="Close-up"), block.close_up)],
-            [0.64, 0.36],
-        )
+        title, ends = block.close_up
+        panels, shares = [(first, None), (replace(first, title=title), ends)], [0.64, 0.36]
     down = math.ceil(len(panels) / len(shares))
     each = (
         2.9 if first.is_diagram or (first.diagonal and across < 3) else 2.0 if down == 1 else 1.85
@@ -201,13 +204,17 @@ def _label(axes: Axes, figure: Figure, inches: float, log: bool) -> None:
         axis.set_major_formatter(lambda value, _: Style.READING.text(round(value, 12)))
     if figure.x_is_time:
         locator = matplotlib.dates.AutoDateLocator(
-            minticks=3 if inches > 3 else 2, maxticks=int(1.7 * inches) + 1
+            minticks=3 if inches > 3 else 2, maxticks=int(1.7 * inches) + 2
         )  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator, **_DATES))  # type: ignore[no-untyped-call]
     elif figure.categories:
         whole = list(map(printable, figure.categories))
-        names = [textwrap.fill(name, 12, break_long_words=False) for name in whole]
+        room = min(int(13 * inches / len(whole)), 14) or 1
+        names = [
+            textwrap.fill(name, room, break_long_words=False, break_on_hyphens=False)
+            for name in whole
+        ]
         crowded = (
             len(names) * max(len(word) for name in names for word in name.split()) > 14 * inches
         )

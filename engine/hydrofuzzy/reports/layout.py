@@ -40,7 +40,7 @@ def typeset(
                     drawn[shown] = plate(shown, synthetic)
                 png, inches = drawn[shown]
                 caption = printable(shown.caption) + " (synthetic data)" * synthetic
-                pieces.append(Picture(next(figures), caption, png, 72 * inches))
+                pieces.append(Picture(next(figures), caption, png, 72 * inches, shown.lettering))
             elif isinstance(shown, Prose):
                 pieces.append(Prose(printable(shown.text), printable(shown.bold)))
             elif shown:

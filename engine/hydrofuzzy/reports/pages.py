@@ -56,6 +56,7 @@ class Picture:
     caption: str
     png: bytes
     height: float
+    lettering: str
 
     @property
     def label(self) -> str:
@@ -76,3 +77,17 @@ class Pages:
     def footer(self) -> str:
         title = self.title if len(self.title) <= 45 else f"{self.title[:44]}…"
         return f"{title} · {self.subtitle}"
+
+    @property
+    def lettering(self) -> str:
+        """The text inside its figures."""
+        return "".join(piece.lettering for piece in self.pieces if isinstance(piece, Picture))
+
+    @property
+    def text(self) -> str:
+        texts = [self.title, self.lettering]
+        for piece in self.pieces:
+            if isinstance(piece, Grid):
+                texts += [piece.note, *piece.headings, *(t for row in piece.rows for t in row)]
+            texts.append(piece.caption if isinstance(piece, Grid | Picture) else piece.text)
+        return " ".join(texts)

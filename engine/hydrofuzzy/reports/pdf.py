@@ -10,7 +10,7 @@ from reportlab.lib.styles import ParagraphStyle
 
 from hydrofuzzy.reports.blocks import Heading, Prose
 from hydrofuzzy.reports.delimited import printable
-from hydrofuzzy.reports.fonts import BOLD, REGULAR, can_draw
+from hydrofuzzy.reports.fonts import BOLD, REGULAR
 from hydrofuzzy.reports.letterhead import PAPERS, Letterhead
 from hydrofuzzy.reports.pages import (
     MUTED,
@@ -138,13 +138,3 @@ def _table(grid: Grid) -> Any:
     rows = [cells(row, index in grid.bold) for index, row in enumerate(grid.rows)]
     data = [*[groups] * top, cells(grid.headings, True), *rows]
     return platypus.Table(data, grid.widths, style=look, repeatRows=top + 1)
-
-
-def lacking_letters(pages: Pages, letterhead: Letterhead) -> list[str]:
-    """Those of the text that the typeface does not have, such as Chinese or Thai."""
-    texts = [pages.title, printable(letterhead.agency)]
-    for piece in pages.pieces:
-        if isinstance(piece, Grid):
-            texts += [piece.note, *piece.headings, *(text for row in piece.rows for text in row)]
-        texts.append(piece.caption if isinstance(piece, Grid | Picture) else piece.text)
-    return [letter for letter in dict.fromkeys("".join(texts)) if not can_draw(letter)]

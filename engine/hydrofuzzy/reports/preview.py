@@ -54,7 +54,7 @@ def _piece(piece: Piece, scale: float) -> str:
 def _table(grid: Grid) -> str:
     def row(texts: list[str], bold: bool, colour: str = "white") -> str:
         cells = (
-            f'<td width="{100 * width / WIDTH:.1f}%" align="{"right" if right else "left"}" '
+            f'<td width="{int(100 * width / WIDTH)}%" align="{"right" if right else "left"}" '
             f'style="border-bottom: 1px solid {RULE}; padding-left: {3 + indent:.0f}px">'
             f"{f'<b>{escape(text)}</b>' if bold else escape(text)}</td>"
             for text, width, right, indent in zip(
@@ -63,8 +63,11 @@ def _table(grid: Grid) -> str:
         )
         return f'<tr bgcolor="{colour}">{"".join(cells)}</tr>'
 
-    groups = "".join(f'<th colspan="{span}">{escape(name)}</th>' for name, span in grid.groups)
+    rule = f' style="border-bottom: 1px solid {MUTED}"'
+    groups = "".join(
+        f'<th colspan="{span}"{rule * bool(name)}>{escape(name)}</th>' for name, span in grid.groups
+    )
     rows = [f'<tr bgcolor="{TINT}">{groups}</tr>' * bool(groups), row(grid.headings, True, TINT)]
     rows += [row(texts, index in grid.bold) for index, texts in enumerate(grid.rows)]
     look = 'cellspacing="0" cellpadding="3" style="font-size: 11px; border-collapse: collapse"'
-    return f'<table width="100%" {look}>{"".join(rows)}</table>'
+    return f'<table width="99%" {look}>{"".join(rows)}</table>'

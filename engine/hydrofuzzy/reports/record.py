@@ -1,7 +1,7 @@
 """The model record: what a reviewer needs to do the work again."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,7 @@ from hydrofuzzy.reports.blocks import Block, Excerpt, Heading, Prose, first_rows
 from hydrofuzzy.reports.data_views import series_notes
 from hydrofuzzy.reports.outline import Outline
 from hydrofuzzy.reports.oxygen_tables import STAGES, Lead
-from hydrofuzzy.reports.references import follows, reconstructions, references
+from hydrofuzzy.reports.references import follows, reconstructions, references, what_it_is
 from hydrofuzzy.reports.values import Cell, Column, Style, Table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.studies.periods import Period, as_time
@@ -51,7 +51,9 @@ class ModelRecord:
         """Those that the models saw, and those that any of them was computed from."""
         data = self.run.data
         names = {name for s in data for name in s.computed_from} - {s.name for s in data}
-        return [*data, *(s for s in self.project.series if s.name in names and self.has_same_data)]
+        # A computed series already tells how its ingredients were treated.
+        others = [replace(s, treatment=()) for s in self.project.series if s.name in names]
+        return [*data, *others * self.has_same_data]
 
     @property
     def sources(self) -> list[Source]:
@@ -177,17 +179,16 @@ class ModelRecord:
 
     def _methods(self) -> list[Block]:
         study, rows = self.run.study, list[list[Cell]]()
+        is_tuning = study.kind is not Kind.OXYGEN
         for method in (METHODS[name] for name in study.models if name in self.model_names):
             fixed, settings = study.settings.get(method.name, {}), []
             for name, spec in method.settings.specs().items():
-                tried = [fixed[name]] if name in fixed else spec.tuned_over or [spec.default]
-                tried = tried if study.kind is not Kind.OXYGEN else [fixed.get(name, spec.default)]
+                is_tuned = is_tuning and name not in fixed and spec.tuned_over
+                tried = spec.tuned_over if is_tuned else [fixed.get(name, spec.default)]
                 settings.append(f"{spec.label}: {', '.join(map(_setting_text, tried))}.")
-            rows.append([method.label, method.summary, " ".join(settings) or "None to set."])
+            rows.append([method.label, what_it_is(method), " ".join(settings) or "None to set."])
         columns = list(map(Column, ("Method", "What it is", "Settings")))
-        note = "Where a setting has several values, each was tried." * (
-            study.kind is not Kind.OXYGEN
-        )
+        note = "Where a setting has several values, each was tried." * is_tuning
         return [Table("Methods", "Methods and their settings", columns, rows, note)] * bool(rows)
 
     def _calibration(self) -> list[Block]:

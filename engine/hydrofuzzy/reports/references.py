@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from hydrofuzzy.models.auto import AUTO
+from hydrofuzzy.models.contract import Method
 from hydrofuzzy.studies.study import Kind
 
 _ADNAN = (
@@ -35,10 +37,15 @@ _USERS = {
     "Oudin et al. (2005), on potential evaporation where none is measured.": ("hbv",),
 }
 _RECONSTRUCTIONS = {
-    "gsetsk": "GSETSK here is a reconstruction from its paper's prose, with our own formulas and "
-    "defaults.",
+    "gsetsk": "GSETSK here is a reconstruction from its paper's prose, with HydroFuzzy's own "
+    "formulas and defaults.",
     "urbs": "The URBS-style routing is a reconstruction, not the URBS program.",
 }
+
+
+def what_it_is(method: Method) -> str:
+    """In a report, the “our” of Auto's own summary would mean the agency."""
+    return "An average of the best of many fitted models." if method is AUTO else method.summary
 
 
 def follows(kind: Kind) -> str:

@@ -137,6 +137,7 @@ def _picture(document: Any, png: bytes, width: float, description: str) -> None:
     paragraph = document.add_paragraph()
     paragraph.add_run().add_picture(io.BytesIO(png), Pt(width))
     paragraph._p.xpath(".//wp:docPr")[0].set("descr", description)
+    paragraph._p.xpath(".//wp:inline")[0].attrib.update({f"dist{side}": "0" for side in "TBLR"})
     spacing = paragraph.paragraph_format
     spacing.keep_with_next, spacing.line_spacing = True, 1.0
     spacing.space_before, spacing.space_after = Pt(4), Pt(2)
@@ -162,6 +163,8 @@ def _table(document: Any, grid: Grid) -> None:
         for name, span in grid.groups:
             cell = cells[start].merge(cells[start + span - 1]) if span > 1 else cells[start]
             _fill(cell, name, WD_ALIGN_PARAGRAPH.CENTER, True, True)
+            if name:
+                _underline(cell)
             start += span
     for index, row in enumerate([grid.headings, *grid.rows], -1):
         is_kept = grid.is_short or index < 2 or index >= len(grid.rows) - 2
@@ -170,6 +173,13 @@ def _table(document: Any, grid: Grid) -> None:
             _fill(cell, text, align, index < 0 or index in grid.bold, is_kept)
             if indent:
                 cell.paragraphs[0].paragraph_format.left_indent = Pt(indent)
+
+
+def _underline(cell: Any) -> None:
+    """Shows which columns a heading spans."""
+    border = OxmlElement("w:pBdr")
+    _element(border, "bottom", val="single", sz=4, space=1, color=MUTED[1:])
+    cell.paragraphs[0]._p.pPr.jc.addprevious(border)
 
 
 def _row(table: Any, is_header: bool) -> Any:
