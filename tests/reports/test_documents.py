@@ -178,6 +178,7 @@ def test_a_forecast_report_has_floods_and_names_its_reconstructions():
     report = Report(project)
     names = [item.name for item in report.items(report.parts, everything=False)]
     assert {"Leads", "Floods, lead 2", "Years, lead 1", "Rules, lead 1"} < set(names)
+    assert "not the URBS program" in str(report.items(report.parts[:1], False)[0].rows)
     text = word_text(word(pages_of(project, "Summary", "Floods by year"), PLAIN))
     for part in ("GSETSK here is a reconstruction", "not the URBS program", "(baseline)"):
         assert part in text

@@ -155,6 +155,16 @@ def test_workbook_cells_are_numbers_and_dates():
     ]
 
 
+def test_sheets_have_frozen_headers_and_room_for_what_they_hold():
+    columns = [Column("Load", Style.AMOUNT), Column("Details")]
+    rows = [[1.0, "word " * 60], *[[1.0, ""]] * 300, [1.5e12, ""], [1.0, ""]]
+    sheet = book([Table("T", "Title", columns, rows, "=note " * 50)])["T"]
+    assert sheet.freeze_panes == "A5"
+    assert sheet.column_dimensions["A"].width > len("1,500,000,000,000")
+    assert min(sheet.row_dimensions[row].height for row in (2, 5)) >= 45
+    assert (sheet["A2"].value, sheet["A2"].data_type) == ("=note " * 49 + "=note", "s")
+
+
 @pytest.mark.parametrize("name", ["=1+1", "<b>Q</b>", r"$\bad{$", "http://example.org"])
 def test_users_text_stays_text(name):
     data = [series(name, DATA[0].values), DATA[2]]

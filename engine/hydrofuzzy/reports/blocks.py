@@ -18,6 +18,8 @@ class Prose:
     text: str
     bold: str = ""
     """The words that lead the paragraph."""
+    introduces: bool = False
+    """Whether it stays on the page of what follows."""
 
 
 @dataclass(frozen=True, eq=False)

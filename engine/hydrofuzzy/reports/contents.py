@@ -221,7 +221,8 @@ class ComparisonContents:
             Plate(group_title("Candidate inputs, ranked by MCES", ranking), relevance),
         ]
         if any(entry.result.rules is not None for entry in ranking.entries):
-            plots = forecast_figures.rules_through_time(run, ranking)[1:]
+            _, rules, alarms = forecast_figures.rules_through_time(run, ranking)
+            plots = [rules, *[alarms] * (len(alarms.layers[0].x) > 1)]
             blocks.append(Plate(group_title("The models that go on learning", ranking), plots))
         return [renamed(b, f", {ranking.short_title}" * (len(self.rankings) > 1)) for b in blocks]
 

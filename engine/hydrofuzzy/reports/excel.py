@@ -1,6 +1,7 @@
 """Tables as a workbook, one to a sheet, in which numbers are numbers and text stays text."""
 
 import io
+import itertools
 import math
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -45,7 +46,7 @@ def _sign(sheet: Any, column: int, letterhead: Letterhead, formats: Any) -> None
     if letterhead.logo:
         scale = letterhead.logo_size[0] / 0.75 / letterhead.logo_pixels[0]
         options = {"image_data": io.BytesIO(letterhead.logo), "x_scale": scale, "y_scale": scale}
-        sheet.insert_image(_HEADER_ROW, column, "logo.png", {**options, "x_offset": 8})
+        sheet.insert_image(0, column, "logo.png", {**options, "x_offset": 8})
 
 
 def _sheet_name(name: str, taken: Collection[str]) -> str:
@@ -59,8 +60,7 @@ def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress) -> 
     if len(rows) > _MOST_ROWS:
         raise Refusal(f"“{table.name}” has more rows than Excel allows. Export it as CSV.")
     sheet.write_string(0, 0, table.caption, formats(bold=True, font_size=13, font_color="#14304a"))
-    sheet.write_string(1, 0, table.footnote, formats(font_color="#55626f"))
-    lines = 1
+    lines, widths = 1, []
     for c, column in enumerate(table.columns):
         align = "left" if column.style in (Style.TEXT, Style.TIME) else "right"
         look = formats(bold=True, bg_color="#e6f1f9", bottom=1, text_wrap=True, align=align)
@@ -71,10 +71,14 @@ def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress) -> 
         texts = map(column.style.text, [*cells, max(numbers, key=abs, default=None)])
         width = min(max(map(len, [*texts, *column.heading.split(), "12345678"])) + 3, _WIDEST)
         sheet.set_column(c, c, width)
+        widths.append(width)
         lines = max(lines, math.ceil(len(column.heading) / (width - 3)))
     sheet.set_row(_HEADER_ROW, 15 * lines + 2)
+    _write_note(sheet, table.footnote, widths, formats)
     for r, row in enumerate(rows):
         progress.check()
+        if longest := max((len(str(cell)) for cell in row if _wraps(cell)), default=0):
+            sheet.set_row(_HEADER_ROW + 1 + r, _height(longest, _WIDEST))
         bold = r in table.marked or r == len(table.rows)
         for c, (cell, column) in enumerate(zip(row, table.columns, strict=True)):
             _write_cell(sheet, (_HEADER_ROW + 1 + r, c), cell, column.style, bold, formats)
@@ -82,6 +86,28 @@ def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress) -> 
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(_HEADER_ROW)
+
+
+def _wraps(cell: Cell) -> bool:
+    return isinstance(cell, str) and len(cell) > _WIDEST - 3 and not isinstance(cell, Formula)
+
+
+def _height(letters: int, width: int) -> int:
+    """In points, of wrapped text. Excel allows 409."""
+    return min(15 * math.ceil(letters / (0.9 * width)), 409)
+
+
+def _write_note(sheet: Any, note: str, widths: list[int], formats: Any) -> None:
+    """Wrapped over the first columns, since one long line would shrink the printed sheet."""
+    spans = list(itertools.accumulate(widths))
+    last = next((c for c, span in enumerate(spans) if span >= _WIDEST), len(spans) - 1)
+    wraps = len(note) > spans[last] >= _WIDEST / 3
+    look = formats(font_color="#55626f", text_wrap=wraps)
+    if wraps:
+        sheet.set_row(1, _height(len(note), spans[last]))
+        if last:
+            sheet.merge_range(1, 0, 1, last, "", look)
+    sheet.write_string(1, 0, note, look)
 
 
 def _write_cell(
@@ -98,6 +124,5 @@ def _write_cell(
         align = (
             "left" if style in (Style.TEXT, Style.TIME) or isinstance(cell, Formula) else "right"
         )
-        wraps = len(text) > _WIDEST - 3 and not isinstance(cell, Formula)
-        look = formats(bold=bold, align=align, text_wrap=wraps)
+        look = formats(bold=bold, align=align, text_wrap=_wraps(cell))
         sheet.write_string(*at, text, look)

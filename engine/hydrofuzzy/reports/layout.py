@@ -42,7 +42,9 @@ def typeset(
                 caption = printable(shown.caption) + " (synthetic data)" * synthetic
                 pieces.append(Picture(next(figures), caption, png, 72 * inches, shown.lettering))
             elif isinstance(shown, Prose):
-                pieces.append(Prose(printable(shown.text), printable(shown.bold)))
+                pieces.append(
+                    replace(shown, text=printable(shown.text), bold=printable(shown.bold))
+                )
             elif shown:
                 pieces.append(shown)
         progress.advance(1)

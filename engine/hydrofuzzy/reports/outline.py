@@ -9,6 +9,7 @@ import numpy as np
 from hydrofuzzy.readers.table import Source
 from hydrofuzzy.reports.data_views import series_notes
 from hydrofuzzy.reports.delimited import delimited
+from hydrofuzzy.reports.references import reconstructions
 from hydrofuzzy.reports.values import Cell, Column, Figure, Item, Table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.studies.periods import as_time
@@ -142,7 +143,8 @@ class Outline(ABC):
         run, study = self.run, self.run.study
         rows: list[list[Cell]] = [["Caution", caution] for caution in cautions]
         rows += [["Result", " ".join(line)] for line in self.summary(None)]
-        rows += [["Note", note] for note in self.notes()]
+        notes = [*self.notes(), *reconstructions({result.model for result in run.results})]
+        rows += [["Note", note] for note in notes]
         rows += [
             ["Target", run.target.with_unit(study.target)],
             ["Step", run.periods.step.describe()],

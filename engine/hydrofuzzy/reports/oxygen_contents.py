@@ -80,7 +80,8 @@ class OxygenContents:
             Heading("Equations"),
             Prose(
                 "Oxygen is regressed on the terms below. The Excel workbook has every digit of the "
-                "coefficients. Predicted positions are sorted, and none is below 0."
+                "coefficients. Predicted positions are sorted, and none is below 0.",
+                introduces=True,
             ),
             *self._each(lambda lead: [tables.coefficient_table(lead)] * bool(lead.regressions)),
             Heading("Diagnostics"),

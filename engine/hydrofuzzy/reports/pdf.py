@@ -79,11 +79,13 @@ def pdf(pages: Pages, letterhead: Letterhead) -> bytes:
     waiting: list[Any] = []
     for piece in pages.pieces:
         waiting += _flowables(piece)
+        if isinstance(piece, Heading) or (isinstance(piece, Prose) and piece.introduces):
+            continue
         if isinstance(piece, Grid) and not piece.is_short:
             story += [platypus.CondPageBreak(170), *waiting]
-        elif not isinstance(piece, Heading):
+        else:
             story.append(platypus.KeepTogether(waiting))
-        waiting = waiting if isinstance(piece, Heading) else []
+        waiting = []
     platypus.SimpleDocTemplate(
         content,
         pagesize=paper,

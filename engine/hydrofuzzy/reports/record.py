@@ -16,7 +16,7 @@ from hydrofuzzy.reports.blocks import Block, Excerpt, Heading, Prose, first_rows
 from hydrofuzzy.reports.data_views import series_notes
 from hydrofuzzy.reports.outline import Outline
 from hydrofuzzy.reports.oxygen_tables import STAGES, Lead
-from hydrofuzzy.reports.references import follows, reconstructions, references, what_it_is
+from hydrofuzzy.reports.references import reconstructions, references, what_it_is
 from hydrofuzzy.reports.values import Cell, Column, Style, Table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.studies.periods import Period, as_time
@@ -70,16 +70,12 @@ class ModelRecord:
         kind = self.run.study.kind
         counted = "Complete days" if kind is Kind.OXYGEN else "Observations of the target"
         columns = [Column("Period"), Column("First", Style.TIME), Column("Last", Style.TIME)]
+        intro = [
+            "This record lets a reviewer do the work again.",
+            *reconstructions(self.model_names),
+        ]
         return [
-            Prose(
-                " ".join(
-                    [
-                        "This record lets a reviewer do the work again.",
-                        follows(kind),
-                        *reconstructions(self.model_names),
-                    ]
-                )
-            ),
+            Prose(" ".join(intro), introduces=True),
             Heading("Sources and exclusions"),
             *[Prose(_DATA_CHANGED, "Caution.")] * (not self.has_same_data),
             self._sources(),

@@ -1,5 +1,6 @@
 """The report of a project's current study: its sections, and the tables and figures in them."""
 
+from calendar import month_name
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -13,7 +14,7 @@ from hydrofuzzy.reports.oxygen_contents import OxygenContents
 from hydrofuzzy.reports.oxygen_sections import OxygenOutline
 from hydrofuzzy.reports.pages import Pages
 from hydrofuzzy.reports.record import ModelRecord
-from hydrofuzzy.reports.references import reconstructions
+from hydrofuzzy.reports.references import follows, reconstructions
 from hydrofuzzy.reports.sections import Comparison
 from hydrofuzzy.reports.values import Figure, Item
 from hydrofuzzy.studies.study import Kind
@@ -61,12 +62,15 @@ class Report:
         )
 
     def _summary(self) -> list[Block]:
+        study = self.run.study
+        days = [f"{int(day[3:])} {month_name[int(day[:2])]}" for day in study.season or ()]
+        season = [f"It covers {' to '.join(days)} of each year."] * bool(days)
         cautions = [*self.outline.notes(), *reconstructions(self._record.model_names)]
         credits = dict.fromkeys(
             source.credit or f"{source.name}." for source in self._record.sources
         )
         return [
-            Prose(self._contents.purpose()),
+            Prose(" ".join([self._contents.purpose(), *season, follows(study.kind)])),
             *(Prose(detail, headline) for headline, detail in self.outline.summary(None)),
             *[Prose(" ".join(cautions), "Notes.")] * bool(cautions),
             *[Prose(" ".join(credits), "Data.")] * bool(credits),

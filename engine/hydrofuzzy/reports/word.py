@@ -66,9 +66,10 @@ def word(pages: Pages, letterhead: Letterhead) -> bytes:
             if piece.bold:
                 paragraph.add_run(f"{piece.bold} ").bold = True
             paragraph.add_run(piece.text)
+            paragraph.paragraph_format.keep_with_next = piece.introduces
         elif isinstance(piece, Picture):
             _picture(document, piece.png, WIDTH, piece.caption)
-            _caption(document, piece)
+            _caption(document, piece).paragraph_format.space_after = Pt(14)
         else:
             _caption(document, piece).paragraph_format.keep_with_next = True
             _table(document, piece)
