@@ -114,6 +114,15 @@ def test_word_leads_with_the_summary_and_has_real_tables_with_the_right_numbers(
     assert all(sum(c.width.mm for c in table.columns) < 170.5 for table in document.tables)
 
 
+def test_no_figure_runs_off_its_edge(written):
+    with zipfile.ZipFile(written[1] / "report.docx") as archive:
+        names = [name for name in archive.namelist() if name.startswith("word/media/")]
+        pictures = [Image.open(io.BytesIO(archive.read(name))).convert("L") for name in names]
+    assert len(pictures) == 4
+    for grey in map(np.asarray, pictures):
+        assert grey[[0, -1]].min() == grey[:, [0, -1]].min() == 255
+
+
 def test_the_pdf_has_the_same_numbers(written):
     text = pdf_text((written[1] / "report.pdf").read_bytes())
     assert re.search(r"Rating curve \S* ?S1 Q\(t\) \S+ {} {} ".format(*curve_scores()), text)

@@ -46,7 +46,6 @@ _MOST_RULES = 16
 _MOST_RULE_LETTERS = 3000
 _CLOSE_UP_STEPS = 15
 _MOST_YEARS = 8
-_MOST_SCORES = 60
 _MOST_PANELS = 6
 _TERMS = (
     "NSE (Nash–Sutcliffe efficiency) is 1 for a perfect fit and 0 for one no better than the "
@@ -163,8 +162,7 @@ class ComparisonContents:
         main = [c for c in range(headings.index("Inputs")) if headings[c] != "Settings"]
         narrow = some_columns(table, main)
         note = f"{narrow.note.partition(' A positive bias')[0]} Each is scored on its own rows."
-        shown = first_rows(replace(narrow, note=note), _MOST_SCORES)
-        return [Excerpt(table, shown.shown if isinstance(shown, Excerpt) else shown)]
+        return [Excerpt(table, replace(narrow, note=note))]
 
     def _gains(self, ranking: Ranking) -> list[Block]:
         return [tables.gain_table(self.run, ranking)] * (len(ranking.entries) > 1)

@@ -63,6 +63,8 @@ def plate(block: Plate, synthetic: bool) -> tuple[bytes, float]:
         axes, width = canvas.add_subplot(grid[index]), PAGE_INCHES * shares[index % len(shares)]
         _plot(axes, replace(figure, y_label="") if x_range else figure, width, False, x_range)
         if len(panels) > 1:
+            # A fixed aspect defeats the layout, which then pushes titles off the picture.
+            axes.set_aspect("auto")
             _title(axes, f"({chr(ord('a') + index)}) {figure.title}", width, 7)
     _legend(canvas, 5)
     if synthetic:
