@@ -56,6 +56,8 @@ def plate(block: Plate, synthetic: bool) -> tuple[bytes, float]:
     each = (
         2.9 if first.is_diagram or (first.diagonal and across < 3) else 2.0 if down == 1 else 1.85
     )
+    # Long names are slanted below the axis.
+    each += 0.04 * max(max(map(len, first.categories), default=0) - 16, 0)
     height = min(max(each, 0.6 + 0.17 * len(first.row_names)) * down + 0.35, 8.0)
     canvas = matplotlib.figure.Figure((PAGE_INCHES, height), layout="constrained")
     grid = canvas.add_gridspec(down, len(shares), width_ratios=shares)
