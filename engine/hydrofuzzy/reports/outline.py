@@ -9,6 +9,7 @@ import numpy as np
 from hydrofuzzy.readers.table import Source
 from hydrofuzzy.reports.data_views import series_notes
 from hydrofuzzy.reports.delimited import delimited
+from hydrofuzzy.reports.references import reconstructions
 from hydrofuzzy.reports.values import Cell, Column, Figure, Item, Table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.studies.periods import as_time
@@ -115,10 +116,10 @@ class Outline(ABC):
             rows = ([*row, "synthetic" if index else "data"] for index, row in enumerate(rows))
         return delimited(rows).encode()
 
-    def items(self, sources: Sequence[Source]) -> list[Item]:
+    def items(self, sources: Sequence[Source], cautions: Sequence[str] = ()) -> list[Item]:
         """Every table and figure once, each with a name of its own: tables first."""
         groups = self.groups()
-        main: list[Item] = [self._summary_table(sources)]
+        main: list[Item] = [self.summary_table(sources, cautions)]
         last: list[Item] = []
         for group, (_, short) in enumerate(groups):
 
@@ -138,10 +139,12 @@ class Outline(ABC):
             unique.setdefault(item.name, self._labelled(item))
         return sorted(unique.values(), key=lambda item: isinstance(item, Figure))
 
-    def _summary_table(self, sources: Sequence[Source]) -> Table:
+    def summary_table(self, sources: Sequence[Source], cautions: Sequence[str] = ()) -> Table:
         run, study = self.run, self.run.study
-        rows: list[list[Cell]] = [["Result", " ".join(line)] for line in self.summary(None)]
-        rows += [["Note", note] for note in self.notes()]
+        rows: list[list[Cell]] = [["Caution", caution] for caution in cautions]
+        rows += [["Result", " ".join(line)] for line in self.summary(None)]
+        notes = [*self.notes(), *reconstructions({result.model for result in run.results})]
+        rows += [["Note", note] for note in notes]
         rows += [
             ["Target", run.target.with_unit(study.target)],
             ["Step", run.periods.step.describe()],
