@@ -82,12 +82,16 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     snap("5-apply")
     press(window.apply, window.report)
     _wait(lambda: not window.report.worker.busy)
-    window.report.export_workbook(folder / f"{example.name}.xlsx")
-    _wait(lambda: not window.report.worker.busy)
-    _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)
+    for suffix in ("xlsx", "docx", "pdf"):
+        report = window.report
+        export = report.export_workbook if suffix == "xlsx" else report.export_document
+        export(folder / f"{example.name}.{suffix}")
+        _wait(lambda: not window.report.worker.busy)
+        _expect(report.banner.text.startswith("Saved"), report.banner.text)
     snap("6-report")
-    # Three figures are enough to show that the writer works.
-    for row in range(len(window.report.items) - 3):
+    # The figures of the Data section are enough to show that the writer works.
+    window.report.everything.setChecked(False)
+    for row in range(2, window.report.contents.count()):
         window.report.contents.item(row).setCheckState(Qt.CheckState.Unchecked)
     window.report.export_files(folder / f"{example.name}-figures", "png")
     _wait(lambda: not window.report.worker.busy)

@@ -48,7 +48,7 @@ class Window(QMainWindow):
         self.data, self.scenarios = DataPage(self.document, settings), ScenariosPage(self.document)
         self.train, self.results = TrainPage(self.document), ResultsPage(self.document)
         self.apply = ApplyPage(self.document)
-        self.report = ReportPage(self.document)
+        self.report = ReportPage(self.document, settings)
         pages = self.data, self.scenarios, self.train, self.results, self.apply, self.report
         self.pages: dict[Step, Page] = dict(zip(Step, pages, strict=True))
         self._stack, self._name = QStackedWidget(), label(wrap=True)

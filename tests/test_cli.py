@@ -65,6 +65,8 @@ def test_run_writes_every_file(run, tmp_path, capsys):
     )
     assert len(pd.read_csv(out / "predictions.csv")) == 3 * 1461
     assert "Data statistics" in openpyxl.load_workbook(out / "report.xlsx").sheetnames
+    assert (out / "report.docx").read_bytes().startswith(b"PK")
+    assert (out / "report.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_series_tables_and_the_search(run, tmp_path):

@@ -42,7 +42,7 @@ def test_from_import_to_workbook_by_clicking(window, user, tmp_path):
     assert "With past sediment" in window.results.summary.text
     shown = window.results.views["Overview"].tables[0, 0].view.source.table.rows
     user.press_main()
-    user.press_main(path=tmp_path / "report")
+    user.click(window.report.excel_button, tmp_path / "report")
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     for exported, row in zip(list(book["Ranking, flow alone"].values)[4:], shown, strict=True):
         assert list(exported) == pytest.approx(row)
