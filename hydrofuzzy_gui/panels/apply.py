@@ -52,7 +52,7 @@ class ApplyPage(Page):
         self.header.insertWidget(1, self._actions)
         self.summary, self.view, self.tabs = (
             Banner(),
-            SectionView(),
+            SectionView(most_rows=6),
             named(QTabBar(), "What to show"),
         )
         self.tabs.setDrawBase(False)

@@ -11,7 +11,6 @@ from hydrofuzzy_gui.widgets.basics import column, row
 from hydrofuzzy_gui.widgets.table import TableCard
 
 _STEPS_AROUND = 15
-_MOST_ROWS = 11
 
 
 class SectionView(QWidget):
@@ -21,13 +20,13 @@ class SectionView(QWidget):
     """In the first table."""
     time_chosen = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, most_rows: int = 11) -> None:
         super().__init__()
         self.tables: dict[tuple[int, int], TableCard] = {}
         self.figures: dict[tuple[int, int], FigureCard] = {}
         self.step_seconds, self._linked = 86_400, False
         self._rows: list[QHBoxLayout] = []
-        self._column = column()
+        self._most_rows, self._column = most_rows, column()
         self._column.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self._column)
 
@@ -67,7 +66,7 @@ class SectionView(QWidget):
             if (r, c) not in self.tables:
                 self.tables[r, c] = card = TableCard()
                 card.view.row_chosen.connect(lambda index: self._choose(card, index))
-            self.tables[r, c].show_table(item, None if fills else _MOST_ROWS)
+            self.tables[r, c].show_table(item, None if fills else self._most_rows)
             return self.tables[r, c]
         assert isinstance(item, Figure)
         if (r, c) not in self.figures:

@@ -1,3 +1,4 @@
+import io
 import json
 import zipfile
 from dataclasses import replace
@@ -16,15 +17,18 @@ from helpers import (
     series,
 )
 from hydrofuzzy.errors import Refusal
+from hydrofuzzy.progress import Progress
 from hydrofuzzy.project import file
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.records import by_station
 from hydrofuzzy.readers.table import Reading, Source
+from hydrofuzzy.reports.applied import forecast_csv
 from hydrofuzzy.series.samples import build_samples
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.run import run_study
+from hydrofuzzy.use.forecast import apply_project
 
 DATA = river()
 
@@ -71,10 +75,14 @@ def test_a_project_reopens_with_its_results_and_predicts_without_refitting(train
 def test_released_formats_still_open(path):
     project = open_project(path)
     assert project.current.is_trained_on(project.series)
-    scores = pd.read_csv(path.with_suffix(".csv")).query("period == 'test'")
-    found = [result.scores(Period.TEST).rmse for result in project.current.run.results]
-    assert found == pytest.approx(scores.rmse.tolist())
-    assert_models_predict_what_was_saved(project.current.run)
+    scores = pd.read_csv(io.BytesIO(scores_csv(project.current.run)))
+    expected = pd.read_csv(path.with_suffix(".csv"))
+    pd.testing.assert_frame_equal(scores[expected.columns], expected)
+    forecasts = pd.read_csv(io.BytesIO(forecast_csv(apply_project(project, [], Progress()))))
+    expected = pd.read_csv(path.with_suffix(".forecast.csv"))
+    pd.testing.assert_frame_equal(
+        forecasts.tail(len(expected))[expected.columns].reset_index(drop=True), expected
+    )
 
 
 def test_damaged_newer_and_oversized_projects_are_refused(saved, monkeypatch):

@@ -256,3 +256,12 @@ def test_a_folder_of_stations_in_which_a_bad_file_fails_alone(tmp_path, capsys):
     assert "no series like “load_tday”" in summary.Problem["d.csv"]
     assert "b.csv failed" in capsys.readouterr().out
     assert open_project(tmp_path / "out" / "c.csv.hydrofuzzy").current.run.results
+
+
+def test_without_a_threshold_the_chance_is_of_the_flood_level_of_the_results(project):
+    unset = applied(project.with_threshold(None), between(DATA, "2014-04-01", "2014-05-01"))
+    usual = np.percentile(between(DATA, "2010-01-01", "2013-12-31")[-1].values, 95)
+    assert unset.level == pytest.approx(usual, abs=0.05)
+    given = applied(project.with_threshold(unset.level), between(DATA, "2014-04-01", "2014-05-01"))
+    assert forecast_csv(unset) == forecast_csv(given)
+    assert table(forecast_csv(unset)).exceedance_probability.between(0, 1).all()

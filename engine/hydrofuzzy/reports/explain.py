@@ -24,7 +24,7 @@ _LEAST_WEIGHT = 0.0005
 
 
 def _short(value: float) -> str:
-    return f"{value:.5g}"
+    return f"{value:.0f}" if 1e5 <= abs(value) < 1e9 else f"{value:.5g}"
 
 
 def _readable(expression: str, names: list[str]) -> str:

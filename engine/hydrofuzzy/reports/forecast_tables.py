@@ -25,7 +25,7 @@ def _flood_note(run: Run) -> str:
     level = f"{Style.READING.text(flood_threshold(run))} {run.target.unit}".strip()
     origin = ", near the 95th percentile before the test period" * (run.study.threshold is None)
     return (
-        f"A flood is a {run.periods.step.noun} above {level}{origin}. POD is the share of floods "
+        f"A flood is any {run.periods.step.noun} above {level}{origin}. POD is the share of floods "
         "forecast, FAR the share of warnings that were false, and CSI is hits over all three."
     )
 

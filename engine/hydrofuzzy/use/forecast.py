@@ -16,6 +16,7 @@ from hydrofuzzy.project.project import Project
 from hydrofuzzy.readers.table import Reading
 from hydrofuzzy.series.series import Series, common_step, find
 from hydrofuzzy.series.units import convert
+from hydrofuzzy.studies.floods import flood_threshold
 from hydrofuzzy.studies.fuzzy_result import FuzzyResult
 from hydrofuzzy.studies.oxygen import run_oxygen
 from hydrofuzzy.studies.oxygen_days import day_table, fuzzy_days, regressors
@@ -53,6 +54,8 @@ class Application:
     refused: tuple[str, ...]
     """Why some forecasts could not be issued."""
     notes: tuple[str, ...]
+    level: float | None
+    """What each chance refers to: the threshold, the flood level of the results, or the limit."""
 
 
 def apply_project(project: Project, readings: Sequence[Reading], progress: Progress) -> Application:
@@ -79,8 +82,18 @@ def apply_project(project: Project, readings: Sequence[Reading], progress: Progr
     refused = [f"{_for(names)}{why}" for why, names in reasons.items()]
     if not outlooks:
         raise Refusal(" ".join(reasons) or "No row of the data has all the inputs of a model.")
+    notes = [*extension.notes, *notes]
     return Application(
-        extension, run, issued, tuple(outlooks), tuple(refused), (*extension.notes, *notes)
+        extension, run, issued, tuple(outlooks), tuple(refused), tuple(notes), _level(fitted)
+    )
+
+
+def _level(fitted: Run) -> float | None:
+    study = fitted.study
+    if study.kind is Kind.FORECAST:
+        return flood_threshold(fitted)
+    return (
+        DEFAULT_LIMIT if study.kind is Kind.OXYGEN and study.threshold is None else study.threshold
     )
 
 
@@ -140,7 +153,7 @@ def _ordinary(
         if new.lead == 0:
             rows = (new.times >= first) & (new.times <= issued)
         if rows.any():
-            values = new.observed, new.predicted, *new.bounds, new.exceedance(run.study.threshold)
+            values = new.observed, new.predicted, *new.bounds, new.exceedance(_level(fitted))
             observed, predicted, lower, upper, chance = (each[rows] for each in values)
             outlooks.append(
                 Outlook(
