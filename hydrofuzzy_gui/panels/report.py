@@ -88,6 +88,8 @@ class ReportPage(Page):
     def reset(self) -> None:
         super().reset()
         self.report = self._reported = self._pages = None
+        self._choices.clear()
+        self.everything.setChecked(True)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
