@@ -16,8 +16,10 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
+from hydrofuzzy.examples import EXAMPLES
 from hydrofuzzy.models.registry import warm_up
 from hydrofuzzy_gui import dialogs, theme
+from hydrofuzzy_gui.about import LOG
 from hydrofuzzy_gui.selftest import self_test
 from hydrofuzzy_gui.window import Window
 from hydrofuzzy_gui.worker import Worker
@@ -36,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         metavar="DIR",
         help="drive the window through every example, and save a picture of each page in DIR",
     )
+    names = [example.name for example in EXAMPLES]
+    parser.add_argument("--example", choices=names, help="self-test this example alone")
     options = parser.parse_args(arguments)
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
@@ -44,10 +48,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 1
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
+    # The self-test's pictures are then alike everywhere, and Qt can start under Wine.
+    QApplication.setDesktopSettingsAware(not options.self_test)
     app = QApplication(sys.argv[:1])
     prepare(app)
     if options.self_test:
-        return self_test(options.self_test)
+        return self_test(
+            options.self_test, [e for e in EXAMPLES if options.example in (None, e.name)]
+        )
     _start_log()
     sys.excepthook = _report
     settings = platformdirs.user_config_path("HydroFuzzy", appauthor=False) / "settings.ini"
@@ -82,8 +90,8 @@ def _collect() -> None:
 
 def _start_log() -> None:
     try:
-        folder = platformdirs.user_log_path("HydroFuzzy", appauthor=False, ensure_exists=True)
-        file = logging.handlers.RotatingFileHandler(folder / "log.txt", "a", 10**6, 1, "utf-8")
+        LOG.parent.mkdir(parents=True, exist_ok=True)
+        file = logging.handlers.RotatingFileHandler(LOG, "a", 10**6, 1, "utf-8")
     except OSError:
         return
     logging.basicConfig(handlers=[file], format="%(asctime)s %(name)s: %(message)s")

@@ -5,21 +5,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
-from hydrofuzzy import __version__
-from hydrofuzzy.examples import EXAMPLES, JUNIATA_CREDIT, SUSQUEHANNA_CREDIT
+from hydrofuzzy.examples import EXAMPLES
 from hydrofuzzy.studies.study import Kind
+from hydrofuzzy_gui.about import about_box
 from hydrofuzzy_gui.panels.page import Step
 
 if TYPE_CHECKING:
     from hydrofuzzy_gui.window import Window
-
-_ABOUT = (
-    f"HydroFuzzy {__version__}\n\nFree software under the MIT licence. It works offline. Its "
-    "studies follow Adnan et al. (2019), Ashrafi et al. (2019) and Khan and Valeo (2015).\n\n"
-    f"Example data: {JUNIATA_CREDIT} {SUSQUEHANNA_CREDIT}"
-)
 
 
 def add_menus(window: "Window") -> None:
@@ -84,7 +78,9 @@ def add_menus(window: "Window") -> None:
     for number, step in enumerate(Step, 1):
         add(view, step, partial(window.go_to, step), f"Ctrl+{number}", has_data)
 
-    add(bar.addMenu("&Help"), "&About", partial(QMessageBox.about, window, "HydroFuzzy", _ABOUT))
+    help_menu = bar.addMenu("&Help")
+    add(help_menu, "&Help on this page", window.show_help, "F1")
+    add(help_menu, "&About", lambda: about_box(window).open())
 
     def enable() -> None:
         for entry, when in conditions.items():

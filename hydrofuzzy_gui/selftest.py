@@ -15,6 +15,7 @@ from hydrofuzzy.project.file import SUFFIX
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.reports.export import file_stem
 from hydrofuzzy.reports.present import outline
+from hydrofuzzy_gui.about import about_box
 from hydrofuzzy_gui.panels.calculator import Calculator
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.window import Window
@@ -35,10 +36,13 @@ def self_test(folder: Path, examples: Sequence[Example] = EXAMPLES) -> int:
             for example in examples:
                 window.close_project()
                 _walk(window, example, folder)
-            calculator = Calculator(window)
-            calculator.show()
-            _snap(calculator, folder / "calculator.png")
-            calculator.close()
+            window.show_help()
+            _expect(bool(window.manual.view.toPlainText()), "The manual is missing.")
+            dialogs = {"help": window.manual, "calculator": Calculator(window)}
+            for name, dialog in {**dialogs, "about": about_box(window)}.items():
+                dialog.show()
+                _snap(dialog, folder / f"{name}.png")
+                dialog.close()
         except Exception as error:
             failures.append(error)
         window.document.open(Project())
@@ -93,9 +97,10 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     window.report.everything.setChecked(False)
     for row in range(2, window.report.contents.count()):
         window.report.contents.item(row).setCheckState(Qt.CheckState.Unchecked)
-    window.report.export_files(folder / f"{example.name}-figures", "png")
-    _wait(lambda: not window.report.worker.busy)
-    _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)
+    for suffix in ("png", "svg", "pdf"):
+        window.report.export_files(folder / f"{example.name}-figures", suffix)
+        _wait(lambda: not window.report.worker.busy)
+        _expect(window.report.banner.text.startswith("Saved"), window.report.banner.text)
 
     path = folder / f"{example.name}{SUFFIX}"
     window.document.save(path)

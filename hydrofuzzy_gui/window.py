@@ -18,6 +18,7 @@ from hydrofuzzy.studies.study import Kind
 from hydrofuzzy_gui import dialogs, theme
 from hydrofuzzy_gui.dialogs import Button
 from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.manual import Manual, topic
 from hydrofuzzy_gui.menus import add_menus
 from hydrofuzzy_gui.panels.apply import ApplyPage
 from hydrofuzzy_gui.panels.data import DataPage
@@ -44,7 +45,7 @@ class Window(QMainWindow):
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
         self._settings, self.document = settings, Document(self)
-        self.start = StartPage()
+        self.start, self.manual = StartPage(), Manual(self)
         self.data, self.scenarios = DataPage(self.document, settings), ScenariosPage(self.document)
         self.train, self.results = TrainPage(self.document), ResultsPage(self.document)
         self.apply = ApplyPage(self.document)
@@ -89,6 +90,11 @@ class Window(QMainWindow):
             self._stack.setCurrentWidget(self.pages[step])
             self.steps[step].setChecked(True)
             self.pages[step].main_button.setFocus()
+
+    def show_help(self) -> None:
+        project = self.document.project
+        step = next((step for step, page in self.pages.items() if page is self.page), None)
+        self.manual.open_at(topic(step, project.current.study.kind if project.studies else None))
 
     def _show_state(self) -> None:
         project, path = self.document.project, self.document.path

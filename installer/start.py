@@ -4,6 +4,7 @@ python installer/start.py [FILE]       open the app
 python installer/start.py test [...]   run the tests
 python installer/start.py cli ...      run hydrofuzzy-cli
 python installer/start.py benchmark NAME
+python installer/start.py build windows|linux
 python installer/start.py lint         run ruff and mypy
 """
 
@@ -24,6 +25,7 @@ COMMANDS = {
     "test": [["pytest", "--numprocesses=2", "--dist=worksteal"]],
     "cli": [["hydrofuzzy.cli"]],
     "benchmark": [["tests.benchmarks"]],
+    "build": [["installer.build"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy", "--strict"]],
 }
 
@@ -54,10 +56,10 @@ def main(arguments: list[str]) -> int:
     if sys.hexversion < 0x030B0000:
         sys.exit("HydroFuzzy needs Python 3.11 or later.")
     name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "app"
-    if sys.platform == "linux" and name in ("app", "test", "benchmark"):
+    if sys.platform == "linux" and name in ("app", "test", "benchmark", "build"):
         provide_qt_libraries()
     provide_environment()
-    folder = ROOT if name in ("test", "lint", "benchmark") else None
+    folder = None if name in ("app", "cli") else ROOT
     for command in COMMANDS.get(name, [["hydrofuzzy_gui"]]):
         if status := subprocess.call([str(PYTHON), "-m", *command, *arguments], cwd=folder):
             return status

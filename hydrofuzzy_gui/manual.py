@@ -1,0 +1,109 @@
+"""The manual in a window of its own. Its pages are those of `docs`."""
+
+import re
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QColor, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+
+from hydrofuzzy.studies.study import Kind
+from hydrofuzzy_gui.panels.page import Step
+from hydrofuzzy_gui.widgets.basics import named, row
+from hydrofuzzy_resources import MANUAL
+
+PAGES = {
+    "studies.md": "Studies",
+    "data.md": "Data files",
+    "applying.md": "Applying a model",
+    "reports.md": "Reports",
+    "command-line.md": "Command line",
+    "methods.md": "Methods",
+    "benchmarks.md": "Benchmarks",
+    "installing.md": "Installing",
+}
+_STUDIES = {
+    Kind.SEDIMENT: "studies.md#suspended-sediment",
+    Kind.FORECAST: "studies.md#flow-forecasting-and-routing",
+    Kind.OXYGEN: "studies.md#dissolved-oxygen",
+}
+_STEPS = {
+    Step.DATA: "data.md",
+    Step.SCENARIOS: "studies.md#scenarios-and-periods",
+    Step.RESULTS: "studies.md#reading-the-results-of-a-sediment-or-forecast-study",
+    Step.APPLY: "applying.md",
+    Step.REPORT: "reports.md",
+}
+_PICTURE_WIDTH = 720
+
+
+def topic(step: Step | None, kind: Kind | None) -> str:
+    is_own = step is Step.TRAIN or (kind is Kind.OXYGEN and step in (Step.SCENARIOS, Step.RESULTS))
+    if kind and is_own:
+        return _STUDIES[kind]
+    return _STEPS[step] if step else "studies.md"
+
+
+def anchor(heading: str) -> str:
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("HydroFuzzy manual")
+        self.contents = named(QListWidget(), "Pages of the manual")
+        self.contents.addItems(list(PAGES.values()))
+        self.contents.setFixedWidth(160)
+        self.contents.setSpacing(3)
+        self.contents.currentRowChanged.connect(lambda index: self._load(list(PAGES)[index]))
+        self.view = named(QTextBrowser(openLinks=False), "Manual")
+        self.view.anchorClicked.connect(lambda link: self.open_at(link.toString()))
+        layout = row(self.contents, (self.view, 1))
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+        self.resize(1000, 660)
+
+    def open_at(self, link: str) -> None:
+        """Only links within the manual are followed."""
+        page, _, wanted = link.partition("#")
+        if page in PAGES:
+            self.contents.setCurrentRow(list(PAGES).index(page))
+        elif page:
+            return
+        self.show()
+        self.raise_()
+        layout = self.view.document().documentLayout()
+        headings = (b for b in self._blocks() if b.blockFormat().headingLevel())
+        tops = [layout.blockBoundingRect(b).top() for b in headings if anchor(b.text()) == wanted]
+        layout.documentSize()
+        self.view.verticalScrollBar().setValue(round(tops[0]) if tops else 0)
+
+    def _blocks(self) -> Iterator[QTextBlock]:
+        document = self.view.document()
+        return map(document.findBlockByNumber, range(document.blockCount()))
+
+    def _load(self, page: str) -> None:
+        text, document = (MANUAL / page).read_text(encoding="utf-8"), self.view.document()
+        self.view.setMarkdown(text)
+        for name in re.findall(r"!\[.*?\]\((.*?)\)", text):
+            pixels = round(_PICTURE_WIDTH * self.devicePixelRatioF())
+            smooth = Qt.TransformationMode.SmoothTransformation
+            image = QImage(str(MANUAL / name)).scaledToWidth(pixels, smooth)
+            image.setDevicePixelRatio(self.devicePixelRatioF())
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+        for block in self._blocks():
+            if (style := block.blockFormat()).headingLevel():
+                style.setTopMargin(16)
+                style.setBottomMargin(8)
+                QTextCursor(block).setBlockFormat(style)
+        for table in document.rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                grid = table.format()
+                grid.setBorderBrush(QColor("#d5dbe1"))
+                grid.setBorderCollapse(True)
+                grid.setCellPadding(5)
+                grid.setTopMargin(8)
+                grid.setBottomMargin(8)
+                table.setFormat(grid)
+        document.setDocumentMargin(16)

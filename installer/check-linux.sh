@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# After `start.py build linux`, as root: runs the archive's self-test as the user nobody, from a
+# folder that this user cannot write, in a network namespace with no network.
+# The pictures are left in build/check-linux.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+app="$work/Hydro Fuzzy é"
+mkdir "$app" "$work/home"
+tar -xzf "$(ls -t dist/HydroFuzzy-*-linux-*.tar.gz | head -1)" -C "$app" --strip-components 1
+chmod -R a+rX,a-w "$app"
+chmod a+rx "$work"
+chown nobody "$work/home"
+as_user() {
+    unshare --net setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups \
+        env -i -C "$work/home" HOME="$work/home" PATH=/usr/bin:/bin LANG=C.UTF-8 "$@"
+}
+as_user "$app/add-to-menu.sh"
+as_user xvfb-run -a -s "-screen 0 1366x768x24" "$app/hydrofuzzy" --self-test self-test
+rm -rf build/check-linux
+cp -r "$work/home/self-test" build/check-linux

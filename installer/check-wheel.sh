@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Installs HydroFuzzy in a new environment outside the checkout, opens the window and runs a study.
+# It builds a wheel, unless it is given something else for pip, such as "git+file://$PWD".
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd) work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+python3 -m venv env
+[ $# = 1 ] || env/bin/pip wheel --quiet --no-deps "$root"
+env/bin/pip install --quiet --no-compile --constraint "$root/installer/requirements.txt" "${1:-$(ls ./*.whl)}"
+QT_QPA_PLATFORM=offscreen env/bin/hydrofuzzy --self-test pictures --example oxygen
+cp env/lib/python*/site-packages/hydrofuzzy_resources/examples/runoff-juniata.csv .
+printf 'kind = "forecast"\ndata = ["runoff-juniata.csv"]\ntarget = "discharge_m3s"\nmodels = ["stepwise"]\n' > study.toml
+env/bin/hydrofuzzy-cli run study.toml --out results
+test -s results/report.pdf

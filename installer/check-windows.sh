@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# After `start.py build windows` on Debian: installs in a new Wine prefix with no Python, runs the
+# self-test, compares the Fraser's scores with Linux's, upgrades and uninstalls.
+# The pictures are left in build/check-windows/self-test.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[ -n "${CHECK_HAS_SCREEN:-}" ] || CHECK_HAS_SCREEN=1 exec xvfb-run -a -s "-screen 0 1440x900x24" installer/check-windows.sh
+root=$PWD work=$PWD/build/check-windows
+setup=$(ls -t "$root"/dist/HydroFuzzy-*-setup.exe | head -1)
+export WINEPREFIX=$work/wine LC_ALL=C.UTF-8
+unset WINEPATH
+windows() { "$root/installer/wine.sh" "$@"; }
+expect() { "${@:2}" || { echo "Failed: $1"; exit 1; }; echo "Passed: $1"; }
+absent() { ! "$@" > /dev/null; }
+
+rm -rf "$work"
+mkdir -p "$work"
+cd "$work"
+windows --new "$root/build/windows/python/ucrtbase.dll"
+place='C:\Hydro Fuzzy é' app="$WINEPREFIX/drive_c/Hydro Fuzzy é"
+# /D= must be last and unquoted, so its words are separate arguments.
+windows "$setup" /S /D=$place
+menu() { find "$WINEPREFIX/drive_c/users" -name HydroFuzzy.lnk | grep -q .; }
+expect "Start-menu entry" menu
+expect "file association" windows reg query 'HKCU\Software\Classes\.hydrofuzzy'
+find "$app" -type f | sort > installed.txt
+
+cp "$root/../shared/data/sediment-fraser.csv" .
+printf 'kind = "sediment"\ndata = ["sediment-fraser.csv"]\ntarget = "load_tday"\ntest_from = 1976-01-01\n' > fraser.toml
+windows "$app/HydroFuzzy.exe" --self-test self-test &
+python3 "$root/installer/start.py" cli run fraser.toml --out linux > linux.txt
+windows "$app/hydrofuzzy-cli.exe" run fraser.toml --out windows | tr -d '\r' > windows.txt
+wait
+expect "self-test" grep -q "Self-test passed" self-test/self-test.txt
+scores() { grep -E '[0-9]\.[0-9]{3}' "$1"; }
+expect "scores were printed" scores windows.txt
+expect "scores equal Linux's" diff <(scores linux.txt) <(scores windows.txt)
+expect "nothing written in the program's folder" diff installed.txt <(find "$app" -type f | sort)
+
+cp self-test/sediment.hydrofuzzy "$app/mine.hydrofuzzy"
+windows "$setup" /S
+expect "upgrade in place" diff installed.txt <(find "$app" -type f ! -name mine.* | sort)
+expect "it runs after the upgrade" windows "$app/hydrofuzzy-cli.exe" --version
+windows "$app/uninstall-hydrofuzzy.exe" /S
+wineserver -w
+expect "only the user's project is left" test "$(ls -A "$app")" = mine.hydrofuzzy
+expect "no Start-menu entry is left" absent menu
+expect "no association is left" absent windows reg query 'HKCU\Software\Classes\.hydrofuzzy'
