@@ -93,15 +93,17 @@ class Manual(QDialog):
             image.setDevicePixelRatio(self.devicePixelRatioF())
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
         for block in self._blocks():
-            if (style := block.blockFormat()).headingLevel():
-                style.setTopMargin(16)
-                style.setBottomMargin(8)
+            style, is_code = block.blockFormat(), block.blockFormat().nonBreakableLines()
+            if not (is_code or block.textList() or QTextCursor(block).currentTable()):
+                style.setTopMargin(20 if style.headingLevel() else 10)
+                style.setBottomMargin(10)
                 QTextCursor(block).setBlockFormat(style)
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 grid = table.format()
                 grid.setBorderBrush(QColor("#d5dbe1"))
                 grid.setBorderCollapse(True)
+                grid.setCellSpacing(0)
                 grid.setCellPadding(5)
                 grid.setTopMargin(8)
                 grid.setBottomMargin(8)

@@ -19,11 +19,12 @@ found = Analysis(
     datas=collect_data_files("hydrofuzzy_resources") + collect_data_files("tzdata"),
     hiddenimports=["tzdata"],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
-    excludes=["tkinter", "setuptools", "pkg_resources", "PySide6.QtNetwork", "pyqtgraph.opengl"],
+    # readline is under the GPL.
+    excludes=["tkinter", "readline", "setuptools", "PySide6.QtNetwork", "pyqtgraph.opengl"],
     # python-docx finds its templates through folders that exist only beside its source.
     module_collection_mode={**kernels, "docx": "pyz+py"},
 )
-UNUSED = ("ucrtbase", "api-ms-win", "opengl32sw", "pyside6/translations", "qt/translations")
+UNUSED = ("ucrtbase", "api-ms-win", "opengl32sw", "/translations/", "libqgtk3")
 for files in (found.binaries, found.datas):
     files[:] = [f for f in files if not any(s in Path(f[0]).as_posix().lower() for s in UNUSED)]
 

@@ -11,7 +11,8 @@ _PREFACE = """HydroFuzzy contains the work of others, under the licences below.
 
 Qt and PySide6 are used unchanged under the LGPL, version 3. They are separate libraries in the
 _internal folder, which you may replace, and their source is at download.qt.io. The icons are
-Material Design Icons, under the Apache licence."""
+Material Design Icons, under the Apache licence. The other libraries in that folder are unchanged
+copies of those that Python and Qt load from the system that built the program."""
 _LICENCE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 
 
