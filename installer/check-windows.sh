@@ -17,6 +17,10 @@ rm -rf "$work"
 mkdir -p "$work"
 cd "$work"
 windows --new "$root/build/windows/python/ucrtbase.dll"
+# Wine 8 lacks this part of Windows 10, from which the workbook reader takes random numbers.
+printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' > random.def
+x86_64-w64-mingw32-ld --shared --entry 0 random.def \
+    -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
 place='C:\Hydro Fuzzy é' app="$WINEPREFIX/drive_c/Hydro Fuzzy é"
 # /D= must be last and unquoted, so its words are separate arguments.
 windows "$setup" /S /D=$place
