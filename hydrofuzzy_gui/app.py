@@ -66,6 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     Worker(window).start(warm_up, lambda _: None)
     if options.file:
         window.open_file(options.file)
+    QTimer.singleShot(0, window.offer_recovery)
     return app.exec()
 
 

@@ -1,5 +1,6 @@
 """The open project, where it is saved, and its history."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -19,6 +20,7 @@ class Document(QObject):
         super().__init__(parent)
         self.project = self._saved = Project()
         self.path: Path | None = None
+        self._stamp: tuple[int, int] | None = None
         self.past: list[Project] = []
         self.future: list[Project] = []
 
@@ -27,9 +29,22 @@ class Document(QObject):
         now, saved = self.project, self._saved
         return (now.series, now.studies) != (saved.series, saved.studies)
 
-    def open(self, project: Project, path: Path | None = None) -> None:
-        self.project = self._saved = project
+    @property
+    def is_changed_elsewhere(self) -> bool:
+        """Whether another window or program wrote the file since this one read or wrote it."""
+        return self._file_stamp() not in (None, self._stamp)
+
+    def _file_stamp(self) -> tuple[int, int] | None:
+        with suppress(OSError):
+            if self.path:
+                found = self.path.stat()
+                return found.st_mtime_ns, found.st_size
+        return None
+
+    def open(self, project: Project, path: Path | None = None, is_saved: bool = True) -> None:
+        self.project, self._saved = project, project if is_saved else Project()
         self.path, self.past, self.future = path, [], []
+        self._stamp = self._file_stamp()
         self.replaced.emit()
         self.changed.emit()
 
@@ -54,4 +69,5 @@ class Document(QObject):
     def save(self, path: Path) -> None:
         save_project(self.project, path)
         self.path, self._saved = path, self.project
+        self._stamp = self._file_stamp()
         self.changed.emit()

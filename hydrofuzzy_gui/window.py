@@ -1,6 +1,7 @@
 """The main window: the rail of steps, the pages, and opening and saving."""
 
 import re
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from hydrofuzzy.project.study_file import data_path, write_study_file
 from hydrofuzzy.reports.export import file_stem
 from hydrofuzzy.studies.study import Kind
 from hydrofuzzy_gui import dialogs, theme
+from hydrofuzzy_gui.autosave import Autosave
 from hydrofuzzy_gui.dialogs import Button
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.manual import Manual, topic
@@ -45,6 +47,7 @@ class Window(QMainWindow):
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
         self._settings, self.document = settings, Document(self)
+        self.autosave = Autosave(self.document, Path(settings.fileName()).with_name("autosave"))
         self.start, self.manual = StartPage(), Manual(self)
         self.data, self.scenarios = DataPage(self.document, settings), ScenariosPage(self.document)
         self.train, self.results = TrainPage(self.document), ResultsPage(self.document)
@@ -145,6 +148,22 @@ class Window(QMainWindow):
         self._remember(path)
         self.go_to(Step.RESULTS if project.current.run else Step.DATA)
 
+    def offer_recovery(self) -> None:
+        for copy in self.autosave.abandoned():
+            when = datetime.fromtimestamp(copy.stat().st_mtime)
+            question = f"HydroFuzzy ended with unsaved work from {when:%Y-%m-%d %H:%M}. Open it?"
+            answer = dialogs.message(self, question, Button.Open | Button.Discard | Button.Cancel)
+            if answer == Button.Discard:
+                copy.unlink(missing_ok=True)
+            elif answer == Button.Open and self._may_discard():
+                try:
+                    self.autosave.recover(copy)
+                except Refusal as refusal:
+                    dialogs.message(self, str(refusal))
+                else:
+                    self.go_to(Step.RESULTS if self.document.project.current.run else Step.DATA)
+                    return
+
     def close_project(self) -> None:
         if self._may_discard():
             self._rail.hide()
@@ -155,6 +174,14 @@ class Window(QMainWindow):
 
     def save(self, ask: bool = False) -> bool:
         path = None if ask else self.document.path
+        if path and self.document.is_changed_elsewhere:
+            question = (
+                f"Another window or program has changed {path.name}. Saving over it would lose "
+                "those changes. Save yours under another name?"
+            )
+            if dialogs.message(self, question, Button.Save | Button.Cancel) != Button.Save:
+                return False
+            path = None
         stem, kinds = file_stem(self.document.project.name), {SUFFIX: "HydroFuzzy project"}
         path = path or dialogs.file_to_save(self, "Save the project", stem, kinds)
         if path is None:
@@ -215,3 +242,4 @@ class Window(QMainWindow):
         self.hide()
         for worker in self.findChildren(Worker):
             worker.shut_down()
+        self.autosave.close()

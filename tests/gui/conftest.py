@@ -30,7 +30,7 @@ class User:
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(self.path))
         monkeypatch.setattr(dialogs, "message", self._reply)
 
-    def _reply(self, parent, text, *_):
+    def _reply(self, parent, text, *_, details=""):
         self.questions.append(text)
         return self.answer
 

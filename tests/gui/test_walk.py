@@ -1,0 +1,81 @@
+"""A seeded random walk through the window, which may not crash, hang or show a stale result."""
+
+import random
+from dataclasses import replace
+
+from helpers import FEW_SETTINGS, river, scenario, scores_csv, write_csv
+from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.studies.run import run_study
+from hydrofuzzy.studies.study import Kind
+from hydrofuzzy_gui.dialogs import Button
+from hydrofuzzy_gui.panels.page import Step
+from hydrofuzzy_gui.panels.results import OUT_OF_DATE
+
+
+def test_a_thousand_actions(window, user, qtbot, tmp_path, monkeypatch):
+    rng, document, train = random.Random(1), window.document, window.train
+    data, saved = write_csv(tmp_path / "river.csv", river(1)), tmp_path / "walk.hydrofuzzy"
+    monkeypatch.setattr(
+        "hydrofuzzy_gui.dialogs.message",
+        lambda parent, text, *_: Button.Yes if "Stop it" in text else Button.Discard,
+    )
+
+    def edit_study():
+        lags = scenario("S", flow_m3s=range(rng.randint(1, 2)))
+        models = (rng.choice(["mars", "denfis"]),)
+        study = document.project.current.study
+        study = replace(study, models=models, scenarios=(lags,), settings=FEW_SETTINGS)
+        document.edit(document.project.with_study(study))
+
+    def edit_unit():
+        unit = rng.choice(["cfs", "m³/s"])
+        document.edit(document.project.with_description("flow_m3s", Quantity.DISCHARGE, unit))
+
+    def start_training():
+        edit_study()
+        window.go_to(Step.TRAIN)
+        (train.again_button if train.again_button.isVisible() else train.main_button).click()
+
+    def switch_study():
+        project = document.project
+        if len(project.studies) < 3:
+            document.edit(project.with_new_study(Kind.SEDIMENT))
+        else:
+            document.edit(replace(project, selected=rng.randrange(3)))
+
+    def finish_training():
+        qtbot.waitUntil(lambda: not train.worker.busy, timeout=120_000)
+
+    weights = {
+        edit_study: 2,
+        edit_unit: 2,
+        start_training: 4,
+        finish_training: 3,
+        train.worker.cancel: 1,
+        switch_study: 2,
+        document.undo: 3,
+        document.redo: 2,
+        lambda: window.go_to(rng.choice(list(Step))): 2,
+        lambda: window.go_to(Step.RESULTS): 1,
+        lambda: window.open_file(data): 0.5,
+        lambda: document.save(saved): 0.5,
+        lambda: window.open_project(saved if saved.exists() else data): 0.4,
+        window.close_project: 0.4,
+    }
+    checked, stale = [], 0
+    for _ in range(1000):
+        if not document.project.studies:
+            window.open_file(data)
+            user.wait()
+        rng.choices(list(weights), list(weights.values()))[0]()
+        qtbot.wait(1)
+        project = document.project
+        if window.page is window.results and (run := project.current.run):
+            if OUT_OF_DATE in window.results.banner.text:
+                stale += 1
+            elif not any(run is known for known in checked):
+                checked.append(run)
+                fresh = run_study(project.series, project.current.study)
+                assert scores_csv(run) == scores_csv(fresh)
+    assert checked
+    assert stale
