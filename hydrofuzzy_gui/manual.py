@@ -2,9 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+)
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from hydrofuzzy.studies.study import Kind
@@ -100,12 +109,21 @@ class Manual(QDialog):
                 QTextCursor(block).setBlockFormat(style)
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):
-                grid = table.format()
-                grid.setBorderBrush(QColor("#d5dbe1"))
-                grid.setBorderCollapse(True)
-                grid.setCellSpacing(0)
-                grid.setCellPadding(5)
-                grid.setTopMargin(8)
-                grid.setBottomMargin(8)
-                table.setFormat(grid)
+                _rule(table)
         document.setDocumentMargin(16)
+
+
+def _rule(table: QTextTable) -> None:
+    """A line under each row, as in the reports."""
+    grid = table.format()
+    grid.setBorder(0)
+    grid.setBorderCollapse(True)
+    grid.setCellSpacing(0)
+    grid.setCellPadding(5)
+    table.setFormat(grid)
+    for place in product(range(table.rows()), range(table.columns())):
+        style = (cell := table.cellAt(*place)).format().toTableCellFormat()
+        style.setBottomBorder(1)
+        style.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        style.setBottomBorderBrush(QColor("#d5dbe1"))
+        cell.setFormat(style)
