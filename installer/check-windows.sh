@@ -36,9 +36,11 @@ python3 "$root/installer/start.py" cli run fraser.toml --out linux > linux.txt
 windows "$app/hydrofuzzy-cli.exe" run fraser.toml --out windows | tr -d '\r' > windows.txt
 wait
 expect "self-test" grep -q "Self-test passed" self-test/self-test.txt
-scores() { grep -E '[0-9]\.[0-9]{3}' "$1"; }
-expect "scores were printed" scores windows.txt
-expect "scores equal Linux's" diff <(scores linux.txt) <(scores windows.txt)
+expect "the printed summary equals Linux's" diff linux.txt windows.txt
+expect "every score equals Linux's" "$root/.venv/bin/python" -c '
+import pandas as pd
+tables = (pd.read_csv(f"{name}/scores.csv") for name in ("linux", "windows"))
+pd.testing.assert_frame_equal(*tables, rtol=1e-7, atol=1e-9)'
 expect "nothing written in the program's folder" diff installed.txt <(find "$app" -type f | sort)
 
 cp self-test/sediment.hydrofuzzy "$app/mine.hydrofuzzy"

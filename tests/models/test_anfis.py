@@ -9,6 +9,7 @@ from helpers import mackey_glass, mackey_glass_samples, ndei, reference
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models import anfis
 from hydrofuzzy.models.clustering import fuzzy_c_means, subtractive_centres
+from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.progress import Progress
 
 X = np.random.default_rng(5).random((200, 2))
@@ -96,3 +97,18 @@ def test_three_blobs_give_three_subtractive_centres(size):
     blobs = np.array([[0.1, 0.1], [0.5, 0.9], [0.9, 0.2]])
     points = blobs.repeat(size, axis=0) + np.random.default_rng(0).normal(0, 0.01, (3 * size, 2))
     np.testing.assert_allclose(sorted(subtractive_centres(points, 0.5).tolist()), blobs, atol=0.02)
+
+
+def test_rounding_errors_of_another_computer_do_not_change_the_model(monkeypatch):
+    rng = np.random.default_rng(3)
+    x = rng.random((400, 3))
+    y = np.sin(7 * x[:, 0]) * x[:, 1] + rng.normal(0, 0.2, 400)
+    method = METHODS["anfis-fcm"]
+    settings = method.settings(clusters=6, epochs=100)
+    here = method.fit(x, y, settings, Progress())
+    solve = np.linalg.solve
+    monkeypatch.setattr(
+        np.linalg, "solve", lambda a, b: solve(a, b) * rng.normal(1, 1e-14, b.shape)
+    )
+    there = method.fit(x, y, settings, Progress())
+    np.testing.assert_array_equal(here.premises.sets, there.premises.sets)

@@ -198,6 +198,9 @@ def _learn(
     residual = y - phi @ line
     step, errors = settings.step, []
     while True:
+        # The descent amplifies rounding errors, which differ between computers, so each epoch
+        # starts from round values.
+        premises = replace(premises, sets=on_grid(premises.sets, bits=16))
         weights = premises.weights(u)
         coefficients = line + _departures(weights, phi, residual, settings.ridge, progress)
         error, gradient = premises.gradient(u, weights, phi @ coefficients.T, y)

@@ -164,12 +164,12 @@ class UnitBox:
         return np.column_stack([coefficients[:, 0] - slopes @ self.low, slopes])
 
 
-def on_grid(values: Floats) -> Floats:
-    """Scaled values without their last digits, which depend on the user's unit.
+def on_grid(values: Floats, bits: int = 26) -> Floats:
+    """Scaled values without their last digits, which depend on the user's unit and computer.
 
     Many steps of learning can magnify even that rounding error into a visibly different model.
     """
-    return np.asarray(np.round(values * 2**26) / 2**26)
+    return np.asarray(np.round(values * 2**bits) / 2**bits)
 
 
 def with_constant(x: Floats) -> Floats:
