@@ -79,6 +79,7 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     press(window.train, window.results)
     for title in reversed(window.results.titles):
         window.results.show_section(title)
+        _wait(lambda: not window.results.worker.busy)
         snap(f"4-results-{file_stem(title)}")
     window.steps[Step.APPLY].click()
     _wait(lambda: not window.apply.worker.busy)

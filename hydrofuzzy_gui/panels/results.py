@@ -7,8 +7,9 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.reports.outline import Outline, Section, View
+from hydrofuzzy.reports.outline import Outline, Rows, Section, View
 from hydrofuzzy.reports.present import outline
+from hydrofuzzy.reports.sections import MODEL
 from hydrofuzzy.studies.periods import as_datetime, as_time
 from hydrofuzzy.wording import counted
 from hydrofuzzy_gui.document import Document
@@ -68,6 +69,10 @@ class ResultsPage(Page):
                 spacing=6,
             )
         )
+
+    def reset(self) -> None:
+        super().reset()
+        self._outline = None
 
     def refresh(self) -> None:
         current = self.project.current
@@ -158,18 +163,29 @@ class ResultsPage(Page):
         self.day.setVisible(section.time is not None)
         if section.time is not None:
             self.day.show_date(as_datetime(section.time))
-        if section.title not in self._drawn:
-            self._drawn.add(section.title)
-            view.step_seconds = shown.run.periods.step.seconds
-            self._warn_if_stale()
-            try:
-                rows = shown.rows(section)
-            except Refusal as refusal:
-                self.show_refusal(refusal)
-                rows = [[]]
-            view.show_rows(rows, section.linked, keep_zoom)
-            if self._lists_models():
-                view.tables[0, 0].view.select(self._view.model)
+        self.worker.cancel()
+        if section.title in self._drawn:
+            return
+        view.step_seconds = shown.run.periods.step.seconds
+        self._warn_if_stale()
+        draw = partial(self._draw, section, keep_zoom)
+        if section.chapter == MODEL:
+            # These run the model, which may take seconds or wait for the compiler.
+            view.show_rows([[]])
+            self.worker.start(lambda _: shown.rows(section), draw)
+            return
+        try:
+            draw(shown.rows(section))
+        except Refusal as refusal:
+            self.show_refusal(refusal)
+            view.show_rows([[]])
+
+    def _draw(self, section: Section, keep_zoom: bool, rows: Rows) -> None:
+        self._drawn.add(section.title)
+        view = self.views[section.title]
+        view.show_rows(rows, section.linked, keep_zoom)
+        if self._lists_models():
+            view.tables[0, 0].view.select(self._view.model)
 
     def _lists_models(self) -> bool:
         section = self._section

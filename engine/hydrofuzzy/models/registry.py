@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hydrofuzzy.fuzzy import regression
+from hydrofuzzy.fuzzy import numbers, regression
 from hydrofuzzy.models import (
     anfis,
     auto,
@@ -18,6 +18,9 @@ from hydrofuzzy.models import (
 )
 from hydrofuzzy.models.contract import Method, OnlineMethod, Regression
 from hydrofuzzy.progress import Progress
+from hydrofuzzy.series.derived import Derived, derive
+from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.step import Step
 
 METHODS: dict[str, Method] = {
     method.name: method
@@ -50,6 +53,10 @@ ON_ROWS = [method for method in CHOOSABLE if isinstance(method, Regression | Onl
 def warm_up(progress: Progress) -> None:
     """Compile or load the kernels, so that the first training need not wait for it."""
     x = np.random.default_rng(0).random((80, 2))
+    # The Scenarios page calls these itself, so they come first.
+    derive(Series("", np.arange(80).astype("datetime64[s]"), x[:, 0]), Derived.MEAN_5, Step("s"))
+    numbers.from_readings(x[:, 0], x[:, 1], np.array([0, 80]))
+    numbers.histogram(x[:, 0], x[:, 1])
     for method in reversed(ON_ROWS):
         progress.check()
         method.fit(x, x[:, 0] * x[:, 1], method.settings(), progress).predict(x)
