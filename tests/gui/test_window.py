@@ -249,6 +249,7 @@ def test_calculator(window):
 
 def test_self_test(tmp_path):
     command = [sys.executable, "-m", "hydrofuzzy_gui", "--self-test", str(tmp_path)]
+    command += ["--example", "juniata"]
     finished = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (finished.returncode, finished.stdout.strip()) == (0, "Self-test passed."), (
         finished.stderr

@@ -86,7 +86,9 @@ def coverage(result: Result, times: Times) -> Coverage:
     if not len(rows) or result.uncertainty is None:
         return Coverage(*[Undefined("there are no observations")] * 3)
     lower, upper = (bound[rows] for bound in result.bounds)
-    inside = (lower <= result.observed[rows]) & (result.observed[rows] <= upper)
+    # The validation day that set a bound lies on it, give or take a rounding error.
+    observed, slack = result.observed[rows], 1e-9 * (upper - lower)
+    inside = (lower - slack <= observed) & (observed <= upper + slack)
     high = result.predicted[rows] >= np.percentile(result.predicted[rows], 90)
     return Coverage(
         100 * float(inside.mean()), 100 * float(inside[high].mean()), float((upper - lower).mean())
