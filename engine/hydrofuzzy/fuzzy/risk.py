@@ -74,3 +74,7 @@ def _line(numbers: Floats, lowest: Floats) -> Breach:
     left = numbers[:, : KERNEL + 1]
     weights = nnls(left - left.mean(axis=0), lowest - lowest.mean())[0]
     return Breach(float(lowest.mean() - left.mean(axis=0) @ weights), weights, np.empty(0))
+
+
+def oxygen_limit(threshold: float | None) -> float:
+    return DEFAULT_LIMIT if threshold is None else threshold

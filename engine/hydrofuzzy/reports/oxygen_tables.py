@@ -43,7 +43,7 @@ class Lead:
 
     @property
     def limit(self) -> float:
-        return risk.DEFAULT_LIMIT if self.run.study.threshold is None else self.run.study.threshold
+        return risk.oxygen_limit(self.run.study.threshold)
 
     @property
     def unit(self) -> str:

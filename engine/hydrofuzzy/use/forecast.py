@@ -9,7 +9,7 @@ from hydrofuzzy.arrays import Floats, Mask, Times
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.fuzzy.numbers import KERNEL, LEFT, RIGHT
 from hydrofuzzy.fuzzy.regression import CRISP
-from hydrofuzzy.fuzzy.risk import DEFAULT_LIMIT
+from hydrofuzzy.fuzzy.risk import oxygen_limit
 from hydrofuzzy.models.baselines import LINEAR
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.project import Project
@@ -92,9 +92,7 @@ def _level(fitted: Run) -> float | None:
     study = fitted.study
     if study.kind is Kind.FORECAST:
         return flood_threshold(fitted)
-    return (
-        DEFAULT_LIMIT if study.kind is Kind.OXYGEN and study.threshold is None else study.threshold
-    )
+    return oxygen_limit(study.threshold) if study.kind is Kind.OXYGEN else study.threshold
 
 
 def _for(labels: Sequence[str]) -> str:
@@ -141,7 +139,7 @@ def _issue_time(run: Run, extension: Extension) -> np.datetime64:
 def _ordinary(
     fitted: Run, run: Run, first: np.datetime64, issued: np.datetime64, progress: Progress
 ) -> tuple[Run, list[Outlook], dict[str, list[str]]]:
-    results, outlooks, step = [], [], run.periods.step
+    results, outlooks, step, level = [], [], run.periods.step, _level(fitted)
     reasons: dict[str, list[str]] = {}
     progress.start(len(fitted.results))
     for old in fitted.results:
@@ -153,7 +151,7 @@ def _ordinary(
         if new.lead == 0:
             rows = (new.times >= first) & (new.times <= issued)
         if rows.any():
-            values = new.observed, new.predicted, *new.bounds, new.exceedance(_level(fitted))
+            values = new.observed, new.predicted, *new.bounds, new.exceedance(level)
             observed, predicted, lower, upper, chance = (each[rows] for each in values)
             outlooks.append(
                 Outlook(
@@ -176,7 +174,7 @@ def _oxygen(
     run: Run, first: np.datetime64, issued: np.datetime64
 ) -> tuple[list[Outlook], dict[str, list[str]]]:
     study, outlooks = replace(run.study, season=None), []
-    limit = DEFAULT_LIMIT if study.threshold is None else study.threshold
+    limit = oxygen_limit(study.threshold)
     fuzzy = {series.name: fuzzy_days(study, series) for series in run.data}
     reasons: dict[str, list[str]] = {}
     for result in (result for result in run.fuzzy if not result.purpose):
