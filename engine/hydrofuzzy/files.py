@@ -1,11 +1,22 @@
 """Reading and writing whole files, with failures put in the user's terms."""
 
 import contextlib
+import errno
 import os
 import uuid
+import zlib
 from pathlib import Path
 
 from hydrofuzzy.errors import Refusal
+
+_FULL = " Free some space, or save it somewhere else."
+_REMEDIES = {
+    errno.EACCES: " If it is open in another program, close it there and try again.",
+    errno.ENOENT: " If its folder was moved or its drive disconnected, save it somewhere else.",
+    errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
+    errno.EFBIG: _FULL,
+}
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -19,22 +30,29 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def write_bytes(path: Path, content: bytes) -> None:
     """Write beside `path` and then replace it, so that a failure leaves the earlier file whole."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    # The name itself might be too long to add to.
+    prefix = f".{zlib.crc32(os.fsencode(path.name)):08x}-"
+    draft = path.with_name(f"{prefix}{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        # Those of writes that were killed. They go first, since they may be what fills the disk.
+        for abandoned in path.parent.glob(f"{prefix}*.tmp"):
+            _remove(abandoned)
         with draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-        remedy = " If it is open in another program, close it there and try again."
-        raise Refusal(
-            f"Cannot write {path}: {error.strerror}."
-            + (remedy if isinstance(error, PermissionError) else "")
-        ) from error
+        remedy = _REMEDIES.get(error.errno or 0, "")
+        raise Refusal(f"Cannot write {path}: {error.strerror}.{remedy}") from error
+    finally:
+        _remove(draft)
+
+
+def _remove(draft: Path) -> None:
+    with contextlib.suppress(OSError):
+        draft.unlink()
 
 
 def check_folder(path: Path) -> None:

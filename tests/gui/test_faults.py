@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 import subprocess
 import sys
@@ -8,8 +10,9 @@ from PySide6.QtCore import QSettings
 from helpers import river, write_csv
 from hydrofuzzy.project.file import open_project
 from hydrofuzzy.project.project import Project
-from hydrofuzzy_gui import app
+from hydrofuzzy_gui import app, dialogs
 from hydrofuzzy_gui.dialogs import Button
+from hydrofuzzy_gui.panels.page import Step
 from hydrofuzzy_gui.window import Window
 
 CRASH = """
@@ -91,11 +94,72 @@ def test_two_windows_do_not_overwrite_each_other(window, other, user, data, tmp_
     assert [open_project(p).current.study.threshold for p in (path, user.path)] == [1.0, 22.25]
 
 
-def test_an_unexpected_error_is_shown_and_logged(window, user, data, caplog):
+@pytest.fixture
+def edited(window, user, data, tmp_path):
+    """The file of the open project, which has a threshold that is not saved yet."""
     window.open_file(data)
     user.wait()
-    error = ZeroDivisionError("by nothing")
-    app._report(type(error), error, None)
-    assert "Your project is still open" in user.questions[0]
-    assert "ZeroDivisionError: by nothing" in caplog.text
-    assert len(window.document.project.series) == 3
+    window.document.save(path := tmp_path / "work" / "river.hydrofuzzy")
+    window.document.edit(window.document.project.with_threshold(22.25))
+    return path
+
+
+def test_a_full_disk_keeps_the_work_open_to_be_saved_elsewhere(
+    window, user, edited, tmp_path, monkeypatch
+):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    earlier = edited.read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full_disk)
+        user.answer = Button.Save
+        assert not window.close()
+    assert user.questions[-1] == (
+        f"Cannot write {edited}: No space left on device. "
+        "Free some space, or save it somewhere else."
+    )
+    assert window.isVisible()
+    assert window.document.unsaved
+    assert [file.read_bytes() for file in edited.parent.iterdir()] == [earlier]
+    user.path = tmp_path / "elsewhere.hydrofuzzy"
+    assert window.save(ask=True)
+    assert not window.document.unsaved
+    assert open_project(user.path).current.study.threshold == 22.25
+
+
+def test_work_is_saved_although_its_folder_has_gone(window, edited, tmp_path):
+    earlier, moved = edited.read_bytes(), edited.parent.rename(tmp_path / "moved")
+    assert window.save()
+    assert open_project(window.document.path).current.study.threshold == 22.25
+    assert (moved / edited.name).read_bytes() == earlier
+
+
+def test_an_unexpected_error_is_shown_and_logged_and_loses_nothing(
+    window, user, edited, caplog, monkeypatch
+):
+    shown = []
+    monkeypatch.setattr(dialogs, "message", lambda _, text, details: shown.append((text, details)))
+    monkeypatch.setattr(sys, "excepthook", app._report)
+    window.train.worker.start(lambda _: 1 / 0, print)
+    user.wait()
+    ((text, details),) = shown
+    assert "Your project is still open" in text
+    for record in (details, caplog.text):
+        assert "test_faults.py" in record
+        assert "ZeroDivisionError: division by zero" in record
+    assert window.save()
+    assert open_project(edited).current.study.threshold == 22.25
+
+
+def test_closing_the_window_while_training_asks_and_then_stops_it(window, user, edited):
+    window.document.save(edited)
+    window.go_to(Step.TRAIN)
+    user.click(window.train.main_button, wait=False)
+    user.answer = Button.No
+    assert not window.close()
+    assert window.train.worker.busy
+    user.answer = Button.Yes
+    assert window.close()
+    assert not window.train.worker.busy
+    assert window.document.project.current.run is None

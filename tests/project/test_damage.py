@@ -7,7 +7,6 @@ import pytest
 
 from helpers import ROOT, river, scores_csv, write_csv
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.files import write_bytes
 from hydrofuzzy.project.file import open_project
 from hydrofuzzy.project.study_file import read_study_file
 from hydrofuzzy.readers.table import read_table
@@ -73,14 +72,3 @@ def test_a_damaged_project_is_refused_or_reads_the_same(tmp_path):
     expected = scores_csv(open_project(good).current.run)
     for project in outcomes(tmp_path / good.name, good.read_bytes(), 60, open_project):
         assert scores_csv(project.current.run) == expected
-
-
-def test_a_save_that_is_killed_leaves_the_earlier_file(tmp_path, monkeypatch):
-    def killed(_):
-        raise SystemExit
-
-    write_bytes(path := tmp_path / "file", b"earlier")
-    monkeypatch.setattr("os.fsync", killed)
-    with pytest.raises(SystemExit):
-        write_bytes(path, b"later")
-    assert path.read_bytes() == b"earlier"

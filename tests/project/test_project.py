@@ -1,3 +1,4 @@
+import hashlib
 import io
 import json
 import zipfile
@@ -101,14 +102,43 @@ def test_damaged_newer_and_oversized_projects_are_refused(saved, monkeypatch):
         open_project(saved)
 
 
+def members_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def pack(path, members):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def test_a_value_altered_in_a_sound_zip_is_refused(saved):
+    members = members_of(saved)
+    pack(saved, members)
+    assert open_project(saved).name == "River"
+    flow, other = DATA[0].values[:3].tobytes(), (DATA[0].values[:3] + 1).tobytes()
+    pack(saved, {name: content.replace(flow, other) for name, content in members.items()})
+    with pytest.raises(Refusal, match="damaged"):
+        open_project(saved)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, 99])
+def test_damage_that_names_another_compression_is_refused(tmp_path, method):
+    pack(path := tmp_path / "p.hydrofuzzy", {"project.json": b"\0\0\5\0" + b"\xff" * 50})
+    content = bytearray(path.read_bytes())
+    content[content.index(b"PK\1\2") + 10] = method
+    path.write_bytes(content)
+    with pytest.raises(Refusal, match="damaged"):
+        open_project(path)
+
+
 def test_a_pickled_array_is_never_loaded(saved):
-    with zipfile.ZipFile(saved) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    with zipfile.ZipFile(saved, "w") as archive:
-        archive.writestr("project.json", members.pop("project.json"))
-        for name in members:
-            with archive.open(name, "w") as member:
-                np.save(member, np.array([{}]), allow_pickle=True)
+    members = members_of(saved)
+    np.save(pickled := io.BytesIO(), np.array([{}]), allow_pickle=True)
+    name = f"arrays/{hashlib.sha256(pickled.getvalue()).hexdigest()[:24]}.npy"
+    document = members["project.json"].replace(list(members)[1].encode(), name.encode())
+    pack(saved, members | {"project.json": document, name: pickled.getvalue()})
     with pytest.raises(Refusal, match="damaged"):
         open_project(saved)
 

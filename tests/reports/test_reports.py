@@ -8,8 +8,6 @@ import pandas as pd
 import pytest
 
 from helpers import changed, predictions_csv, quick_study, river, scenario, scores_csv, series
-from hydrofuzzy.errors import Refusal
-from hydrofuzzy.files import write_bytes
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.reports import tables
 from hydrofuzzy.reports.data_views import series_figure
@@ -201,15 +199,3 @@ def test_every_item_exports_and_synthetic_data_says_so(tmp_path, format, magic):
     assert len(list(tmp_path.glob("*-synthetic.csv"))) == len(items) - len(figures)
     assert all(sheet["A1"].value.endswith("(synthetic data)") for sheet in book(items))
     assert scores_csv(run).splitlines()[1].endswith(b",synthetic")
-
-
-def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
-    def full_disk(_):
-        raise OSError(28, "No space left on device")
-
-    path = tmp_path / "report.xlsx"
-    write_bytes(path, b"old")
-    monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(Refusal, match="No space left"):
-        write_bytes(path, b"new")
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]

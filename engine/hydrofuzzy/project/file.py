@@ -7,12 +7,13 @@ format: give a new field a default, or raise FORMAT and migrate the JSON in `ope
 import hashlib
 import io
 import json
+import lzma
 import typing
 import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -52,13 +53,25 @@ def _beside(source: Path, project: Path) -> str:
     return source.relative_to(folder).as_posix() if source.is_relative_to(folder) else ""
 
 
+def _array_name(content: bytes) -> str:
+    return f"arrays/{hashlib.sha256(content).hexdigest()[:24]}.npy"
+
+
+def _load_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    """The zip's own checksums are renewed by any program that alters it. The name is not."""
+    content = archive.read(name)
+    if _array_name(content) != name:
+        raise ValueError(f"{name} was altered")
+    return np.asarray(np.load(io.BytesIO(content), allow_pickle=False))
+
+
 def save_project(project: Project, path: Path) -> None:
     arrays: dict[str, bytes] = {}
 
     def store(array: np.ndarray) -> str:
         content = io.BytesIO()
         np.save(content, array, allow_pickle=False)
-        name = f"arrays/{hashlib.sha256(content.getbuffer()).hexdigest()[:24]}.npy"
+        name = _array_name(content.getvalue())
         arrays[name] = content.getvalue()
         return name
 
@@ -92,17 +105,18 @@ def open_project(path: Path) -> Project:
                     f"{path.name} was saved by HydroFuzzy {document['version']}, which is newer "
                     f"than this one ({__version__}). Update HydroFuzzy to open it."
                 )
-            load = cache(lambda name: np.load(io.BytesIO(archive.read(name)), allow_pickle=False))
-            project = _structure(document["project"], load)
+            project = _structure(document["project"], cache(partial(_load_array, archive)))
             if not 0 <= project.selected < len(project.studies):
                 raise ValueError("no study")
             return _with_paths(project, lambda source: str(path.absolute().parent / source))
     except (
         zipfile.BadZipFile,
         zlib.error,
+        lzma.LZMAError,
         cattrs.BaseValidationError,
         EOFError,
         KeyError,
+        OSError,
         RuntimeError,
         TypeError,
         ValueError,

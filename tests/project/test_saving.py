@@ -1,0 +1,93 @@
+"""A save that cannot finish leaves the earlier file whole, and the next one works."""
+
+import os
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from helpers import river
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.files import write_bytes
+from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.studies.study import Kind
+
+# It is held with half of its bytes on the disk, until it is killed.
+SAVE_HALF = """
+import resource, signal, sys
+from pathlib import Path
+from hydrofuzzy.project.file import open_project, save_project
+path = Path(sys.argv[1])
+project = open_project(path).with_threshold(7)
+signal.signal(signal.SIGXFSZ, lambda *_: (print("held", flush=True), sys.stdin.read()))
+resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size // 2,) * 2)
+save_project(project, path)
+"""
+EARLIER = Project("Earlier", (), tuple(river(1))).with_new_study(Kind.SEDIMENT)
+LATER = replace(EARLIER, name="Later")
+
+
+@pytest.fixture
+def path(tmp_path):
+    save_project(EARLIER, path := tmp_path / "work" / "river.hydrofuzzy")
+    return path
+
+
+def assert_the_next_save_works(path):
+    save_project(LATER, path)
+    assert open_project(path).name == "Later"
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_killed_half_way_through_a_save(path):
+    pytest.importorskip("resource")
+    earlier, command = path.read_bytes(), [sys.executable, "-c", SAVE_HALF, path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        said = child.stdout.readline()
+        child.kill()
+        child.wait()
+    assert (said, child.returncode) == (b"held\n", -signal.SIGKILL)
+    (draft,) = set(path.parent.iterdir()) - {path}
+    assert draft.stat().st_size == len(earlier) // 2
+    assert path.read_bytes() == earlier
+    assert_the_next_save_works(path)
+
+
+def test_a_disk_that_fills_half_way_through_a_save(path):
+    resource = pytest.importorskip("resource")
+    earlier, usual = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(earlier) // 2, usual[1]))
+    try:
+        with pytest.raises(Refusal, match=r"river\.hydrofuzzy: .* Free some space"):
+            save_project(LATER, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [earlier]
+    assert_the_next_save_works(path)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot move a folder that is in use")
+def test_a_folder_that_vanishes_during_a_save(path, tmp_path, monkeypatch):
+    earlier, moved = path.read_bytes(), tmp_path / "moved" / path.name
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: path.parent.rename(moved.parent))
+        with pytest.raises(Refusal, match="folder was moved or its drive disconnected"):
+            save_project(LATER, path)
+    assert moved.read_bytes() == earlier
+    assert_the_next_save_works(moved)
+    assert_the_next_save_works(path)
+
+
+def test_files_written_side_by_side_keep_their_drafts(tmp_path, monkeypatch):
+    def write_another(draft, target):
+        monkeypatch.undo()
+        write_bytes(tmp_path / "b", b"second")
+        draft.replace(target)
+
+    monkeypatch.setattr(Path, "replace", write_another)
+    write_bytes(tmp_path / ("a" * 100), b"first")
+    assert [file.read_bytes() for file in sorted(tmp_path.iterdir())] == [b"first", b"second"]
