@@ -51,6 +51,7 @@ class DataKeys:
     data: list[str]
     series: dict[str, _SeriesKeys] = field(default_factory=dict)
     files: dict[str, ReadOptions] = field(default_factory=dict)
+    match_samples: bool = True
 
 
 def read_data(keys: DataKeys, folder: Path) -> Project:
@@ -71,8 +72,9 @@ def read_data(keys: DataKeys, folder: Path) -> Project:
             project = project.with_recipe(
                 name, replace(project.record(name).recipe, matching=matching)
             )
-    names = [series.name for series in project.series]
-    project = project.with_records(with_samples_matched(project.records, project.series, names))
+    if keys.match_samples:
+        names = [series.name for series in project.series]
+        project = project.with_records(with_samples_matched(project.records, project.series, names))
     for name, own in keys.series.items():
         if name not in measured:
             project = _with_load(project, name, own)
@@ -97,7 +99,8 @@ def write_data(data: Sequence[Series], path: Path) -> dict[str, Any]:
         "not_missing": real,
         "columns": dict.fromkeys(described, "value"),
     }
-    return {"data": [path.name], "series": described, "files": {path.name: choices}}
+    files = {path.name: choices}
+    return {"data": [path.name], "match_samples": False, "series": described, "files": files}
 
 
 def _read(folder: Path, name: str, options: ReadOptions | None) -> Reading:

@@ -20,7 +20,7 @@ from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.scenario_keys import read_scenario, scenario_keys
 from hydrofuzzy.project.strict import structure
 from hydrofuzzy.series.samples import Input
-from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.studies.oxygen_days import oxygen_plan
 from hydrofuzzy.studies.plan import make_plan
@@ -49,7 +49,7 @@ class _Keys(DataKeys):
     errors: dict[str, InstrumentError] = field(default_factory=dict)
     find_inputs: bool = False
     interval: float = 90.0
-    scenarios: dict[str, dict[str, Any]] | None = None
+    scenarios: dict[str, Any] | None = None
     settings: dict[str, dict[str, Value]] = field(default_factory=dict)
 
 
@@ -118,8 +118,10 @@ def data_path(study_path: Path) -> Path:
 def write_study_file(project: Project, path: Path) -> None:
     """Write the current study, and beside it the data that it uses."""
     study = project.current.study
-    plan = (oxygen_plan if study.kind is Kind.OXYGEN else make_plan)(project.series, study)
-    data = [find(project.series, series.name) for series in plan.data]
+    data = _deciding_series(project.series, study)
+    names = {series.name for series in data}
+    ratings = {name: rating for name, rating in study.site.ratings.items() if name in names}
+    site = asdict(replace(study.site, ratings=ratings))
     document: dict[str, Any] = {
         "kind": study.kind.value,
         **write_data(data, data_path(path)),
@@ -135,12 +137,21 @@ def write_study_file(project: Project, path: Path) -> None:
         "kernel": "median" if study.median else None,
         "errors": {n: asdict(e) for n, e in study.errors.items() if n in study.series_names}
         or None,
-        "site": {key: v for key, v in asdict(study.site).items() if v not in (None, {})} or None,
-        "scenarios": {scenario.name: scenario_keys(scenario) for scenario in study.scenarios},
+        "site": {key: v for key, v in site.items() if v not in (None, {})} or None,
+        "scenarios": {s.name: scenario_keys(s, data, study) for s in study.scenarios},
         "settings": study.settings or None,
     }
     text = tomli_w.dumps({key: value for key, value in document.items() if value is not None})
     write_bytes(path, text.encode())
+
+
+def _deciding_series(data: Sequence[Series], study: Study) -> list[Series]:
+    """Those that the models see, and any flow whose reversals let a load be negative."""
+    plan = (oxygen_plan if study.kind is Kind.OXYGEN else make_plan)(data, study)
+    names = {series.name for series in plan.data}
+    if any((load.values < 0).any() for load in of_quantity(plan.data, Quantity.LOAD)):
+        names |= {s.name for s in of_quantity(data, Quantity.DISCHARGE) if (s.values < 0).any()}
+    return [series for series in data if series.name in names]
 
 
 def _short(moment: datetime | None) -> date | None:
