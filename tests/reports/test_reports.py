@@ -79,6 +79,9 @@ def test_peaks_are_the_eight_highest_with_their_errors(sediment_run):
     errors = [100 * (row[2] - row[1]) / row[1] for row in table.rows]
     assert [row[3] for row in table.rows] == pytest.approx(errors)
     assert table.total[3] == pytest.approx(np.abs(errors).sum())
+    assert table.columns[3].style.text(table.total[3]) == f"{np.abs(errors).sum():.1f}"
+    *_, peak, total = book([table]).active["D"]
+    assert (peak.number_format[0], total.number_format) == ("+", "#,##0.0")
     high = replace(sediment_run, study=replace(sediment_run.study, threshold=1e9))
     assert tables.peak_table(high, ranking).note == "No test day lies above the threshold."
 
@@ -199,3 +202,17 @@ def test_every_item_exports_and_synthetic_data_says_so(tmp_path, format, magic):
     assert len(list(tmp_path.glob("*-synthetic.csv"))) == len(items) - len(figures)
     assert all(sheet["A1"].value.endswith("(synthetic data)") for sheet in book(items))
     assert scores_csv(run).splitlines()[1].endswith(b",synthetic")
+
+
+def test_a_constant_target_has_no_winner():
+    data = changed(DATA, "load_tday", lambda values, _: np.full(len(values), 0.1))
+    run = run_study(data, quick_study(data, models=()))
+    for headline, detail in outline(run).summary(None):
+        assert headline.endswith("no model can be called best.")
+        assert "the observations do not vary" in detail
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_letters_that_a_figure_lacks_are_named(tmp_path):
+    figure = series_figure(series("北碚", [1, 2, 3]))
+    assert "(北 and 碚)" in export_items([figure], tmp_path, "svg", Progress())

@@ -37,6 +37,7 @@ from hydrofuzzy.series.zones import zone_in
 from hydrofuzzy.wording import counted, listed, quoted, time_text
 
 MAX_SERIES = 2000
+MARKER = "the missing-value marker "
 _MOST_REASONS = 20
 _KEYS: tuple[Role, ...] = ("station", "variable", "unit", "detail")
 _Mark = tuple[str, FlagKind, float | None]
@@ -219,7 +220,7 @@ class Table:
         stated = parse_number(self._layout.facts.get("marker", ""), "point")
         declared = [*self._format.markers, *self._options.missing, stated]
         for marker in markers(values, declared, self._options.not_missing):
-            marks[f"the missing-value marker {marker:.10g}", "missing", None] = values == marker
+            marks[f"{MARKER}{marker:.10g}", "missing", None] = values == marker
             values[values == marker] = np.nan
         units = set()
         for remark, rows in numbers.remarks.items():

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.readers.cells import Grid, Numbered, Row
 from hydrofuzzy.readers.column import TextColumn
-from hydrofuzzy.readers.dates import KIND, Fields, is_date, scan
+from hydrofuzzy.readers.dates import KIND, Fields, Kind, is_date, scan
 from hydrofuzzy.readers.layout import Layout, NoTable
 from hydrofuzzy.readers.numbers import is_number
 from hydrofuzzy.readers.stamps import cell
@@ -65,7 +65,7 @@ def read_body(
         table = list(zip(*cells, strict=True))
         texts = layout.stamps.combine(dict(enumerate(table)))
         fields = scan(texts, layout.stamps.numeric)
-        dated = fields[KIND] > 0
+        dated = fields[KIND] != Kind.NO_DATE
         for index in np.flatnonzero(~dated).tolist():
             number, row = chunk[index][0], [text.strip() for text in chunk[index][1]]
             if grid.format.in_blocks and cell(row, 0).startswith("#"):

@@ -71,7 +71,6 @@ class Numbers:
     values: Floats
     remarks: dict[Remark, Ints]
     """The rows with each remark."""
-    mark: DecimalMark
 
 
 def _bare(cell: str) -> str:
@@ -190,7 +189,7 @@ def parse_column(column: TextColumn, mark: DecimalMark, progress: Progress) -> N
         parts.append(values)
         start += len(cells)
     found = {remark: np.array(rows) for remark, rows in remarks.items()}
-    return Numbers(np.concatenate(parts), found, mark)
+    return Numbers(np.concatenate(parts), found)
 
 
 def _read_cell(cell: str, mark: DecimalMark) -> tuple[float, Remark | None]:

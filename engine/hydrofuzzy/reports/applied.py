@@ -65,11 +65,11 @@ def _bounds(run: Run) -> str:
     return "support" if run.study.kind is Kind.OXYGEN else f"{run.study.interval:g} % interval"
 
 
-def _limit(application: Application) -> tuple[str, float | None]:
-    """What the chance is a chance of, and the level."""
-    run, level = application.run, application.level
-    event = "a minimum below" if run.study.kind is Kind.OXYGEN else "more than"
-    return f"{event} {Style.READING.text(level)} {run.target.unit}".strip(), level
+def _event(application: Application) -> str:
+    """What the chance is a chance of."""
+    run = application.run
+    side = "a minimum below" if run.study.kind is Kind.OXYGEN else "more than"
+    return f"{side} {Style.READING.text(application.level)} {run.target.unit}".strip()
 
 
 def sentences(application: Application, outlooks: Sequence[Outlook]) -> list[tuple[str, str]]:
@@ -87,7 +87,7 @@ def sentences(application: Application, outlooks: Sequence[Outlook]) -> list[tup
                 if chance > 0.99
                 else f"{100 * chance:.0f}"
             )
-            detail += f" The chance of {_limit(application)[0]} is {share} %."
+            detail += f" The chance of {_event(application)} is {share} %."
         detail += " It is extrapolated, so treat it with care." * bool(each.extrapolated[-1])
         lines.append(
             (f"{time_text(each.times[-1])}: {value}.", detail + " Synthetic data." * run.synthetic)
@@ -101,7 +101,7 @@ def outlook_table(application: Application, outlooks: Sequence[Outlook]) -> Tabl
     columns = [Column("For", Style.TIME), Column("Model"), Column("Scenario")]
     columns += [Column(with_unit("Predicted", run.target.unit), Style.AMOUNT)]
     columns += [Column(end, Style.AMOUNT, _bounds(run).capitalize()) for end in ("from", "to")]
-    chance, level = _limit(application)
+    chance, level = _event(application), application.level
     columns += [*[Column("Chance (%)", Style.COUNT)] * (level is not None), Column("Extrapolated")]
     for each in [*best, *(outlook for outlook in outlooks if outlook not in best)]:
         values = [
@@ -156,7 +156,7 @@ def outlook_figure(application: Application, outlooks: Sequence[Outlook]) -> Fig
     figure = Figure(
         "Outlook", "The latest values and the best models", "", target.label, layers, x_is_time=True
     )
-    return replace(figure, level=_limit(application)[1], synthetic=run.synthetic)
+    return replace(figure, level=application.level, synthetic=run.synthetic)
 
 
 def forecast_csv(application: Application) -> bytes:

@@ -31,15 +31,6 @@ class Plate:
     close_up: tuple[str, tuple[float, float]] | None = None
     """The title and ends of a stretch of a lone figure's time axis, to show again beside it."""
 
-    @property
-    def lettering(self) -> str:
-        """The text that is drawn in it, which may be the user's."""
-        texts: list[str] = []
-        for figure in self.figures:
-            texts += [figure.title, figure.x_label, figure.y_label, *figure.categories]
-            texts += [text for layer in figure.layers for text in (layer.label, *layer.texts)]
-        return " ".join(texts)
-
 
 @dataclass(frozen=True, eq=False)
 class Excerpt:

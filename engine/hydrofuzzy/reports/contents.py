@@ -161,7 +161,9 @@ class ComparisonContents:
         headings = [column.heading for column in table.columns]
         main = [c for c in range(headings.index("Inputs")) if headings[c] != "Settings"]
         narrow = some_columns(table, main)
-        note = f"{narrow.note.partition(' A positive bias')[0]} Each is scored on its own rows."
+        note = (
+            f"{narrow.note.removesuffix(tables.BIAS_NOTE).strip()} Each is scored on its own rows."
+        )
         return [Excerpt(table, replace(narrow, note=note))]
 
     def _gains(self, ranking: Ranking) -> list[Block]:
@@ -295,8 +297,8 @@ class ComparisonContents:
                 beyond = int(result.extrapolated[result.rows(period)].sum())
                 held = coverage(result, ranking.test_times).overall
                 rows.append([*row, *([beyond, held] if period is Period.TEST else [None, None])])
-        note = "A positive bias means too high."
-        return Table("Diagnostics", "Diagnostics of the best models", columns, rows, note)
+        title = "Diagnostics of the best models"
+        return Table("Diagnostics", title, columns, rows, tables.BIAS_NOTE)
 
     def periods(self) -> list[list[Cell]]:
         run = self.run

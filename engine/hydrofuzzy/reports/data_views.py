@@ -12,6 +12,7 @@ from hydrofuzzy.series.hints import Hint
 from hydrofuzzy.series.joining import has_hours
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.series.uneven import month_part_note
 from hydrofuzzy.series.units import convert
 from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.studies.periods import Period, Periods, as_time
@@ -150,9 +151,11 @@ def time_ticks(first: float, last: float, most: int) -> list[tuple[float, str]]:
 def correlation_figure(data: Sequence[Series], study: Study, name: str, step: Step) -> Figure:
     lags = range(first_lag(data, study, name), 11)
     r = lag_correlations(data, study, name, lags)
-    unit = f"steps of {step.describe()}" if step.noun == "step" else f"{step.noun}s"
     bars = Layer("bars", "", np.array(lags, dtype=float), r, "#0072b2")
-    axes, synthetic = (f"Lag ({unit})", "Correlation with the target"), find(data, name).synthetic
+    axes, synthetic = (
+        (f"Lag ({step.plural})", "Correlation with the target"),
+        find(data, name).synthetic,
+    )
     return Figure("Lags", "Which lags matter", *axes, [bars], level=0, synthetic=synthetic)
 
 
@@ -195,7 +198,7 @@ def series_notes(series: Series) -> list[str]:
         notes.append(f"Flags on “{series.name}” as it was read: {counts}.")
     if series.treatment:
         notes.append(f"“{series.name}”: {' '.join(series.treatment)}")
-    return notes
+    return [*notes, *month_part_note(series)]
 
 
 def preview_table(data: Sequence[Series]) -> Table:

@@ -115,7 +115,7 @@ def _write_cell(
 ) -> None:
     if isinstance(cell, int | float):
         pattern = f"#,##0.{'0' * style.decimals(cell)}".rstrip(".")
-        pattern = f"+{pattern};-{pattern};{pattern}" if style is Style.SIGNED else pattern
+        pattern = f"+{pattern};-{pattern};{pattern}" if style.shows_sign(cell) else pattern
         sheet.write_number(*at, cell, formats(bold=bold, num_format=pattern))
     elif isinstance(cell, np.datetime64) and cell >= _FIRST_DATE:
         pattern = "yyyy-mm-dd hh:mm" if ":" in style.text(cell) else "yyyy-mm-dd"

@@ -11,7 +11,6 @@ from hydrofuzzy.reports.excel import workbook
 from hydrofuzzy.reports.letterhead import PLAIN, Letterhead
 from hydrofuzzy.reports.pages import Pages
 from hydrofuzzy.reports.values import Figure, Item, Table
-from hydrofuzzy.wording import listed
 
 
 def file_stem(name: str) -> str:
@@ -42,15 +41,22 @@ def export_document(
     content = (pdf.pdf if is_pdf else word.word)(pages, letterhead)
     progress.check()
     write_bytes(path, content)
-    lacking = fonts.lacking_letters(pages.text + letterhead.agency if is_pdf else pages.lettering)
-    where = "the PDF. Word's text has them" if is_pdf else "the figures of the Word report"
-    return f"Some letters ({listed(lacking, 5)}) cannot be drawn properly in {where}." * bool(
-        lacking
-    )
+    if is_pdf:
+        text = pages.text + letterhead.agency
+        return fonts.lettering_caution(text, "the PDF. Word's text has them")
+    return fonts.lettering_caution(pages.lettering, "the figures of the Word report")
 
 
-def export_items(items: Sequence[Item], folder: Path, format: str, progress: Progress) -> None:
-    """A file for each item: CSV for tables, and `format` for figures."""
+def figure_caution(items: Sequence[Item]) -> str:
+    """Says so if pictures of these would lack letters."""
+    from hydrofuzzy.reports.fonts import lettering_caution
+
+    text = " ".join(item.lettering for item in items if isinstance(item, Figure))
+    return lettering_caution(text, "pictures of figures")
+
+
+def export_items(items: Sequence[Item], folder: Path, format: str, progress: Progress) -> str:
+    """A file for each item: CSV for tables, and `format` for figures. Returns any caution."""
     # matplotlib takes most of a second to import, which a run without figures need not pay.
     from hydrofuzzy.reports.images import image
 
@@ -61,3 +67,4 @@ def export_items(items: Sequence[Item], folder: Path, format: str, progress: Pro
         elif isinstance(item, Figure):
             write_bytes(item_path(item, folder, format), image(item, format))
         progress.advance(1)
+    return figure_caution(items)

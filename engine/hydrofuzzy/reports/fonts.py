@@ -8,6 +8,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
 from hydrofuzzy.reports.delimited import printable
+from hydrofuzzy.wording import listed
 
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
 
@@ -21,11 +22,14 @@ def text_width(text: str, size: float, bold: bool) -> float:
     return float(pdfmetrics.stringWidth(text, BOLD if bold else REGULAR, size))
 
 
-def lacking_letters(text: str) -> list[str]:
-    """Those that it does not have, such as Chinese or Thai, or that run from right to left."""
+def lettering_caution(text: str, where: str) -> str:
+    """Names any letters that it lacks, such as Chinese or Thai, or that run from right to left."""
     known = pdfmetrics.getFont(REGULAR).face.charToGlyph
-    return [
+    lacking = [
         letter
         for letter in dict.fromkeys(printable(text))
         if ord(letter) not in known or unicodedata.bidirectional(letter) in ("R", "AL")
     ]
+    if not lacking:
+        return ""
+    return f"Some letters ({listed(lacking, 5)}) cannot be drawn properly in {where}."

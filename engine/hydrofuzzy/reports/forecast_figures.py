@@ -58,11 +58,7 @@ def against_lead(run: Run, rankings: Sequence[Ranking]) -> list[Figure]:
                 look = method.colour, i % len(DASHES), SYMBOLS[i % len(SYMBOLS)]
                 layers.append(Layer("line", method.label, x, y, *look))
         if len(rankings) > 1:
-            lead = (
-                f"Lead (steps of {step.describe()})"
-                if step.noun == "step"
-                else f"Lead ({step.noun}s)"
-            )
+            lead = f"Lead ({step.plural})"
             return Figure(f"{name} by lead", f"{name} against lead", lead, axis, layers)
         labels = tuple(points[0][0].method.label for points in found.values())
         return Figure(

@@ -40,7 +40,8 @@ def typeset(
                     drawn[shown] = plate(shown, synthetic)
                 png, inches = drawn[shown]
                 caption = printable(shown.caption) + " (synthetic data)" * synthetic
-                pieces.append(Picture(next(figures), caption, png, 72 * inches, shown.lettering))
+                lettering = " ".join(figure.lettering for figure in shown.figures)
+                pieces.append(Picture(next(figures), caption, png, 72 * inches, lettering))
             elif isinstance(shown, Prose):
                 pieces.append(
                     replace(shown, text=printable(shown.text), bold=printable(shown.bold))

@@ -139,20 +139,27 @@ class Outline(ABC):
             unique.setdefault(item.name, self._labelled(item))
         return sorted(unique.values(), key=lambda item: isinstance(item, Figure))
 
+    def study_rows(self, *after_step: list[Cell]) -> list[list[Cell]]:
+        """The lines that the summary and the model record share."""
+        run, study = self.run, self.run.study
+        rows: list[list[Cell]] = [
+            ["Target", run.target.with_unit(study.target)],
+            ["Step", run.periods.step.describe()],
+            *after_step,
+            *self.setup_rows(),
+            ["Test from", time_text(as_time(run.periods.test_from))],
+        ]
+        if study.season:
+            rows.append(["Season", " to ".join(study.season)])
+        return rows
+
     def summary_table(self, sources: Sequence[Source], cautions: Sequence[str] = ()) -> Table:
         run, study = self.run, self.run.study
         rows: list[list[Cell]] = [["Caution", caution] for caution in cautions]
         rows += [["Result", " ".join(line)] for line in self.summary(None)]
         notes = [*self.notes(), *reconstructions({result.model for result in run.results})]
         rows += [["Note", note] for note in notes]
-        rows += [
-            ["Target", run.target.with_unit(study.target)],
-            ["Step", run.periods.step.describe()],
-        ]
-        rows += self.setup_rows()
-        rows += [["Test from", time_text(as_time(run.periods.test_from))]]
-        if study.season:
-            rows.append(["Season", " to ".join(study.season)])
+        rows += self.study_rows()
         for source in sources:
             rows.append(
                 ["Data", " ".join(filter(None, [f"{source.name}.", source.credit, *source.notes]))]

@@ -5,7 +5,7 @@ from hydrofuzzy.reports.oxygen_tables import STAGES, Lead
 from hydrofuzzy.reports.summary import NOTABLE_BIAS, POOR_NSE, bias_in_words
 from hydrofuzzy.reports.values import Style
 from hydrofuzzy.studies.periods import Period
-from hydrofuzzy.studies.scores import number, score
+from hydrofuzzy.studies.scores import Undefined, number, score
 from hydrofuzzy.wording import counted, listed
 
 _BASELINES = {"persistence": "persistence", "mean": "the training mean"}
@@ -51,6 +51,9 @@ def _probability(lead: Lead) -> tuple[str, list[str]]:
 
 def _fit(lead: Lead) -> list[str]:
     best, amount = lead.results[0], Style.AMOUNT.text
+    held_out = score(best.observed[:, KERNEL], best.held_out[:, KERNEL]).nse
+    if isinstance(held_out, Undefined):
+        return [f"No model can be called best, because {held_out.reason}."]
     scores = best.scores(Period.TEST)
     against = listed(
         f"{amount(other.scores(Period.TEST).pooled.rmse)} for {_BASELINES[other.model]}"
@@ -61,9 +64,8 @@ def _fit(lead: Lead) -> list[str]:
         f"{best.method.label} did best in cross-validation, and verifies with RMSE "
         f"{amount(scores.pooled.rmse)} {lead.unit}" + (f", against {against}." if against else ".")
     ]
-    held_out = score(best.observed[:, KERNEL], best.held_out[:, KERNEL]).nse
     verified = scores.by_position[KERNEL].nse
-    if not (number(held_out) >= POOR_NSE and number(verified) >= POOR_NSE):
+    if not (held_out >= POOR_NSE and number(verified) >= POOR_NSE):
         sentences.append(
             f"It fits poorly: the kernel's NSE is {Style.RATIO.text(held_out)} in cross-validation "
             f"and {Style.RATIO.text(verified)} in verification."

@@ -88,6 +88,9 @@ class Pages:
         texts = [self.title, self.lettering]
         for piece in self.pieces:
             if isinstance(piece, Grid):
-                texts += [piece.note, *piece.headings, *(t for row in piece.rows for t in row)]
+                texts += [piece.note, *piece.headings, *(name for name, _ in piece.groups)]
+                texts += [text for row in piece.rows for text in row]
+            elif isinstance(piece, Prose):
+                texts.append(piece.bold)
             texts.append(piece.caption if isinstance(piece, Grid | Picture) else piece.text)
         return " ".join(texts)

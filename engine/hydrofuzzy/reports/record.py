@@ -22,7 +22,7 @@ from hydrofuzzy.series.series import Series
 from hydrofuzzy.studies.periods import Period, as_time
 from hydrofuzzy.studies.results import Run
 from hydrofuzzy.studies.study import Kind
-from hydrofuzzy.wording import listed, time_text
+from hydrofuzzy.wording import listed
 
 _PAIR = [Column("Item"), Column("Details")]
 _MOST_EXCLUSIONS = 15
@@ -137,14 +137,8 @@ class ModelRecord:
         run, study = self.run, self.run.study
         rows: list[list[Cell]] = [
             ["Program", f"HydroFuzzy {run.version}"],
-            ["Target", run.target.with_unit(study.target)],
-            ["Step", run.periods.step.describe()],
-            ["Leads (steps)", listed(map(str, study.leads), 100)],
-            *self.outline.setup_rows(),
-            ["Test from", time_text(as_time(run.periods.test_from))],
+            *self.outline.study_rows(["Leads (steps)", listed(map(str, study.leads), 100)]),
         ]
-        if study.season:
-            rows.append(["Season", " to ".join(study.season)])
         if study.kind is Kind.OXYGEN:
             rows += [
                 [f"Terms, {lead.name}", ", ".join(lead.terms)]

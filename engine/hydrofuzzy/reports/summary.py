@@ -1,12 +1,15 @@
 """Results in plain sentences: which model, how good, against what, and what to beware of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from hydrofuzzy.reports.values import Style
+from hydrofuzzy.series.uneven import pairing_cautions
 from hydrofuzzy.studies.intervals import coverage, rmse_gain_range
-from hydrofuzzy.studies.periods import Period
+from hydrofuzzy.studies.periods import Period, in_season
 from hydrofuzzy.studies.ranking import Entry, Ranking
-from hydrofuzzy.studies.results import Run
+from hydrofuzzy.studies.results import Result, Run
 from hydrofuzzy.studies.scores import Score, Undefined, number
 from hydrofuzzy.wording import counted, listed, time_text
 
@@ -42,6 +45,13 @@ def summarise(run: Run, ranking: Ranking) -> Summary:
     winner = ranking.winner
     role = ", a baseline," if winner.result.method.baseline else ""
     name = f"{_name(winner)} on {winner.result.scenario}{role}"
+    if isinstance(undefined := winner.validation.nse, Undefined):
+        detail = (
+            f"In the validation period {undefined.reason}, so the order of the models says "
+            f"nothing of their skill. Check “{run.study.target}”, or choose other periods."
+        )
+        synthetic = ["The data is synthetic."] * run.synthetic
+        return Summary(f"{ranking.title}, no model can be called best.", detail, synthetic)
     headline = f"{ranking.title}, {name} did best on validation."
     if isinstance(nse := winner.test.nse, Undefined):
         detail = f"Its NSE in the test period is not defined, because {nse.reason}."
@@ -63,10 +73,17 @@ def _nse_text(nse: Score, winner: float) -> str:
     return (Style.SCORE if winner > 0.95 else Style.RATIO).text(nse)
 
 
+def _pairing(run: Run, result: Result) -> list[str]:
+    target = run.target
+    values = np.where(in_season(target.times, run.study.season), target.values, np.nan)
+    used = int(np.isfinite(result.observed).sum())
+    return pairing_cautions(run.data, replace(target, values=values), run.periods.step, used)
+
+
 def _cautions(run: Run, ranking: Ranking) -> list[str]:
     winner, noun = ranking.winner, run.periods.step.noun
     result, nse = winner.result, winner.test.nse
-    cautions = []
+    cautions = _pairing(run, result)
     rivals = [entry for entry in ranking.entries[1:] if entry.result.method.baseline]
     if (
         rivals

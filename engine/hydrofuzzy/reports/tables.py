@@ -6,7 +6,7 @@ import numpy as np
 
 from hydrofuzzy.arrays import Times
 from hydrofuzzy.models.registry import METHODS
-from hydrofuzzy.reports.values import Cell, Column, Style, Table
+from hydrofuzzy.reports.values import Cell, Column, Magnitude, Style, Table
 from hydrofuzzy.series.samples import describe_inputs
 from hydrofuzzy.studies.fuzzy_result import FuzzyResult
 from hydrofuzzy.studies.intervals import coverage, rmse_gain_range
@@ -29,7 +29,7 @@ _SCORES = {
     "kge": ("KGE", Style.SCORE),
     "bias": ("bias (%)", Style.SIGNED),
 }
-_BIAS_NOTE = "A positive bias means too high."
+BIAS_NOTE = "A positive bias means too high."
 
 
 def model_label(result: Result) -> str:
@@ -78,7 +78,7 @@ def ranking_table(run: Run, ranking: Ranking) -> Table:
     noun, winner = run.periods.step.noun, ranking.winner
     note = (
         f"Ranked on the {counted(winner.validation.n, f'validation {noun}')} and scored on the "
-        f"{counted(winner.test.n, f'test {noun}')} that the scenarios share. {_BIAS_NOTE}"
+        f"{counted(winner.test.n, f'test {noun}')} that the scenarios share. {BIAS_NOTE}"
     )
     note += "".join(f" {e.result.method.label}: {e.result.method.summary}" for e in ranking.aside)
     title = group_title("Each model's best scenario", ranking)
@@ -114,7 +114,7 @@ def scenario_table(run: Run, winners: Sequence[Result]) -> Table:
         rows.append(row)
     note = (
         "Settings were chosen on validation, and validation scores were taken before the refit on "
-        f"training plus validation. The winners are in bold. {_BIAS_NOTE}"
+        f"training plus validation. The winners are in bold. {BIAS_NOTE}"
     )
     marked = frozenset(results.index(winner) for winner in winners)
     title = "Every model and scenario"
@@ -183,7 +183,7 @@ def peak_table(run: Run, ranking: Ranking) -> Table:
 
 def _absolute_total(errors: list[Score]) -> Score:
     numbers = [error for error in errors if not isinstance(error, Undefined)]
-    return next((e for e in errors if isinstance(e, Undefined)), sum(map(abs, numbers), 0.0))
+    return next((e for e in errors if isinstance(e, Undefined)), Magnitude(sum(map(abs, numbers))))
 
 
 def gain_table(run: Run, ranking: Ranking) -> Table:

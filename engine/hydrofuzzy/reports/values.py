@@ -19,6 +19,10 @@ class Formula(str):
     """Our own formula, which holds none of the user's text. Only a paste makes it live."""
 
 
+class Magnitude(float):
+    """A size, which takes no sign even among signed numbers."""
+
+
 class Style(Enum):
     TEXT = auto()
     TIME = auto()
@@ -41,6 +45,9 @@ class Style(Enum):
             return min(max(2 - math.floor(math.log10(abs(value))), 0), 8) if value else 0
         return {Style.SCORE: 3, Style.RATIO: 2, Style.SIGNED: 1}.get(self, 0)
 
+    def shows_sign(self, value: float) -> bool:
+        return self is Style.SIGNED and not isinstance(value, Magnitude)
+
     def text(self, cell: Cell) -> str:
         if cell is None or isinstance(cell, str):
             return cell or ""
@@ -48,7 +55,7 @@ class Style(Enum):
             return NOT_DEFINED
         if isinstance(cell, np.datetime64):
             return time_text(cell)
-        sign = "+" if self is Style.SIGNED else ""
+        sign = "+" if self.shows_sign(cell) else ""
         return f"{cell:{sign}z,.{self.decimals(cell)}f}".replace("-", "−")
 
 
@@ -166,6 +173,13 @@ class Figure(Item):
     @property
     def is_diagram(self) -> bool:
         return any(layer.texts for layer in self.layers)
+
+    @property
+    def lettering(self) -> str:
+        """The text that is drawn in it, which may be the user's."""
+        texts = [self.title, self.x_label, self.y_label, *self.categories, *self.row_names]
+        texts += [text for layer in self.layers for text in (layer.label, *layer.texts)]
+        return " ".join(texts)
 
     def hidden_on_log(self) -> str:
         """Says how many values a logarithmic axis cannot show, or nothing if it shows all."""

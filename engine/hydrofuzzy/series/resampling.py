@@ -10,6 +10,7 @@ from hydrofuzzy.arrays import Floats, Ints
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.series.uneven import month_part_days
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.wording import counted
@@ -121,6 +122,8 @@ def _cover(series: Series, seconds: Ints, is_sum: bool) -> Floats:
 
     if series.step.unit == "M":
         return np.full(len(seconds), 31.0 * _DAY)
+    if (days := month_part_days(series)) is not None:
+        return days.astype(np.float64) * _DAY
     if len(seconds) < 2:
         return np.full(len(seconds), float(series.step.seconds))
     spacing = np.diff(seconds).astype(float)

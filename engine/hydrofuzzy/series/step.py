@@ -52,6 +52,11 @@ class Step:
         """What one row is called: 'day', 'month', 'hour' or 'step'."""
         return {86_400: "day", _SECONDS["M"]: "month", 3600: "hour"}.get(self.seconds, "step")
 
+    @property
+    def plural(self) -> str:
+        """For an axis: 'days', 'steps of 15 minutes'."""
+        return f"steps of {self.describe()}" if self.noun == "step" else f"{self.noun}s"
+
     def describe(self, steps: int = 1) -> str:
         """'3 days', '15 minutes'."""
         if self.unit == "M":

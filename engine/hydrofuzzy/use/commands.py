@@ -16,12 +16,18 @@ from hydrofuzzy.reports.delimited import table_csv
 from hydrofuzzy.reports.export import export_workbook, file_stem
 from hydrofuzzy.reports.values import Table
 from hydrofuzzy.use.forecast import apply_project, kept
+from hydrofuzzy.use.rereading import read_as_before
 from hydrofuzzy.use.stations import run_stations
 from hydrofuzzy.use.totals import fill
 
 
 def read_like(project: Project, path: Path, progress: Progress) -> Reading:
-    """What a short export leaves open is settled as it was for the project's own files."""
+    """A newer export is read with the choices made for the file that it follows.
+
+    What any other file leaves open is settled as it was for the project's own files.
+    """
+    if reading := read_as_before(project, path, progress):
+        return reading
     try:
         return read_table(path, None, progress)
     except Ambiguous:

@@ -15,6 +15,7 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.readers.table import Reading
 from hydrofuzzy.series.series import Series, common_step, find
+from hydrofuzzy.series.uneven import month_part_note
 from hydrofuzzy.series.units import convert
 from hydrofuzzy.studies.floods import flood_threshold
 from hydrofuzzy.studies.fuzzy_result import FuzzyResult
@@ -79,10 +80,10 @@ def apply_project(project: Project, readings: Sequence[Reading], progress: Progr
         outlooks, reasons = _oxygen(run, first, issued)
     else:
         run, outlooks, reasons = _ordinary(fitted, run, first, issued, progress)
-    refused = [f"{_for(names)}{why}" for why, names in reasons.items()]
+    refused = [f"{listed(dict.fromkeys(names), 4)}: {why}" for why, names in reasons.items()]
     if not outlooks:
         raise Refusal(" ".join(reasons) or "No row of the data has all the inputs of a model.")
-    notes = [*extension.notes, *notes]
+    notes = [*extension.notes, *notes, *month_part_note(run.target)]
     return Application(
         extension, run, issued, tuple(outlooks), tuple(refused), tuple(notes), _level(fitted)
     )
@@ -93,10 +94,6 @@ def _level(fitted: Run) -> float | None:
     if study.kind is Kind.FORECAST:
         return flood_threshold(fitted)
     return oxygen_limit(study.threshold) if study.kind is Kind.OXYGEN else study.threshold
-
-
-def _for(labels: Sequence[str]) -> str:
-    return f"{listed(dict.fromkeys(labels), 4)}: "
 
 
 def _model_data(fitted: Run, project: Project) -> tuple[list[Series], list[str]]:

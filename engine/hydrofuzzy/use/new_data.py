@@ -9,11 +9,13 @@ import numpy as np
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.records import free_name
+from hydrofuzzy.readers.memory import RECALLED
 from hydrofuzzy.readers.table import Reading
 from hydrofuzzy.series.joining import is_same_station, on_clock
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.units import Quantity, convert, known_unit, recognise
+from hydrofuzzy.use.rereading import file_family, without_known_markers
 from hydrofuzzy.wording import quoted
 
 
@@ -60,8 +62,8 @@ def counterpart(
     named = [s for s in offered if s.name == record.name or _stem(s) in stems]
     if twins and not own.station:
         # Files that share a column name are told apart by their own names, figures aside.
-        files = {re.sub(r"[\W\d_]|\.\w+$", "", part.source) for part in record.parts}
-        return [s for s in named if re.sub(r"[\W\d_]|\.\w+$", "", s.source) in files]
+        files = {file_family(part.source) for part in record.parts}
+        return [s for s in named if file_family(s.source) in files]
     if named:
         exact = [s for s in named if s.name in (record.name, own.name)]
         return exact or named[:1]
@@ -117,7 +119,8 @@ def extend(project: Project, used: Sequence[Series], readings: Sequence[Reading]
             project, min(s.times[0] for s in stored), max(s.times[-1] for s in stored), (), False
         )
     first, newest = min(s.times[0] for s in matched), max(s.times[-1] for s in matched)
-    notes, is_older = [], False
+    notes = [f"{r.source.name}: {n}" for r in readings for n in r.source.notes if RECALLED in n]
+    is_older = False
     for index, record in enumerate(records):
         if new := found.get(record.name):
             own = record.parts[0]
@@ -135,7 +138,7 @@ def extend(project: Project, used: Sequence[Series], readings: Sequence[Reading]
             is_older |= any(part.times[-1] > new[-1].times[-1] for part in record.parts)
             parts = (
                 *(part for part in kept if len(part.times)),
-                *(as_part(record, s) for s in new),
+                *(as_part(record, without_known_markers(record, s)) for s in new),
             )
             records[index] = replace(record, parts=parts)
     extended = replace(project, sources=tuple(sources)).with_records(records)

@@ -9,6 +9,7 @@ from hydrofuzzy.models.process import Site
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.file import SUFFIX, save_project
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.readers.cells import WORKBOOK_SUFFIXES
 from hydrofuzzy.readers.table import read_table
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import find
@@ -20,19 +21,7 @@ from hydrofuzzy.use.new_data import as_part, counterpart, needed_records
 from hydrofuzzy.wording import quoted
 
 log = logging.getLogger(__name__)
-DATA_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".dat",
-    ".rdb",
-    ".zrx",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".xlsb",
-    ".ods",
-)
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".rdb", ".zrx", ".zrxp", *WORKBOOK_SUFFIXES)
 
 
 @dataclass(frozen=True)

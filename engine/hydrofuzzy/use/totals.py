@@ -17,6 +17,9 @@ from hydrofuzzy.series.units import SEDIMENT, Quantity, convert, si_factor
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.results import Result, Run
 from hydrofuzzy.use.filling import Filler
+from hydrofuzzy.wording import time_text
+
+_MOST_OFF_STEP = 0.02
 
 
 class Span(StrEnum):
@@ -129,7 +132,7 @@ def needs_no_samples(run: Run, result: Result) -> bool:
 def fill(run: Run, result: Result, models: Sequence[Result], progress: Progress) -> Filled:
     """`result` is one of `models`, which need only flow and are predicted over the whole record."""
     step, target = run.periods.step, run.target
-    if step.unit == "D" and step.count > 1:
+    if step.seconds > 86_400 and step != Step("M"):
         raise Refusal(
             f"Totals need flow for every day, and the record has a step of {step.describe()}."
         )
@@ -138,6 +141,14 @@ def fill(run: Run, result: Result, models: Sequence[Result], progress: Progress)
     keys = step.keys(np.concatenate([result.times, target.times[target.valid]]))
     start = keys[0] - (keys[0] - keys.min()) // step.count * step.count
     times = step.times(np.arange(start, keys.max() + 1, step.count))
+    # Finer readings between the steps are not missed, but a logger whose clock moved would be.
+    rows, late = np.divmod(keys - start, step.count)
+    lost = np.setdiff1d(rows, rows[late == 0])
+    if len(lost) > _MOST_OFF_STEP * len(times):
+        raise Refusal(
+            f"Totals need times that keep to the step of {step.describe()}, and {len(lost):,} do "
+            f"not, from {time_text(times[lost[0]])} on. Resample the data to days."
+        )
 
     def on_grid(own: Result, values: Floats | Mask) -> Floats:
         return Series("", own.times, values.astype(np.float64)).at(times, step)

@@ -1,0 +1,65 @@
+"""Records that do not keep to one step, and what pairing them by clock time costs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hydrofuzzy.arrays import Ints
+from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.step import Step
+from hydrofuzzy.wording import quoted
+
+_NOTABLE_LOSS = 0.02
+
+
+def month_part_days(series: Series) -> Ints | None:
+    """For a record by sixths, thirds (dekads) or halves of months, the length of each row's part.
+
+    Its values are all dated on one day of their part, or all on the last.
+    """
+    size = series.step.count
+    if series.step.unit != "D" or size not in (5, 10, 15):
+        return None
+    months = series.times.astype("datetime64[M]")
+    day = (series.times.astype("datetime64[D]") - months).astype(np.int64)
+    whole = ((months + 1).astype("datetime64[D]") - months).astype(np.int64)
+    start = np.minimum(day // size * size, 30 - size)
+    days: Ints = np.where(start == 30 - size, whole - start, size)
+    within, lengths = (day - start)[series.valid], days[series.valid]
+    is_fixed = not np.ptp(within) or (within == lengths - 1).all()
+    return days if is_fixed and (lengths != size).any() else None
+
+
+def month_part_note(series: Series) -> list[str]:
+    if month_part_days(series) is None:
+        return []
+    step = series.step.describe()
+    return [
+        f"“{series.name}” has a value for each {step} of a month, and a month's last part may be "
+        f"longer or shorter. Lags and leads count exactly {step}, so they find no value across "
+        "such a part. Resample it to months to use every value."
+    ]
+
+
+def pairing_cautions(data: Sequence[Series], target: Series, step: Step, used: int) -> list[str]:
+    """For a study at this step, which has rows for `used` of the target's values."""
+    cautions = []
+    keys = np.concatenate([step.keys(series.times[series.valid]) for series in data])
+    if np.ptp(keys % step.count) and used < (1 - _NOTABLE_LOSS) * target.count:
+        cautions.append(
+            f"It uses only {used:,} of the {target.count:,} values of “{target.name}”. The times "
+            f"do not all keep to the step of {step.describe()}, and values are paired only at "
+            "whole steps. Resample the data to use more."
+        )
+    coarser = [
+        series.name
+        for series in data
+        if series.step != step and (series.step.unit == "M" or month_part_days(series) is not None)
+    ]
+    if coarser:
+        cautions.append(
+            f"Each value of {quoted(coarser)} is paired with the other series on its own date "
+            "alone. That suits samples, but not means or totals of longer periods: for those, "
+            "give all series the same step."
+        )
+    return cautions

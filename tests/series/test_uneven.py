@@ -1,0 +1,100 @@
+"""Ten-day and other uneven records lose no value in silence."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import quick_study, river, scenario, series
+from hydrofuzzy.errors import Refusal
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.reports.data_views import series_notes
+from hydrofuzzy.reports.present import outline
+from hydrofuzzy.series.resampling import Resampling, resample
+from hydrofuzzy.series.samples import Input, build_samples
+from hydrofuzzy.series.uneven import month_part_days
+from hydrofuzzy.studies.run import run_study
+from hydrofuzzy.use.totals import fill
+
+FLOW, _, LOAD = river()
+DAYS = pd.DatetimeIndex(FLOW.times)
+DEKADS = DAYS.day.isin([1, 11, 21])
+
+
+def only(own, rows):
+    return replace(own, times=own.times[rows], values=own.values[rows])
+
+
+def run_of(data, lags=(0,), **changes):
+    return run_study(
+        data, quick_study(data, models=(), scenarios=(scenario("S", flow_m3s=lags),), **changes)
+    )
+
+
+def said(run):
+    return " ".join(outline(run).summary(None)[0])
+
+
+@pytest.mark.parametrize(
+    ("rows", "lengths"),
+    [
+        (DEKADS, [10, 10, 11, 10, 10, 8]),
+        (DAYS.day.isin([10, 20]) | DAYS.is_month_end, [10, 10, 11, 10, 10, 8]),
+        (DAYS.day.isin([5, 15, 25]), [10, 10, 11, 10, 10, 8]),
+        (DAYS.day.isin([1, 16]), [15, 16, 15, 13, 15, 16]),
+    ],
+)
+def test_parts_of_months_are_weighted_by_their_days_and_add_up(rows, lengths):
+    flow = only(FLOW, rows)
+    assert month_part_days(flow)[:6].tolist() == lengths
+    assert "Lags and leads count exactly" in series_notes(flow)[0]
+    january = slice(len(flow.times) // 48)
+    mean = np.average(flow.values[january], weights=lengths[january])
+    assert resample(flow, Resampling("month")).values[0] == pytest.approx(mean)
+    rain = only(series("rain_mm", FLOW.values), rows)
+    sums = pd.Series(rain.values, rain.times).resample("MS").sum().to_numpy(copy=True)
+    sums[0] = np.nan
+    np.testing.assert_allclose(
+        resample(only(rain, slice(1, None)), Resampling("month")).values, sums
+    )
+
+
+def test_every_tenth_day_is_no_part_of_a_month():
+    assert month_part_days(only(FLOW, slice(None, None, 10))) is None
+
+
+def test_lagged_dekads_are_never_mispaired_and_the_loss_is_told():
+    counter = replace(only(FLOW, DEKADS), values=np.arange(144.0))
+    rows = build_samples([counter], [Input(FLOW.name, 1)], FLOW.name, 0, counter.step).observed()
+    assert set(rows.y - rows.x[:, 0]) == {1}
+    data = [only(FLOW, DEKADS), replace(counter, name=LOAD.name, quantity=LOAD.quantity)]
+    # Two dekads of each month follow one of ten days, and one more after 4 months of each year.
+    assert f"only {2 * 48 + 4 * 4} of the 144 values" in said(run_of(data, (0, 1)))
+    assert "whole steps" not in said(run_of(data))
+
+
+def test_monthly_values_beside_daily_flow_are_pointed_out():
+    caution = "Each value of “load_tday” is paired with the other series on its own date alone"
+    assert caution in said(run_of([FLOW, only(LOAD, DAYS.day == 1)]))
+    assert caution not in said(run_of([FLOW, only(LOAD, slice(None, None, 9))]))
+
+
+@pytest.mark.parametrize(
+    ("times", "cause"),
+    [
+        (np.datetime64("1990-01") + 3 * np.arange(200), "a step of 3 months"),
+        (
+            np.datetime64("2010-01-01T00:00") + 60 * np.arange(200) + 7 * (np.arange(200) >= 120),
+            "80 do not, from 2010-01-06 on",
+        ),
+    ],
+)
+def test_totals_that_would_be_misplaced_or_lost_are_refused(times, cause):
+    times = times.astype("datetime64[s]")
+    load = replace(LOAD, values=np.nan_to_num(LOAD.values, nan=100))
+    data = [replace(own, times=times, values=own.values[:200]) for own in (FLOW, load)]
+    run = run_of(data, test_from=times[150].astype(datetime))
+    with pytest.raises(Refusal, match=cause):
+        fill(run, run.results[0], run.results, Progress())
