@@ -7,7 +7,7 @@ from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
-DATA_FILES = (
+_DATA_FILES = (
     "Data files (*.csv *.tsv *.txt *.dat *.rdb *.zrx *.zrxp *.xlsx *.xlsm *.xls *.xlsb *.ods)"
     ";;All files (*)"
 )
@@ -17,6 +17,8 @@ class _Memory:
     folder = Path(
         QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     )
+    if not folder.is_dir():
+        folder = Path.home()
 
 
 def _remember(name: str) -> Path | None:
@@ -39,6 +41,10 @@ def message(
 
 def file_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
     return _remember(QFileDialog.getOpenFileName(parent, title, str(_Memory.folder), filters)[0])
+
+
+def data_to_open(parent: QWidget, title: str = "Add a data file") -> Path | None:
+    return file_to_open(parent, title, _DATA_FILES)
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:

@@ -63,6 +63,7 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
         _expect(window.page is then, f"The main button did not lead on. {page.banner.text}")
 
     window.start.example_tiles[example.name].click()
+    window.steps[Step.DATA].click()
     snap("1-data")
     press(window.data, window.scenarios)
     snap("2-scenarios")

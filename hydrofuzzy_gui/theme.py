@@ -68,13 +68,19 @@ QFrame[role="rail"] QPushButton:disabled {{ color: #67829a; }}
 QTabBar::tab {{ padding: 7px 11px; color: {MUTED}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:hover {{ color: {NAVY}; }}
 QTabBar::tab:selected {{ color: {ACCENT}; border-bottom-color: {ACCENT}; }}
+QTabBar::tab:selected:focus {{ background: #cfe4f3; color: {NAVY}; }}
 QTabBar[role="chapters"]::tab {{
     background: white; border: 1px solid {BORDER}; margin: 3px 0; padding: 4px 12px; }}
 QTabBar[role="chapters"]::tab:selected {{ background: {NAVY}; border-color: {NAVY}; color: white; }}
-QTableView, QListView[role="plain"], QScrollArea {{ border: none; background: white; }}
+QTabBar[role="chapters"]::tab:selected:focus {{ background: {ACCENT}; color: white; }}
+QTableView, QListView[role="plain"] {{ border: none; background: white; }}
+QGraphicsView, QScrollArea, QTextBrowser, QPlainTextEdit {{
+    background: white; border: 1px solid white; border-radius: 3px; }}
+QGraphicsView:focus, QScrollArea:focus, QTextBrowser:focus, QPlainTextEdit:focus {{
+    border-color: {ACCENT}; }}
 QScrollArea > QWidget > QWidget {{ background: white; }}
 QTableView::item {{ padding: 0 5px; }}
-QListView[role="plain"]::item {{ padding: 4px; }}
+QListView[role="plain"]::item {{ padding: 2px 4px; }}
 QTableView::item:selected, QListView[role="plain"]::item:selected {{
     background: {TINT}; color: {TEXT}; }}
 QTableView::item:focus {{ background: #cfe4f3; color: {TEXT}; }}
@@ -93,7 +99,7 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QProgressBar {{ border: none; background: {BORDER}; border-radius: 4px; max-height: 8px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 4px; }}
-QStatusBar {{ background: white; color: {MUTED}; }}
+QToolTip {{ background: white; color: {TEXT}; border: 1px solid #bcc5ce; padding: 3px; }}
 """
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLineEdit, QMainWindow, QStackedWidget
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.examples import Example
@@ -30,7 +30,9 @@ from hydrofuzzy_gui.panels.results import ResultsPage
 from hydrofuzzy_gui.panels.scenarios import ScenariosPage
 from hydrofuzzy_gui.panels.start import MOST_RECENT, StartPage
 from hydrofuzzy_gui.panels.train import TrainPage
+from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.basics import button, column, holder, label, named, row, styled
+from hydrofuzzy_gui.widgets.tab_order import order_tabs
 from hydrofuzzy_gui.worker import Worker
 
 _ICONS = {
@@ -59,12 +61,13 @@ class Window(QMainWindow):
         self._stack.addWidget(self.start)
         self.steps = {step: button(f"  {step}", partial(self.go_to, step)) for step in Step}
         group = QButtonGroup(self)
-        for step, page in self.pages.items():
+        for number, (step, page) in enumerate(self.pages.items(), 1):
             self._stack.addWidget(page)
             page.go_to.connect(self.go_to)
             entry = named(self.steps[step], step)
             entry.setIcon(theme.icon(_ICONS[step], "white"))
             entry.setIconSize(QSize(18, 18))
+            entry.setToolTip(f"Ctrl+{number}")
             entry.setCheckable(True)
             group.addButton(entry)
         self._rail = styled(QFrame(), "rail")
@@ -89,10 +92,12 @@ class Window(QMainWindow):
 
     def go_to(self, step: Step) -> None:
         if step is Step.DATA or self.document.project.studies:
+            if step is Step.SCENARIOS:
+                self.scenarios.get_ready()
             self._rail.show()
             self._stack.setCurrentWidget(self.pages[step])
             self.steps[step].setChecked(True)
-            self.pages[step].main_button.setFocus()
+            self.pages[step].focus_main()
 
     def show_help(self) -> None:
         project = self.document.project
@@ -122,7 +127,7 @@ class Window(QMainWindow):
             self.data.add_file(path)
 
     def ask_for_data(self) -> None:
-        if path := dialogs.file_to_open(self, "Add a data file", dialogs.DATA_FILES):
+        if path := dialogs.data_to_open(self):
             self.open_file(path)
 
     def _start_study(self, kind: Kind) -> None:
@@ -132,15 +137,16 @@ class Window(QMainWindow):
 
     def open_example(self, example: Example) -> None:
         if self._may_discard():
-            self.document.open(example.open())
-            self.go_to(Step.DATA)
+            self.document.open(wait_for(self, "Opening the example", example.open))
+            # Its data needs no checking.
+            self.go_to(Step.SCENARIOS)
 
     def open_project(self, path: Path | None = None) -> None:
         path = path or dialogs.file_to_open(self, "Open a project", f"Projects (*{SUFFIX})")
         if path is None or not self._may_discard():
             return
         try:
-            project = open_project(path)
+            project = wait_for(self, "Opening the project", partial(open_project, path))
         except Refusal as refusal:
             self.page.banner.say(str(refusal), "error")
             return
@@ -171,8 +177,12 @@ class Window(QMainWindow):
             self.start.banner.say("")
             self.start.show_recent([path for path in self._recent() if path.exists()])
             self.document.open(Project())
+            self.start.kind_tiles[Kind.SEDIMENT].setFocus()
 
     def save(self, ask: bool = False) -> bool:
+        if isinstance(box := self.focusWidget(), QLineEdit):
+            # Ctrl+S leaves the focus where it is, so what was just typed has not been taken yet.
+            box.editingFinished.emit()
         path = None if ask else self.document.path
         if path and self.document.is_changed_elsewhere:
             question = (
@@ -226,6 +236,10 @@ class Window(QMainWindow):
     def _remember(self, path: Path) -> None:
         paths = list(dict.fromkeys([path.absolute(), *self._recent()]))[:MOST_RECENT]
         self._settings.setValue("recent", "\n".join(map(str, paths)))
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

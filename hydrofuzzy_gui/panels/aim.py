@@ -3,14 +3,23 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton
+from PySide6.QtWidgets import QFrame
 
 from hydrofuzzy.models.process import Rating
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.studies import presets
 from hydrofuzzy.wording import listed
 from hydrofuzzy_gui.panels.page import Page
-from hydrofuzzy_gui.widgets.basics import Choice, ElidedLabel, column, holder, label, row, styled
+from hydrofuzzy_gui.widgets.basics import (
+    Choice,
+    ElidedLabel,
+    column,
+    holder,
+    label,
+    menu_button,
+    row,
+    styled,
+)
 from hydrofuzzy_gui.widgets.boxes import DayBox, NumberBox
 
 _FLOOD_SEASON = ("06-01", "10-31")
@@ -22,8 +31,7 @@ class Aim(QFrame):
         super().__init__()
         self._page, self._step = page, Step("D")
         self.target = Choice("Target", self._set_target)
-        self.leads, self._lead_menu = styled(QPushButton(), "menu"), QMenu(self)
-        self.leads.setMenu(self._lead_menu)
+        self.leads = menu_button()
         self.season = Choice("Season", self._set_season)
         self.season_days = [
             DayBox(name, partial(self._set_day, end), page.complain)
@@ -90,9 +98,9 @@ class Aim(QFrame):
         else:
             self.leads.setText(listed(map(text, chosen), 3))
         self.leads.setAccessibleName(f"Leads: {self.leads.text()}")
-        self._lead_menu.clear()
+        self.leads.menu().clear()
         for lead in presets.offered_leads(self._page.study, step):
-            action = self._lead_menu.addAction(text(lead), partial(self._toggle_lead, lead))
+            action = self.leads.menu().addAction(text(lead), partial(self._toggle_lead, lead))
             action.setCheckable(True)
             action.setChecked(lead in chosen)
 

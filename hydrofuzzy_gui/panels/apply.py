@@ -4,8 +4,6 @@ import calendar
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QTabBar
-
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.readers.table import Reading
@@ -20,14 +18,14 @@ from hydrofuzzy.use.stations import project_path, station_files
 from hydrofuzzy.use.totals import Filled, Span, fill
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
-from hydrofuzzy_gui.panels.page import Page, Step
-from hydrofuzzy_gui.panels.results import NOT_TRAINED
+from hydrofuzzy_gui.panels.page import NOT_TRAINED, Page, Step
 from hydrofuzzy_gui.panels.section_view import SectionView
-from hydrofuzzy_gui.widgets.activity import Activity
 from hydrofuzzy_gui.widgets.banner import Banner
-from hydrofuzzy_gui.widgets.basics import Choice, button, column, holder, label, named, row
+from hydrofuzzy_gui.widgets.basics import Choice, button, column, holder, label, row
+from hydrofuzzy_gui.widgets.tabs import Tabs
 
 TOTALS, LATEST, STATIONS = "Record and totals", "Latest values", "Stations"
+_FORGET = "Forget the new data"
 
 
 class ApplyPage(Page):
@@ -50,13 +48,9 @@ class ApplyPage(Page):
             row(self.add_button, self.keep_button, self.export_button, self.folder_button)
         )
         self.header.insertWidget(1, self._actions)
-        self.summary, self.view, self.tabs = (
-            Banner(),
-            SectionView(most_rows=6),
-            named(QTabBar(), "What to show"),
-        )
-        self.tabs.setDrawBase(False)
-        self.tabs.currentChanged.connect(lambda: self._show())
+        self.summary, self.view = Banner(), SectionView(most_rows=6)
+        self.tabs, self.origin = Tabs("What to show", self._show), label(role="muted", wrap=True)
+        self.forget_button = button(_FORGET, self._forget)
         self.model = Choice("Model that fills the record", lambda index: self._fill())
         self.span, self.month = (
             Choice(name, lambda value: self._show()) for name in ("Totals by", "First month")
@@ -64,9 +58,15 @@ class ApplyPage(Page):
         self.span.offer(((span, f"By {span}") for span in reversed(Span)), Span.YEAR)
         self.month.offer(((n, f"from {calendar.month_name[n]}") for n in range(1, 13)), 10)
         self._options = holder(row(label("Filled by", "muted"), self.model, self.span, self.month))
-        self.top.addWidget(Activity(self.worker, "Working"))
+        self.add_activity("Working")
         self.set_body(
-            column(row(self.tabs, None, self._options), self.summary, (self.view, 1), spacing=6)
+            column(
+                row((self.origin, 1), self.forget_button),
+                row(self.tabs, None, self._options),
+                self.summary,
+                (self.view, 1),
+                spacing=6,
+            )
         )
 
     def reset(self) -> None:
@@ -74,22 +74,18 @@ class ApplyPage(Page):
         self._paths, self._stations = [], None
 
     def refresh(self) -> None:
-        trained = self.project.current.run is not None
-        self.set_empty(not trained)
-        self._actions.setVisible(trained)
-        if trained:
+        if self.require_results(self._actions):
             self.set_next(Step.REPORT)
             self._apply()
         else:
             self.worker.cancel()
-            self.set_next(Step.TRAIN, verb="Go to")
 
     def add_file(self, path: Path) -> None:
         self._paths = [*(known for known in self._paths if known != path), path]
         self._apply()
 
     def _ask_for_data(self) -> None:
-        if path := dialogs.file_to_open(self, "Add the newest export", dialogs.DATA_FILES):
+        if path := dialogs.data_to_open(self, "Add the newest export"):
             self.add_file(path)
 
     def _apply(self) -> None:
@@ -106,9 +102,7 @@ class ApplyPage(Page):
         self.worker.start(work, self._take)
 
     def show_refusal(self, refusal: Refusal) -> None:
-        actions = (
-            {"Forget the new data": self._forget} if self._paths and not self.application else {}
-        )
+        actions = {_FORGET: self._forget} if self._paths and not self.application else {}
         self.banner.say(str(refusal), "error", actions)
 
     def _forget(self) -> None:
@@ -128,9 +122,8 @@ class ApplyPage(Page):
         )
         if self._paths:
             origin = f"With {', '.join(path.name for path in self._paths)}."
-        text = " ".join([*application.refused, origin, *application.notes])
-        actions = {"Forget the new data": self._forget} if self._paths else {}
-        self.banner.say(text, "warning" if application.refused else "info", actions)
+        self.origin.setText(" ".join([origin, *application.notes]))
+        self.banner.say(" ".join(application.refused), "warning")
         self._offer_tabs()
         self._fill()
 
@@ -149,20 +142,17 @@ class ApplyPage(Page):
 
     def _offer_tabs(self) -> None:
         wanted = {TOTALS: self._fillers, LATEST: self._outlooks, STATIONS: self._stations}
-        self.tabs.blockSignals(True)
-        while self.tabs.count():
-            self.tabs.removeTab(0)
-        for title in (title for title, content in wanted.items() if content):
-            self.tabs.addTab(title)
-        self.tabs.blockSignals(False)
+        self.tabs.offer([title for title, content in wanted.items() if content])
         self.tabs.setVisible(self.tabs.count() > 1)
         self._show()
 
     def _show(self) -> None:
-        title, application = self.tabs.tabText(self.tabs.currentIndex()), self.application
+        title, application = self.tabs.title, self.application
         self.keep_button.setVisible(
             bool(application and self._paths and not application.extension.is_older)
         )
+        self.origin.setVisible(bool(application) and title != STATIONS)
+        self.forget_button.setVisible(bool(application and self._paths))
         self.export_button.setEnabled(application is not None)
         self._options.setVisible(title == TOTALS)
         self.month.setVisible(self.span.value is Span.WATER_YEAR)
@@ -228,4 +218,4 @@ class ApplyPage(Page):
         self._stations = table
         self.banner.say(f"The summary and each station's project are in {out}.")
         self._offer_tabs()
-        self.tabs.setCurrentIndex(self.tabs.count() - 1)
+        self.tabs.open(STATIONS)

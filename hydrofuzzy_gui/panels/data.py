@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QScrollArea, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QApplication, QScrollArea, QStackedWidget
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.progress import Progress
@@ -28,13 +28,22 @@ from hydrofuzzy_gui.panels.calculator import Calculator
 from hydrofuzzy_gui.panels.notes import Notes, Offer
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.panels.reading import ReadingDialog
-from hydrofuzzy_gui.panels.series_tools import SeriesTools, menu_button
+from hydrofuzzy_gui.panels.series_tools import SeriesTools
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.plots.coverage import CoverageChart
 from hydrofuzzy_gui.plots.drag import StretchPicker
-from hydrofuzzy_gui.widgets.activity import Activity
-from hydrofuzzy_gui.widgets.basics import Card, button, column, label, literal, named, row
+from hydrofuzzy_gui.widgets.basics import (
+    Card,
+    button,
+    column,
+    label,
+    literal,
+    menu_button,
+    named,
+    row,
+)
 from hydrofuzzy_gui.widgets.table import TableCard
+from hydrofuzzy_gui.widgets.tabs import Tabs
 
 _SETTING = "reading_choices"
 _NO_DOUBTS = "No value looks like a spike, a stuck sensor or an impossible reading."
@@ -45,8 +54,8 @@ _File = tuple[Path | Pasted, ReadOptions | None]
 class DataPage(Page):
     works_without_data = True
 
-    def __init__(self, document: Document, settings: QSettings | None = None) -> None:
-        """Choices for reading files are kept in `settings`, or else only in memory."""
+    def __init__(self, document: Document, settings: QSettings) -> None:
+        """Choices for reading files are kept in `settings`."""
         super().__init__(
             document,
             "Check what was read",
@@ -57,7 +66,7 @@ class DataPage(Page):
         self.kind: Kind | None = None
         """The kind of study that the first file should start, or None to tell from its series."""
         self._settings = settings
-        self._memory = ChoiceMemory(str(settings.value(_SETTING, "")) if settings else "")
+        self._memory = ChoiceMemory(str(settings.value(_SETTING, "")))
         self._waiting: list[_File] = []
         self._asking: _File | None = None
         self._pasted: dict[str, Pasted] = {}
@@ -68,8 +77,8 @@ class DataPage(Page):
         self.series_card.body.addWidget(self.tools)
         self.load_button = menu_button("Compute load")
         adding = button("Add file…", self.ask_for_file), button("Paste", self.paste)
-        calculator = button("Field sample calculator…", self.open_calculator)
-        for index, each in enumerate([*adding, self.load_button, calculator]):
+        self._calculator = button("Field sample calculator…", self.open_calculator)
+        for index, each in enumerate([*adding, self.load_button, self._calculator]):
             self.series_card.tools.insertWidget(index, each)
         QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self.paste)
         self._picker = StretchPicker(self.figure.plot)
@@ -79,21 +88,18 @@ class DataPage(Page):
         self.figure.tools.insertSpacing(1, 8)
         self._dragging = False
         self.coverage, self.notes = CoverageChart(), Notes()
-        bars = QScrollArea(widgetResizable=True)
+        bars = named(QScrollArea(widgetResizable=True), "Coverage")
         bars.setWidget(self.coverage)
         key = label("Blue has values, and pale is a gap. The share is of its own period.", "note")
-        self.tabs, stack = named(QTabBar(expanding=False, drawBase=False), "View"), QStackedWidget()
-        cards = self.figure, Card("Coverage", (bars, 1), key), self.preview
-        for text, card in zip(("Record", "Coverage", "First rows"), cards, strict=True):
-            self.tabs.addTab(text)
+        stack = QStackedWidget()
+        for card in (self.figure, Card("Coverage", (bars, 1), key), self.preview):
             stack.addWidget(card)
-        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        self.tabs = Tabs("View", lambda: stack.setCurrentIndex(self.tabs.currentIndex()))
+        self.tabs.offer(["Record", "Coverage", "First rows"])
         about = Card("Notes", (self.notes, 1))
         self.check_button = button("Check the reading…", self._check_source)
         about.tools.addWidget(self.check_button)
-        activity = Activity(self.worker, "Reading")
-        activity.cancel_button.clicked.connect(lambda: self._waiting.clear())
-        self.top.addWidget(activity)
+        self.add_activity("Reading").cancel_button.clicked.connect(lambda: self._waiting.clear())
         below = row((column(self.tabs, (stack, 1), spacing=4), 2), (about, 1))
         self.set_body(column(self.series_card, (below, 1)))
 
@@ -102,7 +108,7 @@ class DataPage(Page):
         return self.project.series[self._row]
 
     def ask_for_file(self) -> None:
-        if path := dialogs.file_to_open(self, "Add a data file", dialogs.DATA_FILES):
+        if path := dialogs.data_to_open(self):
             self.add_file(path)
 
     def paste(self) -> None:
@@ -168,8 +174,7 @@ class DataPage(Page):
 
     def _remember(self, reading: Reading) -> None:
         self._memory.keep(reading)
-        if self._settings:
-            self._settings.setValue(_SETTING, self._memory.text)
+        self._settings.setValue(_SETTING, self._memory.text)
 
     def show_refusal(self, refusal: Refusal) -> None:
         asking, self._asking = self._asking, None
@@ -212,17 +217,18 @@ class DataPage(Page):
     def _take_checked(self, replaces: str | None, reading: Reading, remember: bool) -> None:
         if remember:
             self._remember(reading)
-        with self.refusals_shown():
-            if replaces is None:
+        if replaces is None:
+            with self.refusals_shown():
                 self._add(reading)
-            else:
-                self.edit(self.project.with_correction(replaces, reading))
+        else:
+            self.tools.change(lambda project: project.with_correction(replaces, reading))
 
     def reset(self) -> None:
         super().reset()
         self.kind, self._waiting, self._asking, self._row = None, [], None, 0
         self._pasted, self._plotted = {}, ("", 0)
         self._set_dragging(False)
+        self.tabs.setCurrentIndex(0)
 
     def refresh(self) -> None:
         data = self.project.series
@@ -241,6 +247,7 @@ class DataPage(Page):
         self.coverage.show_bars([views.coverage(series) for series in data])
         self._choose(row)
         self._offer_loads()
+        self._calculator.setVisible(self.study.kind is Kind.SEDIMENT)
         self.banner.say(views.clock_caution(data), "warning")
 
     def _choose(self, row: int) -> None:

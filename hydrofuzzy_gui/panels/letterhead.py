@@ -19,7 +19,7 @@ class LetterheadCard(Card):
     changed = Signal()
     refused = Signal(object)
 
-    def __init__(self, settings: QSettings | None) -> None:
+    def __init__(self, settings: QSettings) -> None:
         super().__init__("Letterhead (optional)")
         self._settings = settings
         usual = "Letter" if QLocale.system().territory() in _LETTER_LANDS else "A4"
@@ -31,7 +31,7 @@ class LetterheadCard(Card):
         )
         self.agency = named(QLineEdit(self._letterhead.agency, maxLength=200), "Agency's name")
         self.agency.setPlaceholderText("Agency's name")
-        self.agency.editingFinished.connect(self._name_edited)
+        self.agency.editingFinished.connect(lambda: self._change(self.letterhead))
         self.logo_button = button("", self._toggle_logo)
         self.paper = Choice(
             "Paper", lambda paper: self._change(replace(self.letterhead, paper=paper))
@@ -47,10 +47,7 @@ class LetterheadCard(Card):
         return replace(self._letterhead, agency=self.agency.text().strip())
 
     def _saved(self, key: str) -> str:
-        return str(self._settings.value(f"letterhead/{key}", "")) if self._settings else ""
-
-    def _name_edited(self) -> None:
-        self._change(self.letterhead)
+        return str(self._settings.value(f"letterhead/{key}", ""))
 
     def _toggle_logo(self) -> None:
         if self._letterhead.logo:
@@ -65,11 +62,10 @@ class LetterheadCard(Card):
         if letterhead == self._letterhead:
             return
         self._letterhead = letterhead
-        if self._settings:
-            # The picture itself is kept, so that moving its file loses nothing.
-            self._settings.setValue("letterhead/logo", base64.b64encode(letterhead.logo).decode())
-            self._settings.setValue("letterhead/agency", letterhead.agency)
-            self._settings.setValue("letterhead/paper", letterhead.paper)
+        # The picture itself is kept, so that moving its file loses nothing.
+        self._settings.setValue("letterhead/logo", base64.b64encode(letterhead.logo).decode())
+        self._settings.setValue("letterhead/agency", letterhead.agency)
+        self._settings.setValue("letterhead/paper", letterhead.paper)
         self._show_logo()
         self.changed.emit()
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from hydrofuzzy.reports.oxygen_figures import day_views
 from hydrofuzzy.series.samples import Input
@@ -14,8 +14,21 @@ from hydrofuzzy.studies.periods import as_datetime, as_time
 from hydrofuzzy.studies.study import Scenario
 from hydrofuzzy_gui.panels.page import Page
 from hydrofuzzy_gui.plots.card import FigureCard
-from hydrofuzzy_gui.widgets.basics import Card, Choice, clear, column, holder, label, literal, row
+from hydrofuzzy_gui.widgets.basics import (
+    Card,
+    Choice,
+    clear,
+    column,
+    holder,
+    label,
+    literal,
+    row,
+    scrolling,
+)
 from hydrofuzzy_gui.widgets.boxes import DateBox, NumberBox
+
+_FIRST_LINE = "Absolute error", "Percentage error"
+_LATER_LINE = "Limit", "Percentage error above the limit"
 
 
 class Regressors(Card):
@@ -26,9 +39,7 @@ class Regressors(Card):
         self.boxes: dict[tuple[str, int, int], NumberBox] = {}
         """By series, line and column. Line 0 has the absolute error and the percentage, and each
         later line a limit and the percentage above it."""
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(holder(column(self._grid, None)))
-        super().__init__("Inputs and instrument errors", (scroll, 1))
+        super().__init__("Inputs and instrument errors", (scrolling(self._grid), 1))
         self._grid.setVerticalSpacing(3)
         self._grid.setColumnStretch(0, 1)
         self.kernel = Choice(
@@ -68,16 +79,26 @@ class Regressors(Card):
             use.clicked.connect(self._take_inputs)
             self._grid.addWidget(use, r, 0)
             for line in range(count):
+                first, percent = (
+                    self._box(series.name, line, side, what)
+                    for side, what in enumerate(_LATER_LINE if line else _FIRST_LINE)
+                )
                 if line:
-                    self._grid.addWidget(label("      and for values above", "muted"), r + line, 0)
-                for side, what in enumerate(
-                    ("Limit" if line else "Absolute error", "Percentage error")
-                ):
-                    take = partial(self._take_error, series.name, line, side)
-                    box = NumberBox(f"{what} of {series.name}", take, self._page.complain)
-                    self.boxes[series.name, line, side] = box
-                    self._grid.addWidget(box, r + line, side + 1)
+                    unit = label(series.unit, "muted")
+                    limit = holder(row(label("and above", "muted"), first, unit, None))
+                    limit.setContentsMargins(22, 0, 0, 0)
+                    self._grid.addWidget(limit, r + line, 0, 1, 2)
+                else:
+                    self._grid.addWidget(first, r, 1)
+                self._grid.addWidget(percent, r + line, 2)
             r += max(count, 1)
+
+    def _box(self, name: str, line: int, side: int, what: str) -> NumberBox:
+        take = partial(self._take_error, name, line, side)
+        self.boxes[name, line, side] = box = NumberBox(
+            f"{what} of {name}", take, self._page.complain
+        )
+        return box
 
     def _take_inputs(self) -> None:
         study = self._page.study

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
@@ -14,9 +15,14 @@ from hydrofuzzy.project.project import Project
 from hydrofuzzy.studies.study import Study
 from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.plots.card import FigureCard
+from hydrofuzzy_gui.widgets.activity import Activity
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import Choice, ElidedLabel, button, column, holder, label, row
 from hydrofuzzy_gui.worker import Worker
+
+NOT_TRAINED = "There are no results yet. Train the models first."
+OUT_OF_DATE = "These results are out of date: the data or the study has changed since training."
 
 
 class Step(StrEnum):
@@ -34,7 +40,7 @@ class Page(QWidget):
     go_to = Signal(object)
     works_without_data = False
 
-    def __init__(self, document: Document, title: str, empty_text: str) -> None:
+    def __init__(self, document: Document, title: str, empty_text: str = "") -> None:
         super().__init__()
         self.document, self.worker, self.banner = document, Worker(self), Banner()
         self.main_button = button("", lambda: self._main_action(), "main")
@@ -44,18 +50,18 @@ class Page(QWidget):
             "Study", lambda index: self.edit(replace(self.project, selected=index))
         )
         self.study_row = holder(row(label("Study", "muted"), self._studies))
-        heading = ElidedLabel("title")
-        heading.setText(title)
         picture = QLabel(pixmap=theme.icon("waves", "#a9bccb").pixmap(56, 56))
         text = label(empty_text, "muted", wrap=True)
         for part in (picture, text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._empty, self._body = holder(column(None, picture, text, None)), QWidget()
-        self.header = row((heading, 1), self.study_row, self.main_button)
+        self.header = row((ElidedLabel("title", title), 1), self.study_row, self.main_button)
         self.top = column(self.header, self.banner)
         layout = column(self.top, (self._body, 1), (self._empty, 1))
         layout.setContentsMargins(14, 12, 14, 10)
         self.setLayout(layout)
+        self.setAccessibleName(title)
+        self.set_empty(False)
         document.changed.connect(self._refresh_if_due)
         document.replaced.connect(self.reset)
         self.worker.refused.connect(self.show_refusal)
@@ -78,11 +84,47 @@ class Page(QWidget):
 
     def set_main(self, text: str, action: Callable[[], object], enabled: bool = True) -> None:
         self.main_button.setText(text)
-        self.main_button.setEnabled(enabled)
+        self.enable_main(enabled)
         self._main_action = action
 
-    def set_next(self, step: Step, enabled: bool = True, verb: str = "Next:") -> None:
-        self.set_main(f"{verb} {step}", lambda: self.go_to.emit(step), enabled)
+    def enable_main(self, enabled: bool) -> None:
+        """Qt would pass its focus on, and one more Enter would then press Cancel."""
+        has_focus = self.window().focusWidget() in (self, self.main_button)
+        if has_focus:
+            self.setFocus()
+        self.main_button.setEnabled(enabled)
+        if has_focus:
+            self.focus_main()
+
+    def focus_main(self) -> None:
+        """The page keeps the focus for its main button while that is disabled."""
+        (self.main_button if self.main_button.isEnabled() else self).setFocus()
+
+    def set_next(self, step: Step, enabled: bool = True) -> None:
+        self.set_main(f"Next: {step}", partial(self.go_to.emit, step), enabled)
+
+    def add_activity(self, doing: str) -> Activity:
+        activity = Activity(self.worker, doing)
+        activity.cancel_button.clicked.connect(self.focus_main)
+        self.top.addWidget(activity)
+        return activity
+
+    def require_results(self, *controls: QWidget) -> bool:
+        """Whether there are results. Without them the page is empty and leads to Train."""
+        is_trained = self.project.current.run is not None
+        self.set_empty(not is_trained)
+        for control in controls:
+            control.setVisible(is_trained)
+        if not is_trained:
+            self.set_main("Go to Train", partial(self.go_to.emit, Step.TRAIN))
+        return is_trained
+
+    def warn_if_stale(self) -> None:
+        if self.project.current.is_trained_on(self.project.series):
+            self.banner.say("")
+        else:
+            actions = {"Go to Train": partial(self.go_to.emit, Step.TRAIN)}
+            self.banner.say(OUT_OF_DATE, "warning", actions)
 
     def edit(self, project: Project) -> None:
         self.document.edit(project)
@@ -108,6 +150,8 @@ class Page(QWidget):
         self.worker.cancel()
         self.banner.say("")
         self._shown = None
+        for card in self.findChildren(FigureCard):
+            card.log_box.setChecked(False)
 
     def refresh(self) -> None:
         """Show the current project."""

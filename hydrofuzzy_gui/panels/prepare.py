@@ -9,12 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.preparation import Exclusion
 from hydrofuzzy.series.resampling import Matching, Resampling, Statistic, usual_statistic
 from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.wording import counted
 from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.waiting import Change, prepare_data
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import Choice, button, column, label, named, row
 from hydrofuzzy_gui.widgets.boxes import DateBox
@@ -37,7 +37,8 @@ class _Form(QDialog):
         buttons = row(None, cancel, self.main_button)
         self.setLayout(column(label(about, wrap=True), self.form, self.banner, buttons, spacing=14))
 
-    def changed(self, project: Project) -> Project:
+    def change(self) -> Change:
+        """What the form asks for. It runs on another thread, so it may not read the controls."""
         raise NotImplementedError
 
     def complain(self, text: str) -> None:
@@ -46,7 +47,7 @@ class _Form(QDialog):
 
     def _apply(self) -> None:
         try:
-            self.document.edit(self.changed(self.document.project))
+            prepare_data(self, self.document, self.change())
         except Refusal as refusal:
             self.complain(str(refusal))
         else:
@@ -98,11 +99,12 @@ class ResampleDialog(_Form):
             self.form.addRow("", self.others)
         self.step.setFocus()
 
-    def changed(self, project: Project) -> Project:
+    def change(self) -> Change:
         choices = (self.step, self.statistic, self.complete, self.start)
         step, statistic, complete, start = (choice.value for choice in choices)
         rule = Resampling(step, statistic, complete, start, self.at_end.isChecked())
-        return project.with_resampling(self._name, rule, self._alike * self.others.isChecked())
+        others = self._alike * self.others.isChecked()
+        return lambda project: project.with_resampling(self._name, rule, others)
 
 
 class MatchDialog(_Form):
@@ -122,10 +124,10 @@ class MatchDialog(_Form):
         self.form.addRow(label("At most"), row(self.within, label("apart"), None))
         self.sensor.setFocus()
 
-    def changed(self, project: Project) -> Project:
+    def change(self) -> Change:
         matching = Matching(self.sensor.value, self.within.value())
-        recipe = replace(project.record(self._name).recipe, matching=matching)
-        return project.with_recipe(self._name, recipe)
+        recipe = replace(self.document.project.record(self._name).recipe, matching=matching)
+        return lambda project: project.with_recipe(self._name, recipe)
 
 
 class LeaveOutDialog(_Form):
@@ -164,11 +166,11 @@ class LeaveOutDialog(_Form):
             f"{count:,} of {counted(self._series.count, 'value')}, {self._exclusion.which}"
         )
 
-    def changed(self, project: Project) -> Project:
+    def change(self) -> Change:
         if not self._exclusion.count(self._series):
             raise Refusal("No values are in that stretch.")
         if not (reason := self.reason.text().strip()):
             raise Refusal("Give a reason. The report states it beside what was left out.")
-        recipe = project.record(self._name).recipe
+        recipe = self.document.project.record(self._name).recipe
         leave_out = (*recipe.leave_out, replace(self._exclusion, reason=reason))
-        return project.with_recipe(self._name, replace(recipe, leave_out=leave_out))
+        return lambda project: project.with_recipe(self._name, replace(recipe, leave_out=leave_out))

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
     QLineEdit,
-    QScrollArea,
     QWidget,
 )
 
@@ -45,8 +44,10 @@ from hydrofuzzy_gui.widgets.basics import (
     label,
     named,
     row,
+    scrolling,
 )
 from hydrofuzzy_gui.widgets.raw_lines import RawLines
+from hydrofuzzy_gui.widgets.tab_order import order_tabs
 from hydrofuzzy_gui.widgets.table import TableCard
 from hydrofuzzy_gui.worker import Worker
 
@@ -103,24 +104,19 @@ class ReadingDialog(QDialog):
             grid.addWidget(control, line, 2 * at + 1)
             grid.setColumnStretch(2 * at + 1, 1)
         self._roles = column(spacing=4)
-        columns = QScrollArea(widgetResizable=True)
-        columns.setWidget(holder(column(self._roles, None)))
-        columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.remember = QCheckBox("Use these choices for the next file from this source")
         self.remember.setChecked(True)
         self.remember.setEnabled(isinstance(file, Path))
         self.main_button = button("Use this reading", self._use, "main")
         cancel = button("Cancel", self.reject)
-        title = ElidedLabel("title")
-        title.setText(file.name)
         below = row(
             (Card("The file as it is written", (self.lines, 1)), 2),
-            (Card("Columns", (columns, 1)), 1),
+            (Card("Columns", (scrolling(self._roles), 1)), 1),
             (Card("Notes", (self.notes, 1)), 1),
         )
         self.setLayout(
             column(
-                title,
+                ElidedLabel("title", file.name),
                 grid,
                 self.banner,
                 Activity(self.worker, "Reading"),
@@ -216,9 +212,7 @@ class ReadingDialog(QDialog):
             clear(self._roles)
             self.roles = {n: Choice(f"Column {n}", partial(self._set_role, n)) for n in roles}
             for name, choice in self.roles.items():
-                text = ElidedLabel("")
-                text.setText(name)
-                self._roles.addWidget(holder(row((text, 1), choice)))
+                self._roles.addWidget(holder(row((ElidedLabel("", name), 1), choice)))
         for name, choice in self.roles.items():
             choice.offer(((role, role) for role in get_args(Role)), roles[name])
 
@@ -226,6 +220,10 @@ class ReadingDialog(QDialog):
         """Enter ends the typing in a box. It must not also press a button."""
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(next)
 
     def _use(self) -> None:
         self.chosen.emit(self.reading, self.remember.isChecked())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QMenu, QPushButton
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.progress import Progress
@@ -26,18 +26,25 @@ from hydrofuzzy.wording import counted
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.panels.letterhead import LetterheadCard
-from hydrofuzzy_gui.panels.page import Page, Step
-from hydrofuzzy_gui.panels.results import NOT_TRAINED, OUT_OF_DATE
+from hydrofuzzy_gui.panels.page import NOT_TRAINED, OUT_OF_DATE, Page
 from hydrofuzzy_gui.plots.card import IMAGE_KINDS
-from hydrofuzzy_gui.widgets.activity import Activity
-from hydrofuzzy_gui.widgets.basics import Card, button, column, holder, named, row, styled
+from hydrofuzzy_gui.widgets.basics import (
+    Card,
+    button,
+    column,
+    holder,
+    menu_button,
+    named,
+    row,
+    styled,
+)
 from hydrofuzzy_gui.widgets.report_view import ReportView
 
 _KINDS = {".docx": "Word document", ".pdf": "PDF document", ".xlsx": "Excel workbook"}
 
 
 class ReportPage(Page):
-    def __init__(self, document: Document, settings: QSettings | None = None) -> None:
+    def __init__(self, document: Document, settings: QSettings) -> None:
         super().__init__(document, "Report", NOT_TRAINED)
         self.report: Report | None = None
         self._reported: Project | None = None
@@ -53,7 +60,6 @@ class ReportPage(Page):
         self.header.insertWidget(self.header.indexOf(self.main_button), self._formats)
         self.contents = named(styled(QListWidget(), "plain"), "Sections of the report")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.setStyleSheet("QListView::item { padding: 2px 4px; }")
         self.contents.itemChanged.connect(self._tick)
         self.contents.currentTextChanged.connect(self._scroll_to)
         self.letterhead = LetterheadCard(settings)
@@ -65,7 +71,7 @@ class ReportPage(Page):
         sections = Card("Sections", (self.contents, 1))
         self._options = holder(column((sections, 1), self.letterhead, self._files_card()))
         self._options.setFixedWidth(310)
-        self.top.addWidget(Activity(self.worker, "Working"))
+        self.add_activity("Working")
         self.set_body(row(self._options, (preview, 1)))
         self.worker.busy_changed.connect(self._show_state)
 
@@ -73,10 +79,9 @@ class ReportPage(Page):
         self.everything = QCheckBox("Also those outside the ticked sections")
         self.everything.setChecked(True)
         self.csv_button = button("Tables as CSV…", partial(self._ask_for_folder, "csv"))
-        figures, menu = styled(QPushButton("Figures as"), "menu"), QMenu(self)
+        figures = menu_button("Figures as")
         for suffix, text in IMAGE_KINDS.items():
-            menu.addAction(f"{text}s…", partial(self._ask_for_folder, suffix[1:]))
-        figures.setMenu(menu)
+            figures.menu().addAction(f"{text}s…", partial(self._ask_for_folder, suffix[1:]))
         card = Card(
             "Tables and figures, in Excel or as files",
             self.everything,
@@ -97,18 +102,10 @@ class ReportPage(Page):
             self._catch_up()
 
     def refresh(self) -> None:
-        project, current = self.project, self.project.current
-        self.set_empty(current.run is None)
-        self._formats.setVisible(current.run is not None)
-        if current.run is None:
-            self.set_next(Step.TRAIN, verb="Go to")
-            return
-        self.set_main("Export to Word…", partial(self._ask_for_file, ".docx"))
-        if not current.is_trained_on(project.series):
-            self.banner.say(
-                OUT_OF_DATE, "warning", {"Go to Train": partial(self.go_to.emit, Step.TRAIN)}
-            )
-        self._catch_up()
+        if self.require_results(self._formats):
+            self.set_main("Export to Word…", partial(self._ask_for_file, ".docx"))
+            self.warn_if_stale()
+            self._catch_up()
 
     def _catch_up(self) -> None:
         """Bring the list and the preview up to date, once any file has been written."""
@@ -178,7 +175,7 @@ class ReportPage(Page):
         is_ready = self.report is not None and not self._is_exporting
         for widget in (self._options, self._formats):
             widget.setEnabled(is_ready)
-        self.main_button.setEnabled(is_ready or self._formats.isHidden())
+        self.enable_main(is_ready or self._formats.isHidden())
         self.update_button.setVisible(self._is_behind and not self.worker.busy)
 
     def _ask_for_file(self, suffix: str) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.reports.outline import Outline, Rows, Section, View
@@ -13,14 +13,14 @@ from hydrofuzzy.reports.sections import MODEL
 from hydrofuzzy.studies.periods import as_datetime, as_time
 from hydrofuzzy.wording import counted
 from hydrofuzzy_gui.document import Document
-from hydrofuzzy_gui.panels.page import Page, Step
+from hydrofuzzy_gui.panels.page import NOT_TRAINED, Page, Step
 from hydrofuzzy_gui.panels.section_view import SectionView
+from hydrofuzzy_gui.widgets.activity import busy_sign
 from hydrofuzzy_gui.widgets.banner import Banner
-from hydrofuzzy_gui.widgets.basics import Choice, column, holder, label, named, row, styled
+from hydrofuzzy_gui.widgets.basics import Choice, column, holder, label, row
 from hydrofuzzy_gui.widgets.boxes import DateBox, NumberBox, RangeRow
+from hydrofuzzy_gui.widgets.tabs import Tabs
 
-NOT_TRAINED = "There are no results yet. Train the models first."
-OUT_OF_DATE = "These results are out of date: the data or the study has changed since training."
 _MOST_NOTES = 2
 
 
@@ -31,12 +31,13 @@ class ResultsPage(Page):
         self._view = View()
         self._sections: list[Section] = []
         self._drawn: set[str] = set()
-        self.summary, self.tabs, self._stack = Banner(), QTabBar(), QStackedWidget()
+        self.summary, self._stack = Banner(), QStackedWidget()
         self.views: dict[str, SectionView] = {}
-        self.tabs.setDrawBase(False)
-        self.tabs.setExpanding(False)
-        self.tabs.setAccessibleName("Results")
-        self.tabs.currentChanged.connect(lambda: self._show_tab())
+        self.chapters = Tabs("Kind of results", self._open_chapter, "chapters")
+        self.tabs = Tabs("Results", self._show_tab)
+        self.busy_sign = holder(busy_sign("Running the model"))
+        self._stack.addWidget(self.busy_sign)
+        self.worker.busy_changed.connect(self._show_view)
         self.group = Choice(
             "Lead or group of scenarios", lambda index: self._look(View(index, 0, self._view.time))
         )
@@ -57,9 +58,6 @@ class ResultsPage(Page):
         self.ranges = RangeRow(
             lambda ranges: self._look(replace(self._view, ranges=ranges)), self.complain
         )
-        self.chapters = named(styled(QTabBar(), "chapters"), "Kind of results")
-        self.chapters.setDrawBase(False)
-        self.chapters.currentChanged.connect(lambda: self._open_chapter())
         self.set_body(
             column(
                 row(self.chapters, self.tabs, None, spacing=16),
@@ -73,29 +71,21 @@ class ResultsPage(Page):
     def reset(self) -> None:
         super().reset()
         self._outline = None
+        self.chapters.offer([])
+        self.tabs.offer([])
 
     def refresh(self) -> None:
         current = self.project.current
-        self.set_empty(current.run is None)
-        self._choices.setVisible(current.run is not None)
-        if current.run is None:
-            self.set_next(Step.TRAIN, verb="Go to")
+        if not self.require_results(self._choices):
             return
+        assert current.run is not None
         self.set_next(Step.REPORT)
-        self._warn_if_stale()
+        self.warn_if_stale()
         if self._outline is None or current.run is not self._outline.run:
             # A new threshold gives a new run of the same data, whose view stays as it was.
             same = self._outline is not None and current.run.data is self._outline.run.data
             self._outline = outline(current.run)
             self._look(self._view if same else View(), keep_zoom=same)
-
-    def _warn_if_stale(self) -> None:
-        if self.project.current.is_trained_on(self.project.series):
-            self.banner.say("")
-        else:
-            self.banner.say(
-                OUT_OF_DATE, "warning", {"Go to Train": partial(self.go_to.emit, Step.TRAIN)}
-            )
 
     def _choose_model(self, index: int) -> None:
         if index != self._view.model:
@@ -120,14 +110,11 @@ class ResultsPage(Page):
         self.summary.say_lines(lines + [("", " ".join(notes[:_MOST_NOTES] + more))] * bool(notes))
         chapters = list(dict.fromkeys(section.chapter for section in self._sections))
         self.chapters.setVisible(len(chapters) > 1)
-        _retitle(self.chapters, chapters)
+        self.chapters.offer(chapters)
         self._open_chapter(keep_zoom)
 
     def _open_chapter(self, keep_zoom: bool = False) -> None:
-        chapter = self.chapters.tabText(self.chapters.currentIndex())
-        _retitle(
-            self.tabs, [section.title for section in self._sections if section.chapter == chapter]
-        )
+        self.tabs.offer([s.title for s in self._sections if s.chapter == self.chapters.title])
         self._show_tab(keep_zoom)
 
     @property
@@ -136,12 +123,11 @@ class ResultsPage(Page):
 
     @property
     def _section(self) -> Section:
-        return self._sections[self.titles.index(self.tabs.tabText(self.tabs.currentIndex()))]
+        return self._sections[self.titles.index(self.tabs.title)]
 
     def show_section(self, title: str) -> SectionView:
-        section = self._sections[self.titles.index(title)]
-        for bar, text in ((self.chapters, section.chapter), (self.tabs, title)):
-            bar.setCurrentIndex(_texts(bar).index(text))
+        self.chapters.open(self._sections[self.titles.index(title)].chapter)
+        self.tabs.open(title)
         return self.views[title]
 
     def _show_tab(self, keep_zoom: bool = False) -> None:
@@ -153,7 +139,6 @@ class ResultsPage(Page):
             view.time_chosen.connect(self._choose_time)
             self._stack.addWidget(view)
         view = self.views[section.title]
-        self._stack.setCurrentWidget(view)
         self._summary_row.setVisible(section is self._sections[0])
         self.group.setVisible(section.of_group and self.group.count() > 1)
         self.model.setVisible(section.of_model)
@@ -164,10 +149,11 @@ class ResultsPage(Page):
         if section.time is not None:
             self.day.show_date(as_datetime(section.time))
         self.worker.cancel()
+        self._show_view()
         if section.title in self._drawn:
             return
         view.step_seconds = shown.run.periods.step.seconds
-        self._warn_if_stale()
+        self.warn_if_stale()
         draw = partial(self._draw, section, keep_zoom)
         if section.chapter == MODEL:
             # These run the model, which may take seconds or wait for the compiler.
@@ -179,6 +165,10 @@ class ResultsPage(Page):
         except Refusal as refusal:
             self.show_refusal(refusal)
             view.show_rows([[]])
+
+    def _show_view(self) -> None:
+        view = None if self.worker.busy else self.views.get(self.tabs.title)
+        self._stack.setCurrentWidget(view or self.busy_sign)
 
     def _draw(self, section: Section, keep_zoom: bool, rows: Rows) -> None:
         self._drawn.add(section.title)
@@ -199,20 +189,3 @@ class ResultsPage(Page):
     def _choose_row(self, row: int) -> None:
         if self._lists_models() and row < self.model.count():
             self._choose_model(row)
-
-
-def _texts(bar: QTabBar) -> list[str]:
-    return [bar.tabText(index) for index in range(bar.count())]
-
-
-def _retitle(bar: QTabBar, titles: list[str]) -> None:
-    """The open tab stays open if it is among the new ones."""
-    if titles != _texts(bar):
-        current = bar.tabText(bar.currentIndex())
-        bar.blockSignals(True)
-        while bar.count():
-            bar.removeTab(0)
-        for title in titles:
-            bar.addTab(title)
-        bar.setCurrentIndex(titles.index(current) if current in titles else 0)
-        bar.blockSignals(False)

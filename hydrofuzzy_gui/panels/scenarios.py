@@ -1,17 +1,18 @@
 """The Scenarios page: the target, its inputs, and the periods."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QMenu, QPushButton
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.reports.data_views import correlation_figure, series_figure
 from hydrofuzzy.reports.forecast_tables import travel_text
+from hydrofuzzy.reports.oxygen_figures import day_views
 from hydrofuzzy.reports.tables import findings_text
 from hydrofuzzy.series.samples import SEASON, Input, series_of
 from hydrofuzzy.series.series import find, symbols
@@ -29,7 +30,7 @@ from hydrofuzzy_gui.panels.lag_grid import LagGrid
 from hydrofuzzy_gui.panels.oxygen_setup import DayViewer, Regressors
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.plots.card import FigureCard
-from hydrofuzzy_gui.widgets.activity import Activity
+from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.basics import (
     Card,
     Choice,
@@ -39,8 +40,8 @@ from hydrofuzzy_gui.widgets.basics import (
     holder,
     label,
     literal,
+    menu_button,
     row,
-    styled,
 )
 from hydrofuzzy_gui.widgets.boxes import DateBox
 
@@ -49,19 +50,15 @@ _DATE_FIELDS = {"validation_from": "Validation from", "test_from": "Test from"}
 
 class ScenariosPage(Page):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "What should be predicted, and from what?", "")
+        super().__init__(document, "What should be predicted, and from what?")
         self._added: list[Input] = []
         """Columns of the grid that no scenario uses yet."""
-        self._step = TimeStep("D")
+        self._step, self._is_ready = TimeStep("D"), False
         self._record: object = None
         self._symbols: dict[str, str] = {}
         self.aim = Aim(self)
-        self._add, self.preset_button = (
-            styled(QPushButton(text), "menu") for text in ("Add", "Preset")
-        )
-        self._add_menu, self.preset_menu = QMenu(self), QMenu(self)
-        self._add.setMenu(self._add_menu)
-        self.preset_button.setMenu(self.preset_menu)
+        add, preset = menu_button("Add"), menu_button("Preset")
+        self._add_menu, self.preset_menu = add.menu(), preset.menu()
 
         self.grid = LagGrid()
         self.grid.edited.connect(lambda s: self.edit_study(replace(self.study, scenarios=s)))
@@ -69,7 +66,7 @@ class ScenariosPage(Page):
         self._travel = label(role="note", wrap=True)
         inputs = Card("Inputs", (self.grid, 1), self._travel)
         remove = button("Remove scenario", self.grid.remove_current)
-        fill(inputs.tools, [self._add, remove, self.preset_button, self.search_button], spacing=6)
+        fill(inputs.tools, [add, remove, preset, self.search_button], spacing=6)
 
         self.correlations = FigureCard()
         self._correlated = Choice("Series to correlate", lambda name: self._show_correlations())
@@ -94,7 +91,7 @@ class ScenariosPage(Page):
         }
         self.periods.tools.insertLayout(0, row(*self._date_rows.values(), label()))
 
-        self.top.addWidget(Activity(self.worker, "Comparing inputs"))
+        self.add_activity("Comparing inputs")
         self.worker.busy_changed.connect(
             lambda: self.search_button.setEnabled(not self.worker.busy)
         )
@@ -103,7 +100,21 @@ class ScenariosPage(Page):
         self._lags = holder(row((inputs, 9), (self.correlations, 4)))
         middle = row(self.regressors, (self.periods, 1))
         self.set_body(column(self.aim, (self._lags, 1), (middle, 1), (self.day_viewer, 1)))
-        self.set_empty(False)
+
+    def get_ready(self) -> None:
+        """On a first start, the kernels that this page calls may still be compiling."""
+        data, study = self.project.series, self.study
+
+        def rehearse() -> None:
+            with suppress(Refusal):
+                if study.kind is not Kind.OXYGEN:
+                    make_plan(data, study)
+                elif len((target := find(data, study.target)).times):
+                    day_views(study, target, target.times[target.valid.argmax()].astype("M8[D]"))
+
+        if not self._is_ready:
+            self._is_ready = True
+            wait_for(self, "Getting ready", rehearse)
 
     def reset(self) -> None:
         super().reset()

@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from hydrofuzzy.reports.outline import Rows
@@ -11,6 +12,7 @@ from hydrofuzzy_gui.widgets.basics import column, row
 from hydrofuzzy_gui.widgets.table import TableCard
 
 _STEPS_AROUND = 15
+_ROOM_FOR_PLOTS = 210
 
 
 class SectionView(QWidget):
@@ -54,12 +56,23 @@ class SectionView(QWidget):
             layout.setStretch(layout.count() - 1, max(len(rows[0]) - len(items), 0) * is_grid)
         for card in (*self.tables.values(), *self.figures.values()):
             card.setVisible(card in shown)
+        self._leave_room()
         self._linked = linked
         if linked:
             plots = [card.plot for card in self.figures.values()]
             for plot in plots:
                 plot.align_with(plots[0])
             self._follow(*plots[0].x_range)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._leave_room()
+
+    def _leave_room(self) -> None:
+        """On a low screen a long table scrolls, rather than flatten the plots."""
+        has_plots = not all(card.isHidden() for card in self.figures.values())
+        for card in self.tables.values():
+            room = _ROOM_FOR_PLOTS * (has_plots and card.view.rows_wanted is not None)
+            card.setMaximumHeight(max(self.height() - room, _ROOM_FOR_PLOTS))
 
     def _card(self, r: int, c: int, item: object, fills: bool, keep_zoom: bool) -> QWidget:
         if isinstance(item, Table):

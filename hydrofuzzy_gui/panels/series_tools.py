@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.joining import can_join
@@ -14,15 +14,17 @@ from hydrofuzzy.series.series import ESTIMATED, Series
 from hydrofuzzy.series.units import Quantity, convertible
 from hydrofuzzy_gui.panels.page import Page
 from hydrofuzzy_gui.panels.prepare import LeaveOutDialog, MatchDialog, ResampleDialog
+from hydrofuzzy_gui.waiting import prepare_data
 from hydrofuzzy_gui.widgets.basics import (
     Choice,
+    DropDown,
     ElidedLabel,
     button,
     label,
     literal,
+    menu_button,
     named,
     row,
-    styled,
 )
 
 _CENSORED: dict[Censored, str] = {
@@ -33,21 +35,16 @@ _CENSORED: dict[Censored, str] = {
 _MOST_ENTRIES = 25
 
 
-def menu_button(text: str) -> QPushButton:
-    widget = styled(QPushButton(text), "menu")
-    widget.setMenu(QMenu(widget))
-    return widget
-
-
 class SeriesTools(QWidget):
     def __init__(self, page: Page, in_view: Callable[[], tuple[float, float]]) -> None:
         """`in_view` gives the times that the plot shows."""
         super().__init__()
         self._page, self._in_view, self._name = page, in_view, ""
+        self._is_changing = False
         self._title = ElidedLabel("heading")
         self.quantity = Choice("Quantity", lambda quantity: self._describe(quantity, None))
         self.unit = named(
-            QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert),
+            DropDown(editable=True, insertPolicy=DropDown.InsertPolicy.NoInsert),
             "Unit in the file",
         )
         self.unit.setMinimumWidth(130)
@@ -73,8 +70,12 @@ class SeriesTools(QWidget):
         self.setLayout(layout)
 
     def change(self, changed: Callable[[Project], Project]) -> None:
-        with self._page.refusals_shown():
-            self._page.edit(changed(self._page.project))
+        self._is_changing = True
+        try:
+            with self._page.refusals_shown():
+                prepare_data(self, self._page.document, changed)
+        finally:
+            self._is_changing = False
 
     def prepare(self, **changes: Any) -> None:
         name = self._name
@@ -175,12 +176,12 @@ class SeriesTools(QWidget):
             self._describe(self.quantity.value, self.unit.currentText().strip())
 
     def _describe(self, quantity: Quantity, unit: str | None) -> None:
-        records = (record for record in self._page.project.all_records if record.name == self._name)
-        for first in (record.parts[0] for record in records):
+        name, records = self._name, self._page.project.all_records
+        if first := next((record.parts[0] for record in records if record.name == name), None):
             said = quantity, first.unit if unit is None else unit
-            if said != (first.quantity, first.unit):
-                with self._page.refusals_shown():
-                    self._page.edit(self._page.project.with_description(self._name, *said))
+            # The notice of a long change takes the focus, which ends the typing a second time.
+            if said != (first.quantity, first.unit) and not self._is_changing:
+                self.change(lambda project: project.with_description(name, *said))
 
 
 def _add(menu: QMenu, text: str, action: Callable[[], object], ticked: bool | None = None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
 
 from hydrofuzzy.models.contract import Method
@@ -12,6 +13,10 @@ from hydrofuzzy_gui.widgets.basics import label, named
 
 class _Number(QDoubleSpinBox):
     """Shows no trailing zeros."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The wheel scrolls the list of methods."""
+        event.ignore()
 
     def textFromValue(self, value: float) -> str:
         text = super().textFromValue(value)

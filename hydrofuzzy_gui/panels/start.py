@@ -1,12 +1,12 @@
 """The start page: new studies, the examples and recent projects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QLabel, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QPushButton, QWidget
 
 from hydrofuzzy.examples import EXAMPLES
 from hydrofuzzy.studies.study import Kind
@@ -14,11 +14,9 @@ from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import (
     ElidedLabel,
-    Part,
     button,
     clear,
     column,
-    fill,
     holder,
     label,
     named,
@@ -26,10 +24,7 @@ from hydrofuzzy_gui.widgets.basics import (
 )
 
 _KINDS = {
-    Kind.SEDIMENT: (
-        "grain",
-        "Load or concentration, from flow.",
-    ),
+    Kind.SEDIMENT: ("grain", "Load or concentration, from flow."),
     Kind.FORECAST: ("chart-line", "From rain, or from gauges upstream."),
     Kind.OXYGEN: ("fish", "The risk of low oxygen, from a sonde."),
 }
@@ -39,15 +34,29 @@ MOST_RECENT = 5
 def _tile(icon: str, title: str, text: str, action: Callable[[], object]) -> QPushButton:
     tile = named(button("", action, "tile"), title)
     tile.setCursor(Qt.CursorShape.PointingHandCursor)
-    heading, detail = ElidedLabel("heading"), ElidedLabel("muted")
-    heading.setText(title)
-    detail.setText(text)
+    tile.setAccessibleDescription(text)
+    heading, detail = ElidedLabel("heading", title), ElidedLabel("muted", text)
     picture = QLabel(pixmap=theme.icon(icon, theme.ACCENT).pixmap(28, 28))
     layout = row(picture, (column(None, heading, detail, None, spacing=2), 1), spacing=14)
     layout.setContentsMargins(16, 0, 12, 0)
     tile.setLayout(layout)
     tile.setFixedHeight(64)
     return tile
+
+
+def _tiled(grid: QGridLayout, tiles: Iterable[QWidget], columns: int) -> QGridLayout:
+    grid.setSpacing(12)
+    for index in range(columns):
+        grid.setColumnStretch(index, 1)
+        # An empty column would otherwise give up its spacing.
+        grid.setColumnMinimumWidth(index, 200)
+    for index, tile in enumerate(tiles):
+        grid.addWidget(tile, *divmod(index, columns))
+    return grid
+
+
+def _group(title: str, tiles: QLayout) -> QLayout:
+    return column(label(title, "heading"), tiles)
 
 
 class StartPage(QWidget):
@@ -69,10 +78,9 @@ class StartPage(QWidget):
             )
             for each in EXAMPLES
         }
-        self._recent = [column(), column()]
-        examples = list(self.example_tiles.values())
+        self._recent = QGridLayout()
         logo = QLabel(pixmap=QIcon(str(theme.LOGO)).pixmap(60, 60))
-        about = "Drop a CSV or Excel table anywhere on this window, or choose below."
+        about = "Drop a gauge export or a spreadsheet anywhere on this window, or choose below."
         content = column(
             row(
                 logo,
@@ -81,13 +89,11 @@ class StartPage(QWidget):
                 spacing=16,
             ),
             self.banner,
-            self._group(
-                "New study from your own data", *((tile, 1) for tile in self.kind_tiles.values())
+            _group(
+                "New study from your own data", _tiled(QGridLayout(), self.kind_tiles.values(), 3)
             ),
-            self._group(
-                "Examples", *((column(*examples[side::2], None, spacing=12), 1) for side in (0, 1))
-            ),
-            self._group("Your projects", *((half, 1) for half in self._recent)),
+            _group("Examples", _tiled(QGridLayout(), self.example_tiles.values(), 2)),
+            _group("Your projects", self._recent),
             spacing=24,
         )
         middle = holder(content)
@@ -95,16 +101,11 @@ class StartPage(QWidget):
         self.setLayout(column(None, row(None, (middle, 100), None), None))
         self.show_recent([])
 
-    @staticmethod
-    def _group(title: str, *parts: Part) -> QLayout:
-        return column(label(title, "heading"), row(*parts, spacing=12))
-
     def show_recent(self, paths: Sequence[Path]) -> None:
         ask = partial(self.project_wanted.emit, None)
         tiles = [_tile("folder-open-outline", "Open a project…", "With its data and results.", ask)]
         for path in paths[:MOST_RECENT]:
             action = partial(self.project_wanted.emit, path)
             tiles.append(_tile("history", path.stem, str(path.parent), action))
-        for side, half in enumerate(self._recent):
-            clear(half)
-            fill(half, [*tiles[side::2], None], spacing=12)
+        clear(self._recent)
+        _tiled(self._recent, tiles, 2)

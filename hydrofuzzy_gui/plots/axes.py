@@ -1,5 +1,6 @@
 """Axes with plain numbers, and with dates on the station's clock whatever the PC's time zone."""
 
+import html
 import math
 import re
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtGui import QFontMetrics
 
 from hydrofuzzy.reports.values import Style
 from hydrofuzzy.studies.periods import as_datetime
@@ -40,6 +42,20 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         else:
             ticks = [(x, _two_lines(name)) for x, name in enumerate(categories)]
         self.setTicks([ticks] if ticks else None)
+
+    def labelString(self) -> str:
+        """A label that is longer than its axis would be cut, so then only its unit is shown."""
+        whole: str = super().labelString()
+        unit = re.search(r" \(([^()]+)\)$", self.labelText)
+        length = QFontMetrics(self.label.font()).horizontalAdvance(html.unescape(self.labelText))
+        if self.orientation == "left" and unit and length > self.height() + 12:
+            return whole.replace(self.labelText, unit[1])
+        return whole
+
+    def resizeEvent(self, event: Any = None) -> None:
+        if self.label is not None:
+            self.label.setHtml(self.labelString())
+        super().resizeEvent(event)
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if self.is_time:

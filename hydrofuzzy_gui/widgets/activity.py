@@ -1,10 +1,17 @@
 """The progress of a worker, with the time left and a Cancel button."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QLayout, QProgressBar, QWidget
 
 from hydrofuzzy.progress import Status
-from hydrofuzzy_gui.widgets.basics import button, label, named, row
+from hydrofuzzy_gui.widgets.basics import button, column, label, named, row
 from hydrofuzzy_gui.worker import Worker
+
+
+def busy_sign(doing: str) -> QLayout:
+    """For work whose length is not known."""
+    bar = named(QProgressBar(textVisible=False, maximum=0), doing)
+    bar.setFixedWidth(260)
+    return row(None, column(None, label(f"{doing}…", "muted"), bar, None), None)
 
 
 class Activity(QWidget):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -12,7 +12,9 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
+    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -46,8 +48,8 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 class ElidedLabel(QLabel):
     """One line of plain text that is cut short rather than widen the window."""
 
-    def __init__(self, role: str) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
+    def __init__(self, role: str, text: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
         styled(self, role)
 
     def minimumSizeHint(self) -> QSize:
@@ -73,6 +75,12 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
     return styled(widget, role)
 
 
+def menu_button(text: str = "") -> QPushButton:
+    widget = QPushButton(text, autoDefault=True)
+    widget.setMenu(QMenu(widget))
+    return styled(widget, "menu")
+
+
 def tool(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
     widget = QToolButton()
     widget.setIcon(theme.icon(icon))
@@ -82,7 +90,13 @@ def tool(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
     return named(widget, name)
 
 
-class Choice(QComboBox):
+class DropDown(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling past it must not change a unit or a column's role unnoticed."""
+        event.ignore()
+
+
+class Choice(DropDown):
     """A drop-down list of values, which calls `action` only for the user's own choice."""
 
     def __init__(self, name: str, action: Callable[[Any], object] = lambda value: None) -> None:
@@ -136,6 +150,15 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
+def scrolling(*parts: Part, spacing: int = 8) -> QScrollArea:
+    """A column of controls, which scrolls to the one that has the focus."""
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(holder(column(*parts, None, spacing=spacing)))
+    return area
+
+
 def clear(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
@@ -149,10 +172,9 @@ class Card(QFrame):
     def __init__(self, title: str, *parts: Part) -> None:
         super().__init__()
         styled(self, "card")
-        self.heading, self.tools = ElidedLabel("heading"), row(spacing=6)
+        self.heading, self.tools = ElidedLabel("heading", title), row(spacing=6)
         self._tag = label("synthetic", "tag")
         self._tag.hide()
-        self.heading.setText(title)
         self.body = column(row(self.heading, self._tag, None, self.tools), *parts, spacing=4)
         self.body.setContentsMargins(12, 8, 12, 8)
         self.setLayout(self.body)

@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from hydrofuzzy.reports.outline import Range
@@ -39,6 +41,13 @@ class _Box(QLineEdit):
     def _parse(self, text: str) -> object:
         raise NotImplementedError
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter takes what was typed. It must not also press a dialog's button."""
+        is_edited = self.text().strip() != self._shown
+        super().keyPressEvent(event)
+        if is_edited and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.accept()
+
     def _read(self) -> None:
         text = self.text().strip()
         if text == self._shown:
@@ -48,6 +57,8 @@ class _Box(QLineEdit):
         except ValueError:
             self.setText(self._shown)
             self._refuse(f"“{text}” is not {self.example}.")
+            # Taking the focus back drops a click on Next, which would hide the refusal.
+            QTimer.singleShot(0, self, self.setFocus)
         else:
             self._shown = text
             self._accept(value)

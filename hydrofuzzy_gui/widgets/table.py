@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QTableView
 
 from hydrofuzzy.reports.delimited import delimited
@@ -109,6 +109,7 @@ class Grid(QTableView):
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
@@ -133,6 +134,20 @@ class Grid(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._spread()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A row that the lower edge would cut is left out, since half a digit misleads."""
+        super().paintEvent(event)
+        area = self.viewport().rect()
+        cut = self.rowAt(area.bottom() + 3)
+        if cut > self.rowAt(0):
+            area.setTop(self.rowViewportPosition(cut))
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(area, self.palette().base())
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self.viewport().update()
 
     def _spread(self) -> None:
         spare = max(self.viewport().width() - sum(self._widths), 0)
@@ -199,8 +214,24 @@ class TableView(Grid):
         if event.matches(QKeySequence.StandardKey.Copy):
             rows = sorted(index.row() for index in self.selectionModel().selectedRows())
             self.copy(rows if self.source.table.sortable else None)
+        elif event.key() == Qt.Key.Key_Space and self.source.table.sortable:
+            self._sort_by_current()
         else:
             super().keyPressEvent(event)
+
+    def _sort_by_current(self) -> None:
+        """Up, down and back, as by clicks on the header."""
+        header, current = self.horizontalHeader(), self.currentIndex()
+        if not current.isValid():
+            return
+        row, column = self.source.order[current.row()], current.column()
+        if header.sortIndicatorSection() != column:
+            self.sortByColumn(column, Qt.SortOrder.AscendingOrder)
+        elif header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder:
+            self.sortByColumn(column, Qt.SortOrder.DescendingOrder)
+        else:
+            self.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        self.setCurrentIndex(self.source.index(self.source.order.index(row), column))
 
     def copy(self, positions: list[int] | None = None) -> None:
         """These rows, or all, with the header."""

@@ -15,7 +15,6 @@ def tab(user, page, title):
 
 def test_an_oxygen_study_in_the_window(window, user):
     user.click(window.start.example_tiles["oxygen"])
-    user.press_main()
     page = window.scenarios
     user.type(page.day_viewer.day, "2018-07-04")
     oxygen = page.project.series[0]

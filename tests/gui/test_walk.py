@@ -8,8 +8,7 @@ from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.studies.study import Kind
 from hydrofuzzy_gui.dialogs import Button
-from hydrofuzzy_gui.panels.page import Step
-from hydrofuzzy_gui.panels.results import OUT_OF_DATE
+from hydrofuzzy_gui.panels.page import OUT_OF_DATE, Step
 
 
 def test_a_thousand_actions(window, user, qtbot, tmp_path, monkeypatch):

@@ -1,0 +1,233 @@
+"""What a new user meets: few clicks, the keyboard alone, a screen reader and a dark desktop."""
+
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QAccessible, QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from helpers import quick_study, river, scenario
+from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy_gui import waiting
+from hydrofuzzy_gui.panels.calculator import Calculator
+from hydrofuzzy_gui.panels.page import Step
+
+Key = Qt.Key
+
+
+def make_quick(window):
+    project = window.document.project
+    lags = (scenario("S1", Flow=[0]),)
+    study = replace(project.current.study, models=("mars",), scenarios=lags)
+    window.document.edit(project.with_study(study))
+
+
+def press(user, key):
+    user.qtbot.keyClick(user.window.focusWidget(), key)
+
+
+@pytest.fixture
+def active(window, qtbot):
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    return window
+
+
+@pytest.fixture
+def trained(active, sediment_run):
+    named = NamedStudy("S", sediment_run.study, sediment_run)
+    active.document.open(Project("River", (), tuple(river()), (named,)))
+    return active
+
+
+def test_an_example_reaches_its_report_in_five_clicks(window, user):
+    user.click(window.start.example_tiles["sediment"])
+    make_quick(window)
+    user.press_main(4)
+    assert window.page is window.report
+    assert "did best on validation" in window.report.view.toPlainText()
+
+
+def test_the_keyboard_alone_leads_from_the_start_to_a_saved_report(active, user, tmp_path):
+    for key in (Key.Key_Tab, Key.Key_Tab, Key.Key_Tab, Key.Key_Return):
+        press(user, key)
+    make_quick(active)
+    for _ in range(3):
+        press(user, Key.Key_Return)
+    assert active.train.worker.busy, "One Enter too many must not cancel the training."
+    user.wait()
+    user.path = tmp_path / "report.docx"
+    for _ in range(3):
+        press(user, Key.Key_Return)
+        user.wait()
+    assert user.path.exists()
+
+
+def controls(root):
+    """Those that are not a part of another, as the text of a spin box is."""
+    return [
+        each
+        for each in root.findChildren(QWidget)
+        if each.isVisible()
+        and each.isEnabled()
+        and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not each.focusProxy()
+    ]
+
+
+def spoken_name(widget):
+    heard = QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
+    return widget.accessibleName() or heard * (not widget.inherits("QComboBox"))
+
+
+def test_tab_reaches_every_control_and_each_has_a_name(trained, user):
+    trained.train.expert.setChecked(True)
+    for step in Step:
+        trained.go_to(step)
+        user.wait()
+        page, visited = trained.page, []
+        for _ in controls(trained):
+            press(user, Key.Key_Tab)
+            visited.append(trained.focusWidget())
+        assert set(controls(page)) <= set(visited), step
+        assert [each for each in visited if not spoken_name(each)] == [], step
+    for dialog in (trained.manual, Calculator(trained)):
+        dialog.show()
+        assert all(map(spoken_name, controls(dialog)))
+        dialog.close()
+
+
+def test_tab_follows_the_layout(trained, user):
+    trained.go_to(Step.RESULTS)
+    user.wait()
+    page, visited = trained.results, []
+    page.model.setFocus()
+    for _ in range(6):
+        press(user, Key.Key_Tab)
+        visited.append(trained.focusWidget())
+    table = page.views["Overview"].tables[0, 0]
+    copy = table.tools.itemAt(0).widget()
+    assert visited == [page.group, page.main_button, page.chapters, page.tabs, copy, table.view]
+
+
+def test_space_sorts_a_table_up_down_and_back(trained, user):
+    trained.go_to(Step.DATA)
+    view = trained.data.series_card.view
+    view.setFocus()
+    own, seen = [row[0] for row in view.source.rows], []
+    for _ in range(3):
+        press(user, Key.Key_Space)
+        seen.append([view.source.index(r, 0).data() for r in range(len(own))])
+    assert seen == [sorted(own), sorted(own, reverse=True), own]
+
+
+def test_a_click_on_next_does_not_hide_a_refused_date(trained, user, qtbot):
+    trained.go_to(Step.SCENARIOS)
+    page = trained.scenarios
+    page.dates["test_from"].setFocus()
+    qtbot.keyClicks(page.dates["test_from"], "1.6.2012")
+    page.main_button.setFocus()
+    qtbot.mousePress(page.main_button, Qt.MouseButton.LeftButton)
+    user.wait()
+    qtbot.mouseRelease(page.main_button, Qt.MouseButton.LeftButton)
+    assert trained.page is page
+    assert "is not a date" in page.banner.text
+
+
+def test_save_takes_what_is_being_typed(trained, user, qtbot, tmp_path):
+    trained.go_to(Step.SCENARIOS)
+    box, user.path = trained.scenarios.dates["test_from"], tmp_path / "a.hydrofuzzy"
+    box.setFocus()
+    box.selectAll()
+    qtbot.keyClicks(box, "2012-06-01")
+    assert trained.save()
+    assert trained.document.project.current.study.test_from.month == 6
+    assert not trained.document.unsaved
+
+
+def test_the_wheel_does_not_change_a_quantity_or_a_unit(trained):
+    trained.go_to(Step.DATA)
+    before, tools = trained.document.project, trained.data.tools
+    still = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    for box in (tools.quantity, tools.unit):
+        turn = QWheelEvent(QPointF(5, 5), QPointF(5, 5), QPoint(), QPoint(0, -120), *still, False)
+        QApplication.sendEvent(box, turn)
+    assert trained.document.project is before
+
+
+def test_another_project_starts_afresh_and_a_slow_tab_shows_that_it_works(trained, user):
+    trained.go_to(Step.RESULTS)
+    page = trained.results
+    (log := page.views["Overview"].figures[1, 0].log_box).setChecked(True)
+    view = page.show_section("Description")
+    assert (page.busy_sign.isVisible(), view.isVisible()) == (True, False)
+    user.wait()
+    assert (page.busy_sign.isVisible(), view.isVisible()) == (False, True)
+    trained.document.open(replace(trained.document.project, name="Another"))
+    assert (page.tabs.title, log.isChecked()) == ("Overview", False)
+
+
+def test_slow_preparation_says_so_and_keeps_what_arrives_meanwhile(window, monkeypatch):
+    monkeypatch.setattr(waiting, "UNNOTICED_SECONDS", 0)
+    document, go_on, notices = window.document, threading.Event(), []
+    document.open(Project("P", (), tuple(river(1)), (NamedStudy("S", quick_study(river(1))),)))
+
+    def meanwhile():
+        notices.append(type(QApplication.activeModalWidget()))
+        document.edit(replace(document.project, name="Edited"))
+        go_on.set()
+
+    def change(project):
+        go_on.wait(30)
+        return project.with_threshold(3)
+
+    QTimer.singleShot(0, meanwhile)
+    window.data.tools.change(change)
+    assert notices == [waiting.Notice]
+    assert (document.project.name, document.project.current.study.threshold) == ("Edited", 3)
+
+
+DARK = """
+import sys
+from PySide6.QtCore import QPoint, QSettings
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QToolTip
+from hydrofuzzy_gui.about import about_box
+from hydrofuzzy_gui.app import prepare
+from hydrofuzzy_gui.panels.calculator import Calculator
+from hydrofuzzy_gui.window import Window
+
+app, dark = QApplication([]), QPalette(QColor("#303030"), QColor("#202020"))
+dark.setColor(QPalette.ColorRole.ToolTipBase, QColor("#202020"))
+app.setPalette(dark)
+QToolTip.setPalette(dark)
+prepare(app)
+window = Window(QSettings(sys.argv[1], QSettings.Format.IniFormat))
+window.show()
+window.show_help()
+QToolTip.showText(QPoint(), "Show all", window)
+tip = next(each for each in app.topLevelWidgets() if each.inherits("QTipLabel"))
+parts = {"bar": window.menuBar(), "menu": window.menuBar().findChild(QMenu), "tip": tip}
+parts |= {"start": window.start, "help": window.manual.view, "pages": window.manual.contents}
+parts |= {"about": about_box(window).findChild(QLabel, "qt_msgbox_label")}
+parts |= {"number": Calculator(window).verticals}
+for name, part in parts.items():
+    part.ensurePolished()
+    part.grab().save(f"{sys.argv[2]}/{name}.png")
+"""
+
+
+def test_text_is_dark_on_light_at_200_percent_under_a_dark_palette(tmp_path, monkeypatch):
+    monkeypatch.setenv("QT_SCALE_FACTOR", "2")
+    subprocess.run([sys.executable, "-c", DARK, tmp_path / "a.ini", tmp_path], check=True)
+    pictures = {path.stem: Image.open(path).convert("L") for path in tmp_path.glob("*.png")}
+    assert len(pictures) == 8
+    for name, picture in pictures.items():
+        assert np.median(picture) > 225, name
+        assert np.min(picture) < 70, name
