@@ -63,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if app.primaryScreen().availableSize().height() < 850:
         window.showMaximized()
     window.show()
-    Worker(window).start(warm_up, lambda _: None)
+    warm_up_behind(window)
     if options.file:
         window.open_file(options.file)
     QTimer.singleShot(0, window.offer_recovery)
@@ -81,6 +81,13 @@ def prepare(app: QApplication) -> None:
     collector = QTimer(app, interval=2000)
     collector.timeout.connect(_collect)
     collector.start()
+
+
+def warm_up_behind(window: Window) -> Worker:
+    """The compiler's objects stay for good, and collecting them again would pause the window."""
+    worker = Worker(window)
+    worker.start(warm_up, lambda _: gc.freeze())
+    return worker
 
 
 def _collect() -> None:

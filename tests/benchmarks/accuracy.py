@@ -7,7 +7,6 @@ import json
 import time
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 
 import numpy as np
 
@@ -21,7 +20,8 @@ from hydrofuzzy.studies.presets import default_study
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.studies.study import Kind, Scenario
 
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+from ._common import DATA, print_header, print_row
+
 COLUMNS = "Task|Auto NSE|Best peer|Its NSE|RMSE ratio|Trees|Covered (%)|Top tenth (%)|Seconds"
 
 
@@ -39,7 +39,7 @@ def run_auto(task):
 
 def main():
     warm_up(Progress())
-    print(f"| {COLUMNS.replace('|', ' | ')} |\n|{' --- |' * 9}")
+    print_header(*COLUMNS.split("|"))
     ratios, covered, high, days = [], [], [], []
     for task in json.loads((DATA / "accuracy-tasks.json").read_text()):
         start = time.perf_counter()
@@ -51,18 +51,11 @@ def main():
         covered.append(held.overall)
         high.append(held.highest_tenth)
         days.append(scores.n)
-        print(
-            f"| {task['name']} | {scores.nse:.4f} "
-            f"| {task['best_peer']} | {task['best_peer_nse']:.4f} "
-            f"| {ratios[-1]:.3f} | {task['trees_with_derived_inputs_nse']:.4f} "
-            f"| {held.overall:.1f} | {held.highest_tenth:.1f} | {seconds:.1f} |",
-            flush=True,
-        )
+        peer = task["best_peer"], f"{task['best_peer_nse']:.4f}", f"{ratios[-1]:.3f}"
+        trees = f"{task['trees_with_derived_inputs_nse']:.4f}"
+        rest = (f"{value:.1f}" for value in (held.overall, held.highest_tenth, seconds))
+        print_row(task["name"], f"{scores.nse:.4f}", *peer, trees, *rest)
     print(f"\nGeometric mean of the RMSE ratios: {np.exp(np.log(ratios).mean()):.3f}")
     print(f"Wins: {sum(ratio < 1 for ratio in ratios)} of {len(ratios)}")
     print(f"Tasks covered 85–95 %: {sum(85 <= share <= 95 for share in covered)}")
     print(f"Highest tenth, pooled: {np.average(high, weights=days):.1f} %")
-
-
-if __name__ == "__main__":
-    main()

@@ -4,7 +4,6 @@ python installer/start.py benchmark loads
 """
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.use.forecast import apply_project
 from hydrofuzzy.use.totals import Span, fill
 
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+from ._common import DATA, print_header, print_row
 
 
 def annual_errors(path, first_sample=0):
@@ -47,14 +46,9 @@ def annual_errors(path, first_sample=0):
 
 
 def main():
-    print("| River | First sample | Our error (%) | Rating curve (%) | Years held |")
-    print("| --- | --- | --- | --- | --- |")
+    print_header("River", "First sample", "Our error (%)", "Rating curve (%)", "Years held")
     for river in ("fraser", "missouri"):
         for first in (0, 4, 7, 11):
             ours, rated, held, years = annual_errors(DATA / f"sediment-{river}.csv", first)
-            figures = f"{ours:.1f} | {rated:.1f} | {held} of {years}"
-            print(f"| {river.title()} | day {first + 1} | {figures} |")
-
-
-if __name__ == "__main__":
-    main()
+            figures = f"{ours:.1f}", f"{rated:.1f}", f"{held} of {years}"
+            print_row(river.title(), f"day {first + 1}", *figures)

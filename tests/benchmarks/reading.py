@@ -1,4 +1,6 @@
-"""How long large files take to read or to be refused: `python tests/benchmarks/reading.py`.
+"""How long large files take to read or to be refused.
+
+python installer/start.py benchmark reading [ROWS]
 
 Each file is read in a process of its own, whose CPU time and peak memory include Python's start.
 The files are synthetic, and need 1 GB of temporary space.
@@ -44,7 +46,7 @@ def files(rows: int) -> Iterator[tuple[str, bytes]]:
     yield "random bytes, 500 MB", rng.bytes(5 * 10**8)
 
 
-if __name__ == "__main__":
+def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.csv"
         for name, content in files(int(sys.argv[1]) if sys.argv[1:] else 10**6):

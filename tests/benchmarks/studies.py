@@ -6,26 +6,22 @@ python installer/start.py benchmark studies
 import time
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
-
-import numpy as np
 
 from hydrofuzzy.models.process import Site
-from hydrofuzzy.models.registry import METHODS, warm_up
+from hydrofuzzy.models.registry import warm_up
 from hydrofuzzy.progress import Progress
-from hydrofuzzy.readers.table import read_table
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.presets import default_study
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.studies.study import Kind
 
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+from ._common import JUNIATA_SITE, record
+
 JUNIATA = "runoff-juniata", "forecast", None, 2010
-SITE = Site(8822, 40.38)
 
 
 def run(name, kind, target, year, **changes):
-    data = read_table(DATA / f"{name}.csv").series
+    data = record(name)
     study = replace(default_study(data, Kind(kind), target, datetime(year, 1, 1)), **changes)
     start = time.perf_counter()
     done = run_study(data, study)
@@ -40,25 +36,13 @@ def print_nse(done, scenarios=("S1",)):
         print(f"  {result.scenario} lead {result.lead} {result.model}: NSE {nse:.4f}{rules}")
 
 
-def time_online_passes():
-    p, t, q = (series.values for series in read_table(DATA / "runoff-juniata.csv").series)
-    x, y = np.column_stack([q[1:-1], q[:-2], p[1:-1], p[:-2], t[1:-1]]), q[2:]
-    for method in (METHODS["gsetsk"], METHODS["denfis-online"]):
-        start = time.perf_counter()
-        model = method.start(x, y, method.settings(), Progress())
-        x_later, y_later = x[model.seen :], y[model.seen :]
-        model.follow(x_later, y_later, x_later, np.arange(len(y_later)), Progress())
-        print(f"\nOne {method.name} pass over 36 years: {time.perf_counter() - start:.3f} s")
-
-
 def main():
     warm_up(Progress())
     fraser = "sediment-fraser", "sediment", None, 1976
     print_nse(run(*fraser, models=("denfis", "anfis-fcm", "mars")), ("S4", "S6"))
     run(*fraser)
-    print_nse(run(*JUNIATA, site=SITE))
-    time_online_passes()
-    run(*JUNIATA, site=SITE, models=("hbv",))
+    print_nse(run(*JUNIATA, site=JUNIATA_SITE))
+    run(*JUNIATA, site=JUNIATA_SITE, models=("hbv",))
     print_nse(run("runoff-durance", "forecast", None, 2013, site=Site(2283), models=("hbv",)))
     print_nse(run("routing-mekong", "forecast", "kratie_m3s", 2017))
     oxygen = run("oxygen-muddyfork", "oxygen", None, 2023, season=("05-22", "11-22"))
@@ -66,7 +50,3 @@ def main():
         briers = ", ".join(f"{score:.3f}" for score in result.briers(5))
         rmse = result.scores(Period.TEST).pooled.rmse
         print(f"  lead {result.lead} {result.model}: RMSE {rmse:.3f}, Brier {briers}")
-
-
-if __name__ == "__main__":
-    main()

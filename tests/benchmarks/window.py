@@ -1,57 +1,137 @@
-"""How long the window pauses while the whole Fraser comparison trains, and how soon Cancel acts.
+"""How long the window pauses while it trains, how soon Cancel acts, and how fast plots pan.
 
 python installer/start.py benchmark window
 """
 
+import os
 import tempfile
 import time
+from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from hydrofuzzy.models.registry import warm_up
-from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.readers.table import read_table
-from hydrofuzzy_gui.app import prepare
+from hydrofuzzy.studies.presets import offered_models
+from hydrofuzzy_gui.app import prepare, warm_up_behind
 from hydrofuzzy_gui.panels.page import Step
 from hydrofuzzy_gui.window import Window
 
-FRASER = Path(__file__).resolve().parents[3] / "shared" / "data" / "sediment-fraser.csv"
+from . import _common as common
+from ._common import duration, print_header, print_row
+
+RECORDS = "sediment-fraser", "runoff-juniata", "oxygen-muddyfork"
+QUARTER_HOUR = np.timedelta64(900, "s")
 
 
-def ticks_until(finished):
-    loop, timer, ticks = QEventLoop(), QTimer(interval=5), [time.perf_counter()]
+def longest_pause(finished):
+    """Run the event loop until `finished`. Gives the longest time between ticks of 2 ms."""
+    loop, timer, ticks = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
     timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), finished() and loop.quit()))
     timer.start()
     loop.exec()
-    return ticks
+    timer.stop()
+    return max(b - a for a, b in pairwise(ticks))
 
 
-def main(settings):
+def wait(seconds, or_until=lambda: False):
+    end = time.perf_counter() + seconds
+    return longest_pause(lambda: time.perf_counter() > end or or_until())
+
+
+def open_record(window, name, change=lambda data: data):
+    reading = read_table(common.DATA / f"{name}.csv")
+    project = Project().with_reading(replace(reading, series=tuple(change(reading.series))))
+    study = replace(project.current.study, site=common.JUNIATA_SITE)
+    window.document.open(project.with_study(study))
+
+
+def training(window):
+    print_header("Default study", "Time", "Longest pause")
+    for name in RECORDS:
+        open_record(window, name)
+        window.go_to(Step.TRAIN)
+        wait(0.5)
+        start = time.perf_counter()
+        QTimer.singleShot(0, window.train.main_button.click)
+        pause = longest_pause(lambda: window.document.project.current.run)
+        seconds = time.perf_counter() - start
+        # The autosave of the results follows within five seconds.
+        print_row(name, duration(seconds), duration(max(pause, wait(7))))
+
+
+def cancelling(window):
+    """Each method alone, cancelled at three moments, until its threads have stopped."""
+    print_header("Cancel", "Slowest to stop", "After", "Longest pause")
+    page, stopped = window.train, []
+    longer = {
+        "runoff-juniata": lambda data: data,
+        "350,000 synthetic steps": lambda data: common.lengthened(data, 350_000, step=QUARTER_HOUR),
+    }
+    for label, change in longer.items():
+        open_record(window, "runoff-juniata", change)
+        window.go_to(Step.TRAIN)
+        delays, pauses = [], []
+        for model in offered_models(page.study):
+            page.edit_study(replace(page.study, models=(model,)))
+            for seconds in (0.3, 2.5, 6):
+                wait(0.2)
+                QTimer.singleShot(0, page.train)
+                pauses.append(max(wait(0.05), wait(seconds, lambda: not page.worker.busy)))
+                start = time.perf_counter()
+                # A worker's next task begins only when the cancelled one has ended.
+                page.worker.start(lambda _: time.perf_counter(), stopped.append)
+                longest_pause(lambda: not page.worker.busy)
+                delays.append((stopped[-1] - start, model))
+        print_row(label, max(delays)[1], duration(max(delays)[0]), duration(max(pauses)))
+
+
+def frames_a_second(plot, share):
+    """While `share` of the record is in view."""
+    plot.reset_zoom()
+    first, last = plot.x_range
+    wait(0.2)
+    start = time.perf_counter()
+    for left in first + np.linspace(0, 0.05, 60) * (last - first):
+        plot.zoom_to(left, left + share * (last - first))
+        plot.viewport().repaint()
+    return 60 / (time.perf_counter() - start)
+
+
+def panning(window):
+    shares = 1, 0.1, 0.01, 0.001
+    print_header("Frames a second, with in view", *(f"{10**6 * s:,.0f} points" for s in shares))
+    rng = np.random.default_rng(0)
+    changes = {
+        "A million synthetic flows": lambda values: values,
+        "With 1 % missing": lambda values: np.where(rng.random(10**6) < 0.01, np.nan, values),
+        "White noise": lambda values: rng.random(10**6),
+    }
+    for label, change in changes.items():
+
+        def million(data, change=change):
+            flow = common.lengthened(data, 10**6, step=QUARTER_HOUR)[-1]
+            return [replace(flow, values=change(flow.values))]
+
+        open_record(window, "runoff-juniata", million)
+        window.go_to(Step.DATA)
+        print_row(label, *(f"{frames_a_second(window.data.figure.plot, s):.0f}" for s in shares))
+
+
+def main(parts=(training, cancelling, panning)):
+    if not os.environ.get("DISPLAY") and not os.environ.get("WAYLAND_DISPLAY"):
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app = QApplication([])
     prepare(app)
-    warm_up(Progress())
-    window = Window(QSettings(settings, QSettings.Format.IniFormat))
-    window.show()
-    window.document.open(Project().with_reading(read_table(FRASER)))
-    window.go_to(Step.TRAIN)
-    window.train.methods["auto"].click()
-    window.train.main_button.click()
-    ticks = ticks_until(lambda: not window.train.worker.busy)
-    longest = max(b - a for a, b in pairwise(ticks))
-    print(
-        f"Trained in {ticks[-1] - ticks[0]:.1f} s. The longest pause was {1000 * longest:.0f} ms."
-    )
-    window.train.again_button.click()
-    ticks_until(lambda: time.perf_counter() > ticks[-1] + 5)
-    start = time.perf_counter()
-    window.train.worker.shut_down()
-    print(f"The work stopped {1000 * (time.perf_counter() - start):.0f} ms after Cancel.")
-
-
-if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(f"{folder}/settings.ini")
+        window = Window(QSettings(f"{folder}/settings.ini", QSettings.Format.IniFormat))
+        window.show()
+        compiling = warm_up_behind(window)
+        longest_pause(lambda: not compiling.busy)
+        for part in parts:
+            part(window)
+        window.document.open(Project())
+        window.close()

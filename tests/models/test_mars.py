@@ -52,7 +52,7 @@ def test_pruning_equals_brute_force(seed):
         smaller = ([term for term in last if term != gone] for gone in last[1:])
         subsets.append(min(smaller, key=lambda kept: rss([basis[:, kept]], y)))
     best = min(subsets, key=lambda kept: gcv(rss([basis[:, kept]], y), 40, len(kept), 2))
-    assert _prune(basis, y, 2) == best
+    assert _prune(np.column_stack([basis, y - y.mean()]), len(y), 2) == best
 
 
 @pytest.mark.parametrize("sign", [1, -1])

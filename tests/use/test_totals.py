@@ -1,9 +1,8 @@
-import runpy
-
 import numpy as np
 import pytest
 
-from helpers import ROOT, series, shared
+from benchmarks.loads import annual_errors
+from helpers import series, shared
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.sediment import load_series
@@ -83,7 +82,6 @@ def test_filling_uses_the_neighbours_and_its_intervals_hold():
 
 
 def test_real_rivers_fraser_from_one_sample_in_fourteen():
-    annual_errors = runpy.run_path(str(ROOT / "tests/benchmarks/loads.py"))["annual_errors"]
     ours, rating_curve, held, years = annual_errors(shared("data/sediment-fraser.csv"))
     assert ours <= rating_curve / 2
     assert years == 14

@@ -45,6 +45,7 @@ TT, CFMAX, SFCF, SPREAD, FC, LP, BETA, PERC, UZL, K0, K1, K2, MAXBAS = range(len
 DEPTH_UNITS = ("mm", "mm/day")
 """A target in these needs no basin area."""
 _BANDS, _REFREEZING, _RETENTION = 5, 0.05, 0.1
+_SHARE = 1 / _BANDS
 # The state is the snow of each band, the water that it holds, and then these.
 SOIL, UPPER, LOWER, EVAPORATED, FALLEN = range(2 * _BANDS, 2 * _BANDS + 5)
 _STATE = FALLEN + 1
@@ -66,7 +67,8 @@ class Hbv(Process):
     def run(self, forcing: Forcing) -> tuple[Floats, Floats]:
         """The runoff of each step before routing, and the state after it."""
         runoff, states = np.empty(len(forcing.times)), np.empty((len(forcing.times), _STATE))
-        _simulate(_per_step(self.values, forcing), weather(forcing), runoff, states)
+        p = _per_step(self.values, forcing)
+        _advance(p, weather(forcing), _first_state(p), runoff, states)
         return runoff, states
 
     def outflow(self, forcing: Forcing, lead: int) -> Floats:
@@ -192,6 +194,13 @@ def _per_step(values: Floats, forcing: Forcing) -> Floats:
     return p
 
 
+def simulate(p: Floats, inputs: Floats) -> Floats:
+    """The routed flow in mm, from parameters per step and the `weather`."""
+    runoff = np.empty(len(inputs))
+    _advance(p, inputs, _first_state(p), runoff, np.empty((0, _STATE)))
+    return np.convolve(runoff, routing_weights(p[MAXBAS]))[: len(runoff)]
+
+
 def calibrate(forcing: Forcing, observed: Floats, settings: HbvSettings, progress: Progress) -> Hbv:
     """Least squares, which is greatest NSE."""
     rows = np.flatnonzero(np.isfinite(observed))
@@ -202,14 +211,12 @@ def calibrate(forcing: Forcing, observed: Floats, settings: HbvSettings, progres
             "could give. Check the area and the units."
         )
     inputs = dense(weather(forcing)[: rows[-1] + 1])
-    runoff, no_states = np.empty(len(inputs)), np.empty((0, _STATE))
 
     def errors(members: Floats) -> Floats:
         found = []
         for p in _per_step(members, forcing):
             progress.check()
-            _simulate(p, inputs, runoff, no_states)
-            error = np.convolve(runoff, routing_weights(p[MAXBAS]))[rows] - depth
+            error = simulate(p, inputs)[rows] - depth
             found.append(error @ error)
         return np.array(found)
 
@@ -217,9 +224,16 @@ def calibrate(forcing: Forcing, observed: Floats, settings: HbvSettings, progres
     return Hbv(evolve(errors, bounds, settings.members, settings.generations, settings.seed))
 
 
+def _first_state(p: Floats) -> Floats:
+    state = np.zeros(_STATE)
+    state[SOIL] = p[FC] / 2
+    return state
+
+
 @kernel
-def _step(p: Floats, rain: float, temperature: float, pet: float, s: Floats) -> float:
-    inflow = bare = 0.0
+def _snow(p: Floats, rain: float, temperature: float, s: Floats) -> tuple[float, float, float]:
+    """Step the bands on, and give their mean outflow, snow-free share and precipitation."""
+    outflow = bare = fallen = 0.0
     for band in range(_BANDS):
         warmth = temperature + p[SPREAD] * (band / 2 - 1) - p[TT]
         snow, water = s[band], s[_BANDS + band]
@@ -231,40 +245,48 @@ def _step(p: Floats, rain: float, temperature: float, pet: float, s: Floats) -> 
             snow, water = snow - melt, water + melt + rain
         released = max(0.0, water - _RETENTION * snow)
         s[band], s[_BANDS + band] = snow, water - released
-        s[FALLEN] += (p[SFCF] if warmth < 0 else 1.0) * rain * (1 / _BANDS)
-        inflow += released * (1 / _BANDS)
-        bare += (snow == 0) * (1 / _BANDS)
-
-    recharge = inflow * (s[SOIL] / p[FC]) ** p[BETA] if inflow > 0 else 0.0
-    recharge = max(recharge, s[SOIL] + inflow - p[FC])
-    soil = s[SOIL] + inflow - recharge
-    evaporation = min(soil, bare * pet * min(1.0, soil / (p[LP] * p[FC])))
-    s[SOIL], s[EVAPORATED] = soil - evaporation, s[EVAPORATED] + evaporation
-
-    upper = s[UPPER] + recharge
-    percolation = min(p[PERC], upper)
-    upper, lower = upper - percolation, s[LOWER] + percolation
-    quick = p[K0] * max(0.0, upper - p[UZL])
-    interflow, base = min(p[K1] * upper, upper - quick), p[K2] * lower
-    s[UPPER], s[LOWER] = upper - quick - interflow, lower - base
-    return float(quick + interflow + base)
+        outflow += released
+        bare += snow == 0
+        fallen += (p[SFCF] if warmth < 0 else 1.0) * rain
+    return outflow * _SHARE, bare * _SHARE, fallen * _SHARE
 
 
 @kernel
-def _simulate(p: Floats, weather: Floats, runoff: Floats, states: Floats) -> None:
-    s = np.zeros(_STATE)
-    s[SOIL] = p[FC] / 2
+def _advance(p: Floats, weather: Floats, s: Floats, runoff: Floats, states: Floats) -> None:
+    """From the state `s`, which is used up. `states` gets each step's, unless it is empty."""
+    soil, upper, lower, bare = s[SOIL], s[UPPER], s[LOWER], 0.0
+    # Each step waits for the last one's soil, so its divisions and power set the pace.
+    per_fc, per_lp = 1 / p[FC], 1 / (p[LP] * p[FC])
     for t in range(len(weather)):
-        runoff[t] = _step(p, weather[t, 0], weather[t, 1], weather[t, 2], s)
-        for i in range(_STATE if len(states) else 0):
-            states[t, i] = s[i]
+        inflow = fallen = weather[t, 0]
+        if bare < 1 or weather[t, 1] - p[SPREAD] < p[TT]:
+            inflow, bare, fallen = _snow(p, inflow, weather[t, 1], s)
+
+        recharge = inflow * np.exp2(p[BETA] * np.log2(soil * per_fc)) if inflow > 0 else 0.0
+        recharge = max(recharge, soil + inflow - p[FC])
+        soil, demand = soil + inflow - recharge, bare * weather[t, 2]
+        evaporation = min(demand, soil * min(1.0, demand * per_lp))
+        soil -= evaporation
+
+        percolation = min(p[PERC], upper + recharge)
+        upper, lower = upper + recharge - percolation, lower + percolation
+        quick = p[K0] * max(0.0, upper - p[UZL])
+        interflow, base = min(p[K1] * upper, upper - quick), p[K2] * lower
+        upper, lower, runoff[t] = upper - quick - interflow, lower - base, quick + interflow + base
+
+        if len(states):
+            s[SOIL], s[UPPER], s[LOWER] = soil, upper, lower
+            s[EVAPORATED] += evaporation
+            s[FALLEN] += fallen
+            for i in range(_STATE):
+                states[t, i] = s[i]
 
 
 @kernel
 def _step_each(p: Floats, weather: Floats, states: Floats, runoff: Floats) -> None:
     """Move each step's own state on by one step."""
     for t in range(len(weather)):
-        runoff[t] = _step(p, weather[t, 0], weather[t, 1], weather[t, 2], states[t])
+        _advance(p, weather[t : t + 1], states[t], runoff[t : t + 1], states[t : t + 1])
 
 
 HBV_SIMULATION = Method(

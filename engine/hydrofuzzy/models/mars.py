@@ -61,7 +61,7 @@ class Mars(Model):
         return columns.T
 
     def predict(self, x: Floats) -> Floats:
-        return self.basis(x) @ self.coefficients
+        return np.concatenate([self.basis(x[rows]) @ self.coefficients for rows in _chunks(len(x))])
 
     def describe(self) -> str:
         return counted(len(self.coefficients), "term")
@@ -131,14 +131,17 @@ def fit(x: Floats, y: Floats, settings: MarsSettings, progress: Progress) -> Mar
         tuple(Hinge(v, sign, float(mean[v] + knot * spread[v])) for v, sign, knot in term)
         for term in found
     ]
-    kept = _prune(_unweighted(terms).basis(x), y, penalty=2 if settings.degree == 1 else 3)
+    summary = _summary(_unweighted(terms), x, y)
+    kept = _prune(summary, len(y), penalty=2 if settings.degree == 1 else 3)
     terms = [terms[index] for index in kept]
-    model = _unweighted(terms)
+    model, summary = _unweighted(terms), summary[:, [*kept, -1]]
     if settings.cubic:
         model = replace(model, knots=_side_knots(terms, x))
-    basis = model.basis(x)
-    lengths = np.linalg.norm(basis, axis=0)
-    return replace(model, coefficients=least_squares(basis / lengths, y) / lengths)
+        summary = _summary(model, x, y)
+    lengths = np.linalg.norm(summary[:, :-1], axis=0)
+    coefficients = least_squares(summary[:, :-1] / lengths, summary[:, -1]) / lengths
+    coefficients[0] += y.mean()
+    return replace(model, coefficients=coefficients)
 
 
 def _unweighted(terms: list[Term]) -> Mars:
@@ -148,19 +151,29 @@ def _unweighted(terms: list[Term]) -> Mars:
     return Mars(np.zeros(len(terms)), term, variable, sign, np.column_stack([knot] * 3))
 
 
-def _prune(basis: Floats, y: Floats, penalty: float) -> list[int]:
-    """Drop the term that matters least, again and again, and return the subset of least GCV."""
+def _chunks(rows: int) -> list[slice]:
+    """Few enough rows at a time to stay in the processor's cache."""
+    return [slice(start, start + 4096) for start in range(0, rows or 1, 4096)]
+
+
+def _summary(model: Mars, x: Floats, y: Floats) -> Floats:
+    """The QR triangle of [terms, y − ȳ], which holds all that any subset's least squares needs."""
     centred = y - y.mean()
-    # The triangle of a QR factorisation holds all that any subset's least squares needs.
-    whole = _triangle(np.column_stack([basis / np.linalg.norm(basis, axis=0), centred]))
-    tie = 1e-12 * float(centred @ centred)
-    kept = list(range(basis.shape[1]))
+    parts = (np.column_stack([model.basis(x[rows]), centred[rows]]) for rows in _chunks(len(x)))
+    return _triangle(np.vstack([_triangle(part) for part in parts]))
+
+
+def _prune(summary: Floats, rows: int, penalty: float) -> list[int]:
+    """Drop the term that matters least, again and again, and return the subset of least GCV."""
+    lengths = np.linalg.norm(summary, axis=0)
+    whole, tie = summary / np.append(lengths[:-1], 1), 1e-12 * float(lengths[-1] ** 2)
+    kept = list(range(len(lengths) - 1))
     best, least = kept, math.inf
     while True:
         size = len(kept)
         triangle = _triangle(whole[:, [*kept, -1]])
         rss = float((triangle[size:, size] ** 2).sum())
-        if (score := gcv(rss + tie, len(y), size, penalty)) <= least:
+        if (score := gcv(rss + tie, rows, size, penalty)) <= least:
             best, least = kept, score
         if size == 1:
             return best

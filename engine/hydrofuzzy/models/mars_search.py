@@ -102,7 +102,7 @@ def forward_pass(
     """The terms, the constant first. `x` is standardised, and knots are values of it."""
     rows, inputs = x.shape
     columns = dense(x.T)
-    descending = np.argsort(-columns, axis=1, kind="stable")
+    descending = np.argsort(-columns, axis=1)
     basis = _Basis(np.empty((most_terms, rows)), 0, y.astype(float))
     terms: list[Term] = []
     scans: list[tuple[Term, Floats, int, Scan]] = []

@@ -1,0 +1,138 @@
+"""What ten times the rows cost, the memory of a very long study, and what a second core gives.
+
+python installer/start.py benchmark scaling
+"""
+
+import multiprocessing
+import resource
+import time
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from hydrofuzzy.fuzzy.regression import FUZZY_METHODS
+from hydrofuzzy.models.clustering import subtractive_centres
+from hydrofuzzy.models.contract import UnitBox
+from hydrofuzzy.models.registry import METHODS, ON_ROWS, warm_up
+from hydrofuzzy.progress import Progress
+from hydrofuzzy.studies.oxygen_days import oxygen_plan
+from hydrofuzzy.studies.presets import default_study
+from hydrofuzzy.studies.run import run_study
+from hydrofuzzy.studies.study import Kind
+
+from . import _common as common
+from ._common import best_time, duration, print_header, print_row
+
+LONG = 350_000
+
+
+def on_rows(method, table, fold):
+    x, y, *_ = table(fold)
+    return len(y), lambda: method.fit(x, y, method.settings(), Progress()).predict(x)
+
+
+def clustering(table, fold):
+    joint = np.column_stack(table(fold)[:2])
+    return len(joint), partial(subtractive_centres, UnitBox.around(joint).scale(joint), 0.5)
+
+
+def calibration(method, fold):
+    forcing = common.juniata_forcing(fold)
+    drivers = method.drivers(forcing.drivers, forcing.drivers, forcing.target, forcing.site)
+    arguments = replace(forcing, drivers=drivers), forcing.target.values, method.settings()
+    return len(forcing.times), lambda: method.calibrate(*arguments, Progress())
+
+
+def auto(fold):
+    data = common.record("sediment-fraser")
+    data = common.lengthened(data, fold * common.FRASER_ROWS, common.FRASER_ROWS)
+    study = default_study(data, Kind.SEDIMENT)
+    study = replace(study, models=("auto",), scenarios=study.scenarios[-1:])
+    return len(data[0].times), partial(run_study, data, study, threads=1)
+
+
+def fuzzy(method, fold):
+    data = common.record("oxygen-muddyfork")
+    days = oxygen_plan(data, default_study(data, Kind.OXYGEN)).tables[0]
+    x, y = (each[days.observed] for each in (days.x, days.y))
+    # One factor for all positions of a day, which keeps them in order.
+    factors = common.repeated(np.ones(len(y)), fold * len(y))
+    x, y = np.tile(x, (fold, 1, 1)), np.tile(y, (fold, 1)) * factors[:, None]
+    return len(y), lambda: method.fit(x, y, method.settings()).predict(x)
+
+
+def cases():
+    for name, table in (("Fraser", common.fraser), ("Juniata", common.juniata)):
+        for method in ON_ROWS:
+            yield method.label, name, partial(on_rows, method, table)
+        yield "Subtractive clustering", name, partial(clustering, table)
+    yield "Auto", "Fraser", auto
+    for method in (METHODS["hbv"], METHODS["urbs"]):
+        yield f"{method.label} calibration", "Juniata", partial(calibration, method)
+    for method in (method for method in FUZZY_METHODS.values() if not method.baseline):
+        yield method.label, "Muddy Fork", partial(fuzzy, method)
+
+
+def measure(rows, work):
+    """Processor time, and the peak of what is allocated through Python, NumPy and numba."""
+    seconds = best_time(work, 1, time.process_time)
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return rows, seconds, peak
+
+
+def tenfold():
+    print_header("Method", "Table", "Rows", "Time", "× at 10×", "Memory (MB)", "× at 10×")
+    worst = np.zeros(2)
+    for label, table, case in cases():
+        (rows, seconds, peak), large = measure(*case(1)), measure(*case(10))
+        ratios = large[1] / seconds, large[2] / peak
+        cells = duration(seconds), f"{ratios[0]:.1f}", f"{peak / 1e6:.2f}", f"{ratios[1]:.1f}"
+        print_row(label, table, f"{rows:,}", *cells)
+        worst = np.maximum(worst, ratios)
+    print(f"\nAt most {worst[0]:.1f} times the time and {worst[1]:.1f} times the memory.")
+
+
+def long_study(name, kind):
+    """The default study on ten years of synthetic 15-minute steps."""
+    data = common.lengthened(common.record(name), LONG, step=np.timedelta64(900, "s"))
+    study = replace(default_study(data, kind), site=common.JUNIATA_SITE)
+    start = time.perf_counter()
+    run = run_study(data, study)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    seconds = time.perf_counter() - start
+    return len(run.results or run.fuzzy), len(run.skipped), f"{seconds:.0f} s", f"{megabytes:.0f}"
+
+
+def long_studies():
+    print_header(f"Study of {LONG:,} steps", "Models", "Skipped", "Time", "Peak memory (MB)")
+    records = "sediment-fraser", "runoff-juniata", "oxygen-muddyfork"
+    for name, kind in zip(records, Kind, strict=True):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            print_row(kind.label, *fresh.submit(long_study, name, kind).result())
+
+
+def cores():
+    data = common.record("sediment-fraser")
+    study = default_study(data, Kind.SEDIMENT, None, datetime(1976, 1, 1))
+    study = replace(study, models=("denfis", "anfis-fcm", "mars"))
+    one, two = (best_time(partial(run_study, data, study, threads=n)) for n in (1, 2))
+    print(
+        f"\nThree methods on the Fraser's seven scenarios take {two:.1f} s on two cores, "
+        f"{one / two:.2f} times faster than the {one:.1f} s on one."
+    )
+
+
+def main():
+    threadpool_limits(1)
+    warm_up(Progress())
+    tenfold()
+    cores()
+    long_studies()
