@@ -110,9 +110,10 @@ def apply(app: QApplication) -> None:
         QFontDatabase.addApplicationFont(str(path))
     font = QFont("Inter")
     font.setPixelSize(13)
-    app.setFont(font)
     app.setPalette(_palette())
     app.setStyleSheet(_STYLE)
+    # After the style sheet, which brings back the desktop's own font for labels and buttons.
+    app.setFont(font)
     app.setWindowIcon(QIcon(str(LOGO)))
 
 

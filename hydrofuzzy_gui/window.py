@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLineEdit, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.examples import Example
@@ -92,11 +92,9 @@ class Window(QMainWindow):
 
     def go_to(self, step: Step) -> None:
         if step is Step.DATA or self.document.project.studies:
-            if step is Step.SCENARIOS:
-                self.scenarios.get_ready()
             self._rail.show()
-            self._stack.setCurrentWidget(self.pages[step])
             self.steps[step].setChecked(True)
+            self._stack.setCurrentWidget(self.pages[step])
             self.pages[step].focus_main()
 
     def show_help(self) -> None:
@@ -180,9 +178,10 @@ class Window(QMainWindow):
             self.start.kind_tiles[Kind.SEDIMENT].setFocus()
 
     def save(self, ask: bool = False) -> bool:
-        if isinstance(box := self.focusWidget(), QLineEdit):
-            # Ctrl+S leaves the focus where it is, so what was just typed has not been taken yet.
-            box.editingFinished.emit()
+        if (box := self.focusWidget()) is not None:
+            # What was just typed is taken only when its box loses the focus.
+            box.clearFocus()
+            box.setFocus()
         path = None if ask else self.document.path
         if path and self.document.is_changed_elsewhere:
             question = (

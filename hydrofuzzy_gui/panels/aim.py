@@ -12,7 +12,6 @@ from hydrofuzzy.wording import listed
 from hydrofuzzy_gui.panels.page import Page
 from hydrofuzzy_gui.widgets.basics import (
     Choice,
-    ElidedLabel,
     column,
     holder,
     label,
@@ -55,7 +54,6 @@ class Aim(QFrame):
             "Optional: Q = a·(h − h0)^b in m³/s. Without it, stages are routed empirically.", "note"
         )
         self._rating_row = holder(row(label("Rating of"), self._rated, *boxes, about, None))
-        self.key = ElidedLabel("note")
         first = row(
             label("Predict"),
             self.target,
@@ -66,7 +64,6 @@ class Aim(QFrame):
             self._days,
             *self._site_rows.values(),
             None,
-            self.key,
         )
         styled(self, "card").setLayout(column(first, self._rating_row))
 

@@ -18,7 +18,7 @@ from hydrofuzzy.use.stations import project_path, station_files
 from hydrofuzzy.use.totals import Filled, Span, fill
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
-from hydrofuzzy_gui.panels.page import NOT_TRAINED, Page, Step
+from hydrofuzzy_gui.panels.page import NOT_TRAINED, OUT_OF_DATE, Page, Step
 from hydrofuzzy_gui.panels.section_view import SectionView
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import Choice, button, column, holder, label, row
@@ -49,7 +49,7 @@ class ApplyPage(Page):
         )
         self.header.insertWidget(1, self._actions)
         self.summary, self.view = Banner(), SectionView(most_rows=6)
-        self.tabs, self.origin = Tabs("What to show", self._show), label(role="muted", wrap=True)
+        self.tabs, self.origin = Tabs("What to show", self._show), label(wrap=True)
         self.forget_button = button(_FORGET, self._forget)
         self.model = Choice("Model that fills the record", lambda index: self._fill())
         self.span, self.month = (
@@ -123,7 +123,10 @@ class ApplyPage(Page):
         if self._paths:
             origin = f"With {', '.join(path.name for path in self._paths)}."
         self.origin.setText(" ".join([origin, *application.notes]))
-        self.banner.say(" ".join(application.refused), "warning")
+        is_stale = not self.project.current.is_trained_on(self.project.series)
+        # A new version would pass for one that was trained on the data as it is now.
+        self.keep_button.setEnabled(not is_stale)
+        self.banner.say(" ".join([*[OUT_OF_DATE] * is_stale, *application.refused]), "warning")
         self._offer_tabs()
         self._fill()
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QScrollArea, QStackedWidget
 
@@ -243,6 +243,8 @@ class DataPage(Page):
         self.series_card.show_table(views.series_table(data), most_rows=5)
         view.select(row)
         view.blockSignals(False)
+        # The table has its height only once the page is laid out.
+        QTimer.singleShot(0, view, view.scroll_least)
         self.preview.show_table(views.preview_table(data))
         self.coverage.show_bars([views.coverage(series) for series in data])
         self._choose(row)

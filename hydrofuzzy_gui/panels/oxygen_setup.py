@@ -14,6 +14,7 @@ from hydrofuzzy.studies.periods import as_datetime, as_time
 from hydrofuzzy.studies.study import Scenario
 from hydrofuzzy_gui.panels.page import Page
 from hydrofuzzy_gui.plots.card import FigureCard
+from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.basics import (
     Card,
     Choice,
@@ -156,5 +157,8 @@ class DayViewer(QWidget):
         if self._day is None or not times[0].astype("datetime64[D]") <= self._day <= times[-1]:
             self._day = times[len(times) // 2].astype("datetime64[D]")
         self.day.show_date(as_datetime(self._day))
-        for card, figure in zip(self.cards, day_views(study, series, self._day), strict=True):
-            card.show_figure(figure)
+        # On a first start, its kernels may still be compiling.
+        views = wait_for(self, "Looking at the data", partial(day_views, study, series, self._day))
+        if data is self._page.project.series:
+            for card, figure in zip(self.cards, views, strict=True):
+                card.show_figure(figure)

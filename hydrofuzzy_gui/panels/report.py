@@ -70,7 +70,7 @@ class ReportPage(Page):
         preview.tools.addWidget(self.update_button)
         sections = Card("Sections", (self.contents, 1))
         self._options = holder(column((sections, 1), self.letterhead, self._files_card()))
-        self._options.setFixedWidth(310)
+        self._options.setFixedWidth(294)
         self.add_activity("Working")
         self.set_body(row(self._options, (preview, 1)))
         self.worker.busy_changed.connect(self._show_state)

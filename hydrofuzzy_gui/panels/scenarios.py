@@ -1,10 +1,10 @@
 """The Scenarios page: the target, its inputs, and the periods."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QTimer
 
@@ -12,10 +12,9 @@ from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.reports.data_views import correlation_figure, series_figure
 from hydrofuzzy.reports.forecast_tables import travel_text
-from hydrofuzzy.reports.oxygen_figures import day_views
 from hydrofuzzy.reports.tables import findings_text
 from hydrofuzzy.series.samples import SEASON, Input, series_of
-from hydrofuzzy.series.series import find, symbols
+from hydrofuzzy.series.series import Series, find, symbols
 from hydrofuzzy.series.step import Step as TimeStep
 from hydrofuzzy.studies import presets
 from hydrofuzzy.studies.oxygen_days import DAY, oxygen_plan
@@ -45,7 +44,17 @@ from hydrofuzzy_gui.widgets.basics import (
 )
 from hydrofuzzy_gui.widgets.boxes import DateBox
 
+T = TypeVar("T")
 _DATE_FIELDS = {"validation_from": "Validation from", "test_from": "Test from"}
+
+
+def _or_refusal(
+    plan: Callable[[Sequence[Series], Study], T], data: Sequence[Series], study: Study
+) -> T | Refusal:
+    try:
+        return plan(data, study)
+    except Refusal as refusal:
+        return refusal
 
 
 class ScenariosPage(Page):
@@ -53,7 +62,7 @@ class ScenariosPage(Page):
         super().__init__(document, "What should be predicted, and from what?")
         self._added: list[Input] = []
         """Columns of the grid that no scenario uses yet."""
-        self._step, self._is_ready = TimeStep("D"), False
+        self._step = TimeStep("D")
         self._record: object = None
         self._symbols: dict[str, str] = {}
         self.aim = Aim(self)
@@ -63,8 +72,8 @@ class ScenariosPage(Page):
         self.grid = LagGrid()
         self.grid.edited.connect(lambda s: self.edit_study(replace(self.study, scenarios=s)))
         self.search_button = button("Find best inputs", self._search)
-        self._travel = label(role="note", wrap=True)
-        inputs = Card("Inputs", (self.grid, 1), self._travel)
+        self._key, self._travel = (label(role="note", wrap=True) for _ in range(2))
+        inputs = Card("Inputs", (self.grid, 1), self._key, self._travel)
         remove = button("Remove scenario", self.grid.remove_current)
         fill(inputs.tools, [add, remove, preset, self.search_button], spacing=6)
 
@@ -97,24 +106,9 @@ class ScenariosPage(Page):
         )
         self.regressors, self.day_viewer = Regressors(self), DayViewer(self)
         self.periods.plot.time_clicked.connect(self.day_viewer.show_day)
-        self._lags = holder(row((inputs, 9), (self.correlations, 4)))
+        self._lags = holder(row((inputs, 2), (self.correlations, 1)))
         middle = row(self.regressors, (self.periods, 1))
         self.set_body(column(self.aim, (self._lags, 1), (middle, 1), (self.day_viewer, 1)))
-
-    def get_ready(self) -> None:
-        """On a first start, the kernels that this page calls may still be compiling."""
-        data, study = self.project.series, self.study
-
-        def rehearse() -> None:
-            with suppress(Refusal):
-                if study.kind is not Kind.OXYGEN:
-                    make_plan(data, study)
-                elif len((target := find(data, study.target)).times):
-                    day_views(study, target, target.times[target.valid.argmax()].astype("M8[D]"))
-
-        if not self._is_ready:
-            self._is_ready = True
-            wait_for(self, "Getting ready", rehearse)
 
     def reset(self) -> None:
         super().reset()
@@ -132,35 +126,52 @@ class ScenariosPage(Page):
             self._refresh_lags()
 
     def _refresh_oxygen(self) -> None:
+        project = self.project
+        plan = self._wait_for(partial(_or_refusal, oxygen_plan, project.series, self.study))
+        if project is not self.project:
+            return
         self._step = DAY
-        self.set_next(Step.TRAIN, enabled=False)
-        with self.refusals_shown():
-            self.banner.say(" ".join(oxygen_plan(self.project.series, self.study).notes))
-            self.set_next(Step.TRAIN)
+        self.set_next(Step.TRAIN, not isinstance(plan, Refusal))
+        if isinstance(plan, Refusal):
+            self.show_refusal(plan)
+        else:
+            self.banner.say(" ".join(plan.notes))
         self.aim.refresh(DAY)
-        self.aim.key.setText("")
         self.regressors.refresh()
-        self.day_viewer.refresh()
         self._show_periods(None)
+        self.day_viewer.refresh()
 
     def _refresh_lags(self) -> None:
-        data, study = self.project.series, self.study
+        project, data, study = self.project, self.project.series, self.study
+        outcome, offered, travel = self._wait_for(
+            lambda: (
+                _or_refusal(make_plan, data, study),
+                presets.presets_for(data, study),
+                travel_text(data, study) if study.kind is Kind.FORECAST else "",
+            )
+        )
+        if project is not self.project:
+            return
         plan: Plan | None = None
-        with self.refusals_shown():
-            plan = make_plan(data, study)
-            self._step = plan.periods.step
+        if isinstance(outcome, Refusal):
+            self.show_refusal(outcome)
+        else:
+            plan, self._step = outcome, outcome.periods.step
             self._show_cautions(plan)
         self.set_next(Step.TRAIN, plan is not None and not all(f.obstacle for f in plan.frames))
         self.aim.refresh(self._step)
         self.preset_menu.clear()
-        for preset in presets.presets_for(data, study):
+        for preset in offered:
             self.preset_menu.addAction(preset, partial(self._use_preset, preset))
-        travel = travel_text(data, study) if study.kind is Kind.FORECAST else ""
         self._travel.setText(f"Travel times from cross-correlation: {travel}.")
         self._travel.setVisible(bool(travel))
         self._show_grid(plan)
         self._show_correlations()
         self._show_periods(plan)
+
+    def _wait_for(self, work: Callable[[], T]) -> T:
+        """If the project changes meanwhile, the page is refreshed for that one first."""
+        return wait_for(self, "Looking at the data", work)
 
     def _show_cautions(self, plan: Plan) -> None:
         blocked = {f.scenario.name: f.obstacle for f in reversed(plan.frames) if f.obstacle}
@@ -184,7 +195,8 @@ class ScenariosPage(Page):
         )
         names = series_of(inputs)
         self._symbols = short = symbols([find(data, name) for name in names])
-        self.aim.key.setText(",  ".join(f"{short[n]} is {n}" for n in names if short[n] != n))
+        self._key.setText(",  ".join(f"{short[n]} is {n}" for n in names if short[n] != n))
+        self._key.setVisible(bool(self._key.text()))
         usable = {
             frame.scenario.name: "too few"
             if frame.obstacle

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from hydrofuzzy.reports.values import Style
@@ -44,13 +45,19 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setTicks([ticks] if ticks else None)
 
     def labelString(self) -> str:
-        """A label that is longer than its axis would be cut, so then only its unit is shown."""
+        """A label that is longer than its axis gives way to its unit, or else is cut short."""
         whole: str = super().labelString()
-        unit = re.search(r" \(([^()]+)\)$", self.labelText)
-        length = QFontMetrics(self.label.font()).horizontalAdvance(html.unescape(self.labelText))
-        if self.orientation == "left" and unit and length > self.height() + 12:
-            return whole.replace(self.labelText, unit[1])
-        return whole
+        text, metrics = html.unescape(self.labelText), QFontMetrics(self.label.font())
+        room = int(self.height()) + 12
+        if self.orientation != "left" or not text or metrics.horizontalAdvance(text) <= room:
+            return whole
+        unit = re.search(r" \(([^()]+)\)$", text)
+        short = unit[1] if unit else metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+        return whole.replace(f">{self.labelText}", f">{html.escape(short)}", 1)
+
+    def boundingRect(self) -> Any:
+        """With a grid, pyqtgraph would drop a number at the very end, which is often the zero."""
+        return super().boundingRect().adjusted(0, -6, 0, 8)
 
     def resizeEvent(self, event: Any = None) -> None:
         if self.label is not None:
@@ -67,6 +74,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         ends = (10**low, 10**high) if self.logMode else (low, high)
         room = 28 if self.orientation == "left" else 65
         ticks = _round_numbers(*ends, most=max(size / room, 4))
+        if len(ticks) < 2:
+            # One number gives no scale.
+            ticks = _round_numbers(*ends, most=6)
         return [(1, [math.log10(tick) for tick in ticks] if self.logMode else ticks)]
 
     def _time_ticks(self, low: float, high: float, size: float) -> list[int]:

@@ -18,7 +18,7 @@ class ReportView(QTextBrowser):
         super().__init__(openLinks=False)
         self.setAccessibleName("Preview of the report")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setMaximumWidth(round(WIDTH * _SCALE) + 2 * _MARGIN + 16)
+        self.setMaximumWidth(round(WIDTH * _SCALE) + 2 * _MARGIN + 18)
         self.document().setDocumentMargin(_MARGIN)
 
     def show_pages(self, pages: Pages, letterhead: Letterhead) -> None:

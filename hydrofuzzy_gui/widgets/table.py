@@ -147,6 +147,15 @@ class Grid(QTableView):
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
+        self._start_on_a_whole_row()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self._start_on_a_whole_row()
+
+    def _start_on_a_whole_row(self) -> None:
+        """At the end of a table Qt would cut the first row instead of the last."""
+        self.verticalHeader().setOffsetToSectionPosition(self.verticalScrollBar().value())
         self.viewport().update()
 
     def _spread(self) -> None:
@@ -205,6 +214,11 @@ class TableView(Grid):
 
     def select(self, row: int) -> None:
         self.selectRow(self.source.order.index(row))
+
+    def scroll_least(self) -> None:
+        """No further than it takes to show the current row."""
+        self.scrollToTop()
+        self.scrollTo(self.currentIndex())
 
     def _announce(self, current: QModelIndex) -> None:
         if current.isValid():

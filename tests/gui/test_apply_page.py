@@ -36,6 +36,11 @@ def test_a_dropped_export_gives_a_forecast_that_can_be_kept(window, user, tmp_pa
     user.click(page.keep_button)
     assert "version 2" in page.view.tables[1, 0].heading.text()
     assert page.project.current.is_trained_on(page.project.series)
+    assert not page.banner.isVisible()
+    page.edit_study(replace(page.study, interval=80))
+    user.wait()
+    assert "out of date" in page.banner.text
+    assert not page.keep_button.isEnabled()
 
 
 def test_totals_export_and_a_folder_runs(window, user, tmp_path, sediment_run):

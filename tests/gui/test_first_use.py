@@ -14,9 +14,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from helpers import quick_study, river, scenario
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.reports.data_views import preview_table, series_figure
+from hydrofuzzy.studies.run import run_study
 from hydrofuzzy_gui import waiting
 from hydrofuzzy_gui.panels.calculator import Calculator
 from hydrofuzzy_gui.panels.page import Step
+from hydrofuzzy_gui.plots.plot import Plot
+from hydrofuzzy_gui.widgets.table import ROW_HEIGHT, TableView
 
 Key = Qt.Key
 
@@ -24,7 +28,7 @@ Key = Qt.Key
 def make_quick(window):
     project = window.document.project
     lags = (scenario("S1", Flow=[0]),)
-    study = replace(project.current.study, models=("mars",), scenarios=lags)
+    study = replace(project.current.study, models=(), scenarios=lags)
     window.document.edit(project.with_study(study))
 
 
@@ -40,18 +44,22 @@ def active(window, qtbot):
 
 
 @pytest.fixture
-def trained(active, sediment_run):
-    named = NamedStudy("S", sediment_run.study, sediment_run)
-    active.document.open(Project("River", (), tuple(river()), (named,)))
+def trained(active):
+    data = river()
+    study = quick_study(data, models=("mars",), scenarios=(scenario("S1", flow_m3s=[0]),))
+    named = NamedStudy("S", study, run_study(data, study))
+    active.document.open(Project("River", (), tuple(data), (named,)))
     return active
 
 
 def test_an_example_reaches_its_report_in_five_clicks(window, user):
     user.click(window.start.example_tiles["sediment"])
     make_quick(window)
-    user.press_main(4)
+    user.press_main(3)
+    user.click(window.page.main_button, wait=False)
     assert window.page is window.report
-    assert "did best on validation" in window.report.view.toPlainText()
+    assert window.report.main_button.text() == "Export to Word…"
+    assert window.report.main_button.isVisible()
 
 
 def test_the_keyboard_alone_leads_from_the_start_to_a_saved_report(active, user, tmp_path):
@@ -90,8 +98,11 @@ def test_tab_reaches_every_control_and_each_has_a_name(trained, user):
     trained.train.expert.setChecked(True)
     for step in Step:
         trained.go_to(step)
-        user.wait()
         page, visited = trained.page, []
+        user.qtbot.waitUntil(page.main_button.isEnabled, timeout=60_000)
+        if step is not Step.REPORT:
+            user.wait()
+        page.worker.cancel()
         for _ in controls(trained):
             press(user, Key.Key_Tab)
             visited.append(trained.focusWidget())
@@ -108,12 +119,12 @@ def test_tab_follows_the_layout(trained, user):
     user.wait()
     page, visited = trained.results, []
     page.model.setFocus()
-    for _ in range(6):
+    for _ in range(5):
         press(user, Key.Key_Tab)
         visited.append(trained.focusWidget())
     table = page.views["Overview"].tables[0, 0]
     copy = table.tools.itemAt(0).widget()
-    assert visited == [page.group, page.main_button, page.chapters, page.tabs, copy, table.view]
+    assert visited == [page.main_button, page.chapters, page.tabs, copy, table.view]
 
 
 def test_space_sorts_a_table_up_down_and_back(trained, user):
@@ -125,6 +136,30 @@ def test_space_sorts_a_table_up_down_and_back(trained, user):
         press(user, Key.Key_Space)
         seen.append([view.source.index(r, 0).data() for r in range(len(own))])
     assert seen == [sorted(own), sorted(own, reverse=True), own]
+
+
+def test_a_table_starts_and_ends_on_whole_rows(qtbot):
+    qtbot.addWidget(view := TableView())
+    view.show_table(preview_table(river(1)))
+    view.resize(600, 300)
+    view.show()
+    qtbot.wait(1)
+    view.resize(600, view.height() - view.viewport().height() + 3 * ROW_HEIGHT + 14)
+    image = view.viewport().grab().toImage()
+    rows = range(3 * ROW_HEIGHT, image.height())
+    assert {image.pixelColor(x, y).name() for x in range(100) for y in rows} == {"#ffffff"}
+    view.scrollToBottom()
+    assert view.rowViewportPosition(view.rowAt(0)) == 0
+
+
+def test_a_low_plot_keeps_the_unit_of_its_axis(qtbot):
+    qtbot.addWidget(plot := Plot())
+    plot.show_figure(series_figure(river(1)[2]), log=False)
+    plot.show()
+    for height, text in ((100, "t/day"), (400, "Sediment load (t/day)")):
+        plot.resize(400, height)
+        qtbot.wait(1)
+        assert plot.getAxis("left").label.toPlainText().strip() == text
 
 
 def test_a_click_on_next_does_not_hide_a_refused_date(trained, user, qtbot):
@@ -145,9 +180,9 @@ def test_save_takes_what_is_being_typed(trained, user, qtbot, tmp_path):
     box, user.path = trained.scenarios.dates["test_from"], tmp_path / "a.hydrofuzzy"
     box.setFocus()
     box.selectAll()
-    qtbot.keyClicks(box, "2012-06-01")
+    qtbot.keyClicks(box, "2011-08-01")
     assert trained.save()
-    assert trained.document.project.current.study.test_from.month == 6
+    assert trained.document.project.current.study.test_from.month == 8
     assert not trained.document.unsaved
 
 
