@@ -22,6 +22,9 @@ from hydrofuzzy_gui.widgets.basics import named, row
 from hydrofuzzy_resources import MANUAL
 
 PAGES = {
+    "tutorial-sediment.md": "Sediment tutorial",
+    "tutorial-forecast.md": "Forecast tutorial",
+    "tutorial-oxygen.md": "Oxygen tutorial",
     "studies.md": "Studies",
     "data.md": "Data files",
     "applying.md": "Applying a model",
