@@ -13,6 +13,11 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+def threads_for(rows: int = 0) -> int:
+    """Each thread copies its rows several times, so a very long record gets fewer."""
+    return min(os.cpu_count() or 1, 8, max(800_000 // max(rows, 1), 2))
+
+
 def in_parallel(
     work: Callable[[T], R], items: Iterable[T], progress: Progress, threads: int | None = None
 ) -> list[R]:
@@ -23,7 +28,7 @@ def in_parallel(
         return work(item)
 
     # One BLAS thread is faster on a busy PC, and gives the same digits however many jobs run.
-    with threadpool_limits(1), ThreadPoolExecutor(threads or min(os.cpu_count() or 1, 8)) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(threads or threads_for()) as pool:
         try:
             return list(pool.map(checked, items))
         except KeyboardInterrupt:

@@ -1,8 +1,9 @@
 """The one object through which long work reports progress and learns that it is cancelled."""
 
+from hydrofuzzy.arrays import chunks
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from hydrofuzzy.errors import Cancelled
@@ -43,6 +44,12 @@ class Progress:
         part = Progress()
         part._cancelled = self._cancelled
         return part
+
+    def chunks(self, rows: int, size: int) -> Iterator[slice]:
+        """The rows in pieces, with a check before each."""
+        for each in chunks(rows, size):
+            self.check()
+            yield each
 
     def cancel(self) -> None:
         self._cancelled.set()

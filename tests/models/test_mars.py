@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from helpers import reference
 from hydrofuzzy.models.mars import MarsSettings, _prune, fit, gcv, hinge
-from hydrofuzzy.models.mars_search import Scan
+from hydrofuzzy.models.mars_search import Scan, sort_variables
 from hydrofuzzy.progress import Progress
 
 
@@ -29,14 +29,15 @@ def test_finds_a_single_knot():
 
 @given(st.integers(0, 9999))
 def test_fast_gains_equal_brute_force_refits(seed):
-    x, other, y = np.random.default_rng(seed).normal(size=(3, 80))
+    x, other, y, *more = np.random.default_rng(seed).normal(size=(7, 80))
     x, parent = x.round(1), np.maximum(other + 0.5, 0)
-    terms = [np.ones(80), parent, np.maximum(x - 0.3, 0)]
+    terms = [np.ones(80), parent, np.maximum(x - 0.3, 0), *more]
     rows = np.array([row for row in np.argsort(-x) if parent[row] > 0])
     cuts = np.arange(2, len(rows) - 2, 3)
-    scan, basis = Scan(parent, x, rows, cuts), np.linalg.qr(np.column_stack(terms))[0].T.copy()
-    for size in (2, 3):
-        gain, _ = scan.best(basis[:size], y - (basis[:size] @ y) @ basis[:size])
+    scan = Scan(parent, dict(enumerate(sort_variables(x[:, None]))), cuts)
+    basis = np.linalg.qr(np.column_stack(terms))[0].T.copy()
+    for size in (2, 3, 7):
+        [(_, gain, _)] = scan.best(basis[:size], y - (basis[:size] @ y) @ basis[:size])
         pairs = ([parent * np.maximum(s * (x - t), 0) for s in (1, -1)] for t in x[rows[cuts]])
         least = min(rss(terms[:size] + pair, y) for pair in pairs)
         assert gain == pytest.approx(rss(terms[:size], y) - least)

@@ -201,9 +201,12 @@ def _learn(
         # The descent amplifies rounding errors, which differ between computers, so each epoch
         # starts from round values.
         premises = replace(premises, sets=on_grid(premises.sets, bits=16))
-        weights = premises.weights(u)
+        weights = [premises.weights(u[rows]) for rows in progress.chunks(len(u), _ROWS_PER_CHUNK)]
         coefficients = line + _departures(weights, phi, residual, settings.ridge, progress)
-        error, gradient = premises.gradient(u, weights, phi @ coefficients.T, y)
+        error, gradient = 0.0, np.zeros(premises.sets.shape)
+        for rows in progress.chunks(len(u), _ROWS_PER_CHUNK):
+            part = premises.gradient(u[rows], weights.pop(0), phi[rows] @ coefficients.T, y[rows])
+            error, gradient = error + part[0], gradient + part[1]
         yield error, premises, coefficients
         errors.append(error)
         if (factor := step_factor(errors)) != 1:
@@ -222,17 +225,15 @@ def step_factor(errors: Sequence[float]) -> float:
 
 
 def _departures(
-    weights: Floats, phi: Floats, residual: Floats, ridge: float, progress: Progress
+    weights: list[Floats], phi: Floats, residual: Floats, ridge: float, progress: Progress
 ) -> Floats:
     """Each rule's difference from the global line, by ridge regression on what that line leaves."""
-    size = weights.shape[1] * phi.shape[1]
+    size = weights[0].shape[1] * phi.shape[1]
     gram, moment = ridge * len(phi) * np.eye(size), np.zeros(size)
     buffer = np.empty((min(len(phi), _ROWS_PER_CHUNK), size))
-    for start in range(0, len(phi), _ROWS_PER_CHUNK):
-        progress.check()
-        rows = slice(start, start + _ROWS_PER_CHUNK)
-        design = buffer[: len(phi[rows])]
-        _fill_design(weights[rows], phi[rows], design)
+    for rows, own in zip(progress.chunks(len(phi), _ROWS_PER_CHUNK), weights, strict=True):
+        design = buffer[: len(own)]
+        _fill_design(own, phi[rows], design)
         gram += design.T @ design
         moment += residual[rows] @ design
     return np.asarray(np.linalg.solve(gram, moment), dtype=np.float64).reshape(-1, phi.shape[1])

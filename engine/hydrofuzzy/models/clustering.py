@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from hydrofuzzy.arrays import Floats
 from hydrofuzzy.models.compiled import dense, kernel
+from hydrofuzzy.models.contract import with_constant
 from hydrofuzzy.progress import Progress
 
 _MOST_POTENTIALS = 2000
@@ -32,13 +33,13 @@ def fuzzy_c_means(
     seed: int = 0,
 ) -> Partition:
     """Bezdek's alternation of cₖ = ΣUᵐv/ΣUᵐ and Uₖ = 1/Σⱼ(dₖ/dⱼ)^(2/(m−1))."""
-    points = dense(points)
+    points, with_ones = dense(points), with_constant(points)
     memberships = np.random.default_rng(seed).dirichlet(np.ones(clusters), len(points))
     centres, objectives = np.zeros((clusters, points.shape[1])), []
     for _ in range(rounds):
         progress.check()
-        weights = memberships**fuzziness
-        centres = weights.T @ points / np.maximum(weights.sum(axis=0), 1e-300)[:, None]
+        sums = (memberships**fuzziness).T @ with_ones
+        centres = sums[:, 1:] / np.maximum(sums[:, :1], 1e-300)
         change, objective = _update_memberships(points, centres, float(fuzziness), memberships)
         objectives.append(objective)
         if change < tolerance:

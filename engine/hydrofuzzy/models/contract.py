@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.wording import counted
 
 S = TypeVar("S", bound=Settings)
+A = TypeVar("A", Floats, Mask)
 _SAMPLES_PER_CHUNK = 4096
 
 
@@ -136,6 +137,11 @@ class OnlineMethod(Method):
     def fit(self, x: Floats, y: Floats, settings: Settings, progress: Progress) -> OnlineModel:
         model = self.start(x, y, settings, progress)
         return model.learn(x[model.seen :], y[model.seen :], progress)
+
+
+def in_chunks(answer: Callable[[Floats], A], x: Floats, progress: Progress) -> A:
+    """`answer(x)` in pieces, so that a long record needs little memory and Cancel is heard."""
+    return cast(A, np.concatenate([answer(x[rows]) for rows in progress.chunks(len(x), 16_384)]))
 
 
 def require_rows(rows: int, needed: int, purpose: str) -> None:

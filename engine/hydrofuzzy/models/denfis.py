@@ -28,7 +28,7 @@ from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.wording import counted
 
-_RULES_PER_CHUNK = 64
+_RULES_PER_CHUNK, _ROWS_PER_CHUNK = 32, 8192
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def first_rules(
     require_rows(len(x), 3 * size, f"DENFIS with {counted(size - 1, 'input')}")
     box = UnitBox.around(x)
     u, dthr = box.scale(x), float(settings.dthr)
-    centres, radii = ecm(u, dthr)
+    centres, radii = ecm(u, dthr, progress)
     for _ in range(settings.ecmc_epochs):
         progress.check()
         centres = ecmc_epoch(u, centres, dthr)
@@ -107,9 +107,7 @@ def first_rules(
     ridge = settings.ridge * np.diag(np.arange(size) > 0)
     prior = np.linalg.solve(phi.T @ phi + ridge, phi.T @ y)
     gram, moment = np.zeros((len(centres), size, size)), np.zeros((len(centres), size))
-    for start in range(0, len(centres), _RULES_PER_CHUNK):
-        progress.check()
-        part = slice(start, start + _RULES_PER_CHUNK)
+    for part in progress.chunks(len(centres), _RULES_PER_CHUNK):
         denfis_kernels.local_sums(
             u, phi, dense(y), centres[part], dthr, 3 * size, gram[part], moment[part]
         )
@@ -118,10 +116,12 @@ def first_rules(
     return model, radii, gram, moment, np.tile(prior, (len(centres), 1))
 
 
-def ecm(u: Floats, dthr: float) -> tuple[Floats, Floats]:
+def ecm(u: Floats, dthr: float, progress: Progress) -> tuple[Floats, Floats]:
     """Cluster centres and radii after one pass through the samples."""
     centres, radii = np.empty(u.shape), np.empty(len(u))
-    count = denfis_kernels.ecm_pass(dense(u), dthr, centres, radii)
+    count = 0
+    for rows in progress.chunks(len(u), _ROWS_PER_CHUNK):
+        count = denfis_kernels.ecm_pass(dense(u[rows]), dthr, centres, radii, count)
     return centres[:count].copy(), radii[:count].copy()
 
 

@@ -51,8 +51,7 @@ def _ecm_step(u: Floats, t: int, dthr: float, centres: Floats, radii: Floats, co
 
 
 @kernel
-def ecm_pass(u: Floats, dthr: float, centres: Floats, radii: Floats) -> int:
-    count = 0
+def ecm_pass(u: Floats, dthr: float, centres: Floats, radii: Floats, count: int) -> int:
     for t in range(len(u)):
         count = _ecm_step(u, t, dthr, centres, radii, count)
     return count

@@ -7,7 +7,7 @@ import numpy as np
 
 from hydrofuzzy.arrays import Floats, Ints, Mask
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.models.contract import Model, Regression, require_rows
+from hydrofuzzy.models.contract import Model, Regression, in_chunks, require_rows
 from hydrofuzzy.models.extrapolation import Continuation
 from hydrofuzzy.models.scales import Scale, Transform
 from hydrofuzzy.models.settings import Settings, Value
@@ -138,5 +138,7 @@ class Trainer:
     ) -> Iterator[Estimator]:
         transform, x, y = self.transformed(scale)
         for settings, model in zip(group, method.fit_each(x, y, group, progress), strict=True):
-            own = transform if scale is Scale.RAW else transform.smeared(y - model.predict(x))
+            own = transform
+            if scale is not Scale.RAW:
+                own = transform.smeared(y - in_chunks(model.predict, x, progress))
             yield self.estimator(settings, own, model)

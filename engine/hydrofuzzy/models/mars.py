@@ -11,13 +11,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats, Ints
+from hydrofuzzy.arrays import Floats, Ints, chunks
 from hydrofuzzy.models.contract import Model, Regression, least_squares, one_by_one, require_rows
 from hydrofuzzy.models.forms import Number, Sum, plus
 from hydrofuzzy.models.mars_search import Hinge, Term, forward_pass
 from hydrofuzzy.models.settings import Settings, setting
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.wording import counted
+
+_ROWS_PER_CHUNK = 4096
+"""Few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ class Mars(Model):
         return columns.T
 
     def predict(self, x: Floats) -> Floats:
-        return np.concatenate([self.basis(x[rows]) @ self.coefficients for rows in _chunks(len(x))])
+        parts = (self.basis(x[rows]) for rows in chunks(len(x), _ROWS_PER_CHUNK))
+        return np.concatenate([part @ self.coefficients for part in parts])
 
     def describe(self) -> str:
         return counted(len(self.coefficients), "term")
@@ -151,15 +155,10 @@ def _unweighted(terms: list[Term]) -> Mars:
     return Mars(np.zeros(len(terms)), term, variable, sign, np.column_stack([knot] * 3))
 
 
-def _chunks(rows: int) -> list[slice]:
-    """Few enough rows at a time to stay in the processor's cache."""
-    return [slice(start, start + 4096) for start in range(0, rows or 1, 4096)]
-
-
 def _summary(model: Mars, x: Floats, y: Floats) -> Floats:
     """The QR triangle of [terms, y − ȳ], which holds all that any subset's least squares needs."""
-    centred = y - y.mean()
-    parts = (np.column_stack([model.basis(x[rows]), centred[rows]]) for rows in _chunks(len(x)))
+    centred, pieces = y - y.mean(), chunks(len(x), _ROWS_PER_CHUNK)
+    parts = (np.column_stack([model.basis(x[rows]), centred[rows]]) for rows in pieces)
     return _triangle(np.vstack([_triangle(part) for part in parts]))
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats, Ints
-from hydrofuzzy.models.compiled import dense, kernel
+from hydrofuzzy.arrays import Floats, Ints, chunks
+from hydrofuzzy.models.compiled import kernel
 from hydrofuzzy.progress import Progress
 
 _DEPENDENT = 1e-10
@@ -51,23 +51,48 @@ def knot_positions(rows: int, inputs: int, interaction: bool, every_knot: bool) 
     return np.arange(endspan + margin, rows - endspan, minspan, dtype=np.int64)
 
 
+class Sorted(NamedTuple):
+    """One variable, from its highest value down. All parents share it, to save memory."""
+
+    rows: Ints
+    x: Floats
+
+
+class _Knots(NamedTuple):
+    """The candidates of one variable under one parent."""
+
+    rows: Ints
+    x: Floats
+    cuts: Ints
+    sums: Floats
+    """[gᵀg − ‖Zᵀg‖², lᵀg − (Zᵀl)ᵀZᵀg, or gᵀg; knot]. The last knot is the lowest x, where g = l."""
+
+
+def sort_variables(x: Floats) -> list[Sorted]:
+    orders = (np.argsort(-column) for column in x.T)
+    return [Sorted(rows, x[rows, variable]) for variable, rows in enumerate(orders)]
+
+
 class Scan:
-    """All candidate knots of one variable under one parent."""
+    """All candidate knots under one parent. `cuts` are positions among its non-zero rows."""
 
-    def __init__(self, parent: Floats, x: Floats, descending: Ints, cuts: Ints) -> None:
-        self._rows, self._cuts = descending, cuts
-        self._parent, self._x = parent[descending], x[descending]
-        self._knot_sums = np.empty((3, len(cuts)))
-        self._line_sums = np.empty(2)
-        self._absorbed = 0
-        _own_products(self._parent, self._x, cuts, self._knot_sums, self._line_sums)
+    def __init__(self, parent: Floats, variables: dict[int, Sorted], cuts: Ints) -> None:
+        self.parent, self._absorbed = parent, 0
+        self._knots: dict[int, _Knots] = {}
+        for variable, (rows, x) in variables.items():
+            live = np.flatnonzero(parent[rows])
+            span, own = slice(live[0], live[-1] + 1), np.append(live[cuts], live[-1]) - live[0]
+            self._knots[variable] = _Knots(rows[span], x[span], own, np.empty((3, len(own))))
+            _own_products(parent, *self._knots[variable])
 
-    def best(self, basis: Floats, residual: Floats) -> tuple[float, int]:
-        """The largest fall in RSS, and its knot's row. A plain line has its knot at the minimum."""
-        sorted_rows = self._rows, self._parent, self._x, self._cuts
+    def best(self, basis: Floats, residual: Floats) -> list[tuple[int, float, float]]:
+        """Each variable with its largest fall in RSS, and that knot."""
         fresh, self._absorbed = basis[self._absorbed :], len(basis)
-        gain, position = _best_knot(fresh, residual, *sorted_rows, self._knot_sums, self._line_sums)
-        return gain, int(self._rows[position])
+        lanes = np.empty((len(residual), 4))
+        for three in chunks(len(fresh), 3):
+            _fill_lanes(self.parent, residual, fresh[three], lanes)
+            found = [(v, *_best_knot(lanes, *knots)) for v, knots in self._knots.items()]
+        return found
 
 
 @dataclass
@@ -101,11 +126,10 @@ def forward_pass(
 ) -> list[Term]:
     """The terms, the constant first. `x` is standardised, and knots are values of it."""
     rows, inputs = x.shape
-    columns = dense(x.T)
-    descending = np.argsort(-columns, axis=1)
+    variables = sort_variables(x)
     basis = _Basis(np.empty((most_terms, rows)), 0, y.astype(float))
     terms: list[Term] = []
-    scans: list[tuple[Term, Floats, int, Scan]] = []
+    scans: list[tuple[Term, Scan]] = []
 
     def add(term: Term, values: Floats, is_parent: bool = True) -> None:
         if len(terms) == most_terms or not basis.add(values):
@@ -113,25 +137,25 @@ def forward_pass(
         terms.append(term)
         if is_parent and len(term) < degree:
             # A value that equals the knot but for rounding must not count in one unit only.
-            live = values > 1e-10
-            cuts = knot_positions(int(live.sum()), inputs, bool(term), every_knot)
-            free = sorted(set(range(inputs)) - {hinge.variable for hinge in term})
-            for variable in free if len(cuts) else []:
-                order = descending[variable][live[descending[variable]]]
-                scans.append((term, values, variable, Scan(values, columns[variable], order, cuts)))
+            parent = np.where(values > 1e-10, values, 0)
+            cuts = knot_positions(int((parent > 0).sum()), inputs, bool(term), every_knot)
+            taken = {hinge.variable for hinge in term}
+            free = {v: each for v, each in enumerate(variables) if v not in taken}
+            if free and len(cuts):
+                scans.append((term, Scan(parent, free, cuts)))
 
     add((), np.ones(rows))
     for variable in range(inputs * from_line):
-        line = Hinge(variable, 1, float(columns[variable].min()))
+        line = Hinge(variable, 1, float(variables[variable].x[-1]))
         add((line,), line.of(x), is_parent=False)
     total = basis.residual @ basis.residual
     while len(terms) < most_terms and basis.residual @ basis.residual > threshold * total:
         best_gain, best = threshold * float(total), None
-        for parent, values, variable, scan in scans:
+        for parent, scan in scans:
             progress.check()
-            gain, row = scan.best(basis.vectors[: basis.size], basis.residual)
-            if gain > best_gain * _BETTER:
-                best_gain, best = gain, (parent, values, variable, float(x[row, variable]))
+            for variable, gain, knot in scan.best(basis.vectors[: basis.size], basis.residual):
+                if gain > best_gain * _BETTER:
+                    best_gain, best = gain, (parent, scan.parent, variable, knot)
         if best is None:
             break
         parent, values, variable, knot = best
@@ -144,67 +168,56 @@ def forward_pass(
 
 
 @kernel
-def _own_products(
-    parent: Floats, x: Floats, cuts: Ints, knot_sums: Floats, line_sums: Floats
-) -> None:
-    """gᵀg (twice: the first is reduced later) and lᵀg for each knot, and lᵀl likewise."""
+def _own_products(parent: Floats, rows: Ints, x: Floats, cuts: Ints, sums: Floats) -> None:
     weight = first = second = 0.0
-    k = 0
-    for j in range(len(x)):
-        if j:
-            drop = x[j - 1] - x[j]
+    j = 0
+    for k in range(len(cuts)):
+        while j < cuts[k]:
+            weight += parent[rows[j]] ** 2
+            drop = x[j] - x[j + 1]
             second += drop * (2 * first + drop * weight)
             first += drop * weight
-        if k < len(cuts) and cuts[k] == j:
-            knot_sums[0, k] = knot_sums[2, k] = second
-            knot_sums[1, k] = second + (x[j] - x[-1]) * first
-            k += 1
-        weight += parent[j] ** 2
-    line_sums[0] = line_sums[1] = second
+            j += 1
+        sums[0, k] = sums[2, k] = second
+        sums[1, k] = second + (x[j] - x[-1]) * first
 
 
 @kernel
-def _sweep(v: Floats, rows: Ints, parent: Floats, x: Floats, cuts: Ints, with_g: Floats) -> float:
-    """Fill in vᵀg for each knot, and return vᵀl, with l measured from the lowest x."""
-    weight = product = 0.0
-    start = 1
-    for k in range(len(cuts) + 1):
-        stop = cuts[k] if k < len(cuts) else len(x) - 1
-        for j in range(start, stop + 1):
-            weight += v[rows[j - 1]] * parent[j - 1]
-            product += (x[j - 1] - x[j]) * weight
-        start = stop + 1
-        if k < len(cuts):
-            with_g[k] = product
-    return product
+def _fill_lanes(parent: Floats, residual: Floats, fresh: Floats, lanes: Floats) -> None:
+    """B·ε and B·z for up to three new columns z, side by side, so that one sweep serves all."""
+    for t in range(len(parent)):
+        lanes[t, 0] = parent[t] * residual[t]
+        for m in range(3):
+            lanes[t, m + 1] = parent[t] * fresh[m, t] if m < len(fresh) else 0.0
 
 
 @kernel
 def _best_knot(
-    fresh: Floats,
-    residual: Floats,
-    rows: Ints,
-    parent: Floats,
-    x: Floats,
-    cuts: Ints,
-    knot_sums: Floats,
-    line_sums: Floats,
-) -> tuple[float, int]:
-    with_g = np.zeros(len(cuts))
-    for m in range(len(fresh)):
-        with_l = _sweep(fresh[m], rows, parent, x, cuts, with_g)
-        line_sums[0] -= with_l**2
-        for k in range(len(cuts)):
-            knot_sums[0, k] -= with_g[k] ** 2
-            knot_sums[1, k] -= with_g[k] * with_l
-    with_l = _sweep(residual, rows, parent, x, cuts, with_g)
-    inverse = 1 / line_sums[0] if line_sums[0] > _DEPENDENT * line_sums[1] else 0.0
-    line_gain = with_l**2 * inverse
-    best, position = line_gain, len(x) - 1
+    lanes: Floats, rows: Ints, x: Floats, cuts: Ints, sums: Floats
+) -> tuple[float, float]:
+    """Take the new columns out of `sums`, and give the largest gain with its knot."""
+    with_g = np.empty((len(cuts), 4))
+    w0 = w1 = w2 = w3 = p0 = p1 = p2 = p3 = 0.0
+    j = 0
     for k in range(len(cuts)):
-        square = knot_sums[0, k] - knot_sums[1, k] ** 2 * inverse
-        if square > _DEPENDENT * knot_sums[2, k]:
-            gain = line_gain + (with_g[k] - with_l * knot_sums[1, k] * inverse) ** 2 / square
+        while j < cuts[k]:
+            t, drop = rows[j], x[j] - x[j + 1]
+            w0, w1, w2, w3 = w0 + lanes[t, 0], w1 + lanes[t, 1], w2 + lanes[t, 2], w3 + lanes[t, 3]
+            p0, p1, p2, p3 = p0 + drop * w0, p1 + drop * w1, p2 + drop * w2, p3 + drop * w3
+            j += 1
+        with_g[k, 0], with_g[k, 1], with_g[k, 2], with_g[k, 3] = p0, p1, p2, p3
+    for k in range(len(cuts)):
+        for m in range(1, 4):
+            sums[0, k] -= with_g[k, m] ** 2
+            sums[1, k] -= with_g[k, m] * with_g[-1, m]
+
+    inverse = 1 / sums[0, -1] if sums[0, -1] > _DEPENDENT * sums[2, -1] else 0.0
+    best = line_gain = p0**2 * inverse
+    knot = x[-1]
+    for k in range(len(cuts) - 1):
+        square = sums[0, k] - sums[1, k] ** 2 * inverse
+        if square > _DEPENDENT * sums[2, k]:
+            gain = line_gain + (with_g[k, 0] - p0 * sums[1, k] * inverse) ** 2 / square
             if gain > best * _BETTER:
-                best, position = gain, cuts[k]
-    return best, position
+                best, knot = gain, x[cuts[k]]
+    return best, knot

@@ -111,9 +111,7 @@ def _normal_equations(
     """JᵀJ and Jᵀ(y − ŷ)."""
     size = hidden.size + output.size
     gram, gradient = np.zeros((size, size)), np.zeros(size)
-    for start in range(0, len(z), _ROWS_PER_CHUNK):
-        progress.check()
-        rows = slice(start, start + _ROWS_PER_CHUNK)
+    for rows in progress.chunks(len(z), _ROWS_PER_CHUNK):
         inputs = np.ascontiguousarray(z[rows].T)
         active = np.tanh(hidden.T @ inputs)
         slopes = (1 - active**2) * output[1:, None]

@@ -10,6 +10,8 @@ from hydrofuzzy.series.derived import Derived, derive, season
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
 
+MOST_COMPARED = 20_000
+
 
 @dataclass(frozen=True)
 class Input:
@@ -59,6 +61,14 @@ class Samples:
 
     def observed(self) -> "Samples":
         return self[np.isfinite(self.y)]
+
+    def thinned(self) -> "Samples":
+        """Few enough observed rows to compare candidates on: a seeded draw, and every extreme."""
+        if len(self) <= MOST_COMPARED:
+            return self
+        drawn = np.random.default_rng(0).choice(len(self), MOST_COMPARED, replace=False)
+        ends = [end for values in (*self.x.T, self.y) for end in (values.argmin(), values.argmax())]
+        return self[np.union1d(drawn, ends)]
 
 
 def build_samples(

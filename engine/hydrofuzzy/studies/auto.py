@@ -8,7 +8,7 @@ from hydrofuzzy.arrays import Floats, Ints
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models import auto
 from hydrofuzzy.models.auto import Ensemble, Member
-from hydrofuzzy.models.contract import Method, Regression
+from hydrofuzzy.models.contract import Method, Regression, in_chunks
 from hydrofuzzy.models.estimator import Columns, Estimator, Trainer
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Settings
@@ -71,15 +71,16 @@ class AutoJob:
             periods.step.keys(samples.times[rows]) // periods.step.count, gap, _TRAINING_FOLDS
         )
 
+        rests = [samples[rows[rest]].thinned() for rest, _ in folds]
+        rests.append(samples[training].thinned())
+        helds = [*(rows[held] for _, held in folds), np.flatnonzero(validation)]
+
         def attempt(candidate: _Candidate) -> _Trial | None:
             try:
                 held_out = np.full(len(samples), np.nan)
-                for rest, held in folds:
-                    held_out[rows[held]] = candidate.fit(samples[rows[rest]], progress).predict(
-                        samples.x[rows[held]]
-                    )
-                estimator = candidate.fit(samples[training], progress)
-                held_out[validation] = estimator.predict(samples.x[validation])
+                for rest, held in zip(rests, helds, strict=True):
+                    estimator = candidate.fit(rest, progress)
+                    held_out[held] = in_chunks(estimator.predict, samples.x[held], progress)
             except Refusal:
                 return None
             finally:
@@ -93,14 +94,20 @@ class AutoJob:
         early = [trial for trial, _ in _best(trials, samples, rows)]
         judged = training | (validation & known)
         chosen = _best(trials, samples, np.flatnonzero(judged))
-        refitted = in_parallel(
-            lambda each: each[0].candidate.fit(samples[known], progress), chosen, progress, threads
-        )
-        each = np.array([estimator.predict(samples.x) for estimator in refitted])
+        seen = samples[known]
+
+        def refit(trial: _Trial) -> tuple[Estimator, Floats]:
+            estimator = trial.candidate.fit(seen, progress)
+            return estimator, in_chunks(estimator.predict, samples.x, progress)
+
+        refitted = in_parallel(refit, [trial for trial, _ in chosen], progress, threads)
+        each = np.array([predicted for _, predicted in refitted])
         weights = auto.shares(each[:, known]).mean(axis=1).tolist()
         members = (
             Member(trial.candidate.method.name, estimator, error, weight)
-            for (trial, error), estimator, weight in zip(chosen, refitted, weights, strict=True)
+            for (trial, error), (estimator, _), weight in zip(
+                chosen, refitted, weights, strict=True
+            )
         )
         ensemble = Ensemble(tuple(members), len(trials))
         predicted, extrapolated = auto.combine(each), ensemble.extrapolated(samples.x)

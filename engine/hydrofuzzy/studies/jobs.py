@@ -10,7 +10,7 @@ import numpy as np
 from hydrofuzzy.arrays import Floats, Mask
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models.baselines import LINEAR, PERSISTENCE, RATING_CURVE
-from hydrofuzzy.models.contract import OnlineMethod, Regression
+from hydrofuzzy.models.contract import OnlineMethod, Regression, in_chunks
 from hydrofuzzy.models.estimator import Columns, Estimator, Trainer
 from hydrofuzzy.models.registry import ON_ROWS
 from hydrofuzzy.models.scales import Scale
@@ -61,11 +61,14 @@ class Job:
             result = _run_frozen(self, self.method, progress, share)
         return [with_intervals(self.plan, self.frame, result)]
 
-    def trainer(self, period: Period) -> Trainer:
-        """For the rows that had been measured before `period`."""
-        observed = self.samples.observed()
-        known = observed[self.plan.periods.known_before(observed.times, period, self.frame.lead)]
-        return Trainer(self.columns, known.x, known.y, guarded=not self.method.baseline)
+    def known(self, period: Period) -> Samples:
+        """The rows that had been measured before `period`."""
+        samples = self.samples
+        before = self.plan.periods.known_before(samples.times, period, self.frame.lead)
+        return samples[before & np.isfinite(samples.y)]
+
+    def trainer(self, rows: Samples) -> Trainer:
+        return Trainer(self.columns, rows.x, rows.y, guarded=not self.method.baseline)
 
     def choosing(self, samples: Samples) -> Mask:
         return np.isfinite(samples.y) & self.plan.periods.for_choosing(
@@ -121,8 +124,9 @@ def jobs_for(plan: Plan, frame: Frame) -> list[Job]:
 
 
 def _run_frozen(job: Job, method: Regression, progress: Progress, share: float) -> Result:
-    samples, trainer = job.samples, job.trainer(Period.VALIDATION)
-    validation = samples[job.choosing(samples)]
+    samples, training = job.samples, job.known(Period.VALIDATION)
+    compared = training.thinned()
+    trainer, validation = job.trainer(compared), samples[job.choosing(samples)].thinned()
 
     def attempt(scale: Scale, group: list[Settings]) -> Iterable[tuple[float, Estimator]]:
         for estimator in trainer.fit_each(method, scale, group, progress):
@@ -130,16 +134,22 @@ def _run_frozen(job: Job, method: Regression, progress: Progress, share: float) 
 
     tuned = _tune(job, attempt, progress, share)
     scale, settings = tuned.transform.scale, method.settings(**tuned.settings)
-    final = next(job.trainer(Period.TEST).fit_each(method, scale, [settings], progress))
-    predicted, extrapolated = final.predict(samples.x), final.extrapolated(samples.x)
+
+    def refit(rows: Samples) -> Estimator:
+        return next(job.trainer(rows).fit_each(method, scale, [settings], progress))
+
+    early, final = tuned if compared is training else refit(training), refit(job.known(Period.TEST))
+    predicted, extrapolated = np.empty(len(samples)), np.empty(len(samples), dtype=bool)
     unseen = job.plan.periods.rows(samples.times, Period.VALIDATION)
-    predicted[unseen] = tuned.predict(samples.x[unseen])
-    extrapolated[unseen] = tuned.extrapolated(samples.x[unseen])
+    for estimator, rows in ((early, unseen), (final, ~unseen)):
+        predicted[rows] = in_chunks(estimator.predict, samples.x[rows], progress)
+        extrapolated[rows] = in_chunks(estimator.extrapolated, samples.x[rows], progress)
     return job.result(final, samples, predicted, extrapolated)
 
 
 def _run_online(job: Job, method: OnlineMethod, progress: Progress, share: float) -> Result:
-    periods, lead, trainer = job.plan.periods, job.frame.lead, job.trainer(Period.VALIDATION)
+    periods, lead = job.plan.periods, job.frame.lead
+    trainer = job.trainer(job.known(Period.VALIDATION))
     before_test = job.samples[periods.known_before(job.samples.times, Period.TEST, lead)]
 
     def follow(samples: Samples, scale: Scale, settings: Settings) -> Pass:

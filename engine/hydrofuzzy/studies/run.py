@@ -14,7 +14,7 @@ from hydrofuzzy.errors import Cancelled, Refusal
 from hydrofuzzy.models.auto import AUTO
 from hydrofuzzy.models.process import ProcessMethod
 from hydrofuzzy.models.registry import METHODS
-from hydrofuzzy.parallel import in_parallel
+from hydrofuzzy.parallel import in_parallel, threads_for
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.studies.auto import AutoJob
@@ -127,6 +127,8 @@ def _on_shared_rows(
 def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> list[Result | Skip]:
     """The outcomes in the order of the jobs, which together move the progress on by 1."""
     total = sum(job.cost for job in jobs)
+    longest = max((len(series.times) for job in jobs for series in job.plan.data), default=0)
+    threads = threads or threads_for(longest)
 
     def attempt(job: AnyJob) -> Sequence[Result | Skip]:
         outcomes: Sequence[Result | Skip]
@@ -143,4 +145,9 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
             progress.publish(outcome)
         return outcomes
 
-    return list(chain(*in_parallel(attempt, jobs, progress, threads)))
+    # Auto fills every core itself. Beside other jobs it would only multiply threads and memory.
+    autos = [job for job in jobs if isinstance(job, AutoJob)]
+    others = [job for job in jobs if not isinstance(job, AutoJob)]
+    first = iter(in_parallel(attempt, others, progress, threads))
+    second = iter(in_parallel(attempt, autos, progress, 1))
+    return [each for job in jobs for each in next(second if isinstance(job, AutoJob) else first)]

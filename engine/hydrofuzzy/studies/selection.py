@@ -15,15 +15,13 @@ from hydrofuzzy.arrays import Floats
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.models import denfis, narx
 from hydrofuzzy.progress import Progress
-from hydrofuzzy.series.samples import Input, Samples, build_samples
+from hydrofuzzy.series.samples import MOST_COMPARED, Input, Samples, build_samples
 from hydrofuzzy.studies.periods import Period, blocked_folds, in_season
 from hydrofuzzy.studies.plan import Plan
 from hydrofuzzy.studies.presets import offered_inputs
 from hydrofuzzy.studies.results import Relevance
 
 SHORTLIST = 8
-_MOST_ROWS = 20_000
-"""Of a longer training period, the latest rows are used."""
 
 
 def mces_weights(
@@ -48,11 +46,12 @@ def mces_weights(
 
 
 def _training_rows(plan: Plan, inputs: Sequence[Input], lead: int) -> Samples:
+    """Of a long training period, the latest."""
     study, periods = plan.study, plan.periods
     samples = build_samples(plan.data, inputs, study.target, lead, periods.step).observed()
     rows = periods.known_before(samples.times, Period.VALIDATION, lead)
     rows &= in_season(samples.times, study.season)
-    return samples[rows & (np.cumsum(rows[::-1])[::-1] <= _MOST_ROWS)]
+    return samples[rows & (np.cumsum(rows[::-1])[::-1] <= MOST_COMPARED)]
 
 
 def rank_inputs(plan: Plan, lead: int, progress: Progress) -> list[Relevance]:
