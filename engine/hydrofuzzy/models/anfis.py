@@ -33,7 +33,7 @@ from hydrofuzzy.wording import counted
 
 MOST_RULES = 256
 _LEAST_WIDTH = 0.001
-_ROWS_PER_CHUNK = 2048
+_ROWS_PER_CHUNK = 4096
 CENTRE, WIDTH, SLOPE = range(3)
 
 
@@ -92,9 +92,7 @@ class Premises:
 
     def weights(self, u: Floats) -> Floats:
         weights = np.empty((len(u), len(self.rules)))
-        _log_firings(u, dense(self.sets), self.rules, weights)
-        np.exp(weights, out=weights)
-        weights /= (weights @ np.ones(len(self.rules)))[:, None]
+        _weigh(u, dense(self.sets), self.rules, weights)
         return weights
 
     def gradient(
@@ -229,27 +227,28 @@ def _departures(
 ) -> Floats:
     """Each rule's difference from the global line, by ridge regression on what that line leaves."""
     size = weights[0].shape[1] * phi.shape[1]
-    gram, moment = ridge * len(phi) * np.eye(size), np.zeros(size)
-    buffer = np.empty((min(len(phi), _ROWS_PER_CHUNK), size))
+    # The residual is one more column, so a single product gives both sides of the equations.
+    sums = np.zeros((size + 1, size + 1))
     for rows, own in zip(progress.chunks(len(phi), _ROWS_PER_CHUNK), weights, strict=True):
-        design = buffer[: len(own)]
-        _fill_design(own, phi[rows], design)
-        gram += design.T @ design
-        moment += residual[rows] @ design
-    return np.asarray(np.linalg.solve(gram, moment), dtype=np.float64).reshape(-1, phi.shape[1])
+        design = np.empty((len(own), size + 1))
+        _fill_design(own, phi[rows], residual[rows], design)
+        sums += design.T @ design
+    solved = np.linalg.solve(sums[:-1, :-1] + ridge * len(phi) * np.eye(size), sums[-1, :-1])
+    return np.asarray(solved, dtype=np.float64).reshape(-1, phi.shape[1])
 
 
 @kernel
-def _fill_design(weights: Floats, phi: Floats, design: Floats) -> None:
+def _fill_design(weights: Floats, phi: Floats, residual: Floats, design: Floats) -> None:
     for t in range(len(phi)):
+        design[t, -1] = residual[t]
         for k in range(weights.shape[1]):
             for i in range(phi.shape[1]):
                 design[t, k * phi.shape[1] + i] = weights[t, k] * phi[t, i]
 
 
 @kernel
-def _log_firings(u: Floats, sets: Floats, rules: Ints, firings: Floats) -> None:
-    """ln wₖ, less that of the strongest rule, so that no row is 0/0 however far away it lies."""
+def _weigh(u: Floats, sets: Floats, rules: Ints, firings: Floats) -> None:
+    """Firings are taken relative to the strongest, so that no row is 0/0 however far it lies."""
     bell, inverse_width = len(sets) == 3, 1 / sets[WIDTH]
     log_membership = np.zeros(inverse_width.shape)
     for t in range(len(u)):
@@ -265,9 +264,13 @@ def _log_firings(u: Floats, sets: Floats, rules: Ints, firings: Floats) -> None:
             for i in range(u.shape[1]):
                 total += log_membership[rules[k, i], i]
             firings[t, k], strongest = total, max(strongest, total)
+        total = 0.0
         for k in range(len(rules)):
             # Products of still smaller weights would underflow, which is slow.
-            firings[t, k] = max(firings[t, k] - strongest, -200.0)
+            firings[t, k] = np.exp(max(firings[t, k] - strongest, -200.0))
+            total += firings[t, k]
+        for k in range(len(rules)):
+            firings[t, k] *= 1 / total
 
 
 @kernel

@@ -145,9 +145,13 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
             progress.publish(outcome)
         return outcomes
 
+    # The baselines show at once, and the longest jobs follow, so that no core waits at the end.
+    order = sorted(jobs, key=lambda job: (not job.method.baseline, -job.cost))
+    done: dict[int, Sequence[Result | Skip]] = {}
     # Auto fills every core itself. Beside other jobs it would only multiply threads and memory.
-    autos = [job for job in jobs if isinstance(job, AutoJob)]
-    others = [job for job in jobs if not isinstance(job, AutoJob)]
-    first = iter(in_parallel(attempt, others, progress, threads))
-    second = iter(in_parallel(attempt, autos, progress, 1))
-    return [each for job in jobs for each in next(second if isinstance(job, AutoJob) else first)]
+    for is_auto, at_once in ((False, threads), (True, 1)):
+        group = [job for job in order if isinstance(job, AutoJob) == is_auto]
+        done.update(
+            zip(map(id, group), in_parallel(attempt, group, progress, at_once), strict=True)
+        )
+    return [outcome for job in jobs for outcome in done[id(job)]]
