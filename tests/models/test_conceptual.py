@@ -39,6 +39,30 @@ def test_hbv_conserves_water(seed):
     assert model.run(WEATHER)[1][-1, hbv.FALLEN] == pytest.approx(DATA[0].values.sum())
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_hbv_equals_its_equations_written_plainly(seed):
+    model = random_hbv(seed)
+    tt, cfmax, sfcf, spread, fc, lp, beta, perc, uzl, k0, k1, k2, maxbas = model.values
+    snow, water, soil, upper, lower, runoff = np.zeros(5), np.zeros(5), fc / 2, 0, 0, []
+    for rain, temperature, pet in hbv.weather(WEATHER):
+        warmth = temperature + spread * np.linspace(-1, 1, 5) - tt
+        freezing = np.minimum(water, 0.05 * cfmax * -warmth), -np.minimum(snow, cfmax * warmth)
+        snow = snow + np.where(warmth < 0, freezing[0] + sfcf * rain, freezing[1])
+        water = water - np.where(warmth < 0, freezing[0], freezing[1] - rain)
+        inflow, water = np.maximum(water - 0.1 * snow, 0).mean(), np.minimum(water, 0.1 * snow)
+        recharge = inflow * (soil / fc) ** beta
+        soil += inflow - recharge
+        upper, soil = upper + recharge + max(soil - fc, 0), min(soil, fc)
+        soil -= min(soil, np.mean(snow == 0) * pet * min(1, soil / (lp * fc)))
+        upper, lower = upper - min(perc, upper), lower + min(perc, upper)
+        quick = min(k0 * max(upper - uzl, 0) + k1 * upper, upper)
+        runoff.append(quick + k2 * lower)
+        upper, lower = upper - quick, lower * (1 - k2)
+    routed = np.convolve(runoff, hbv.routing_weights(maxbas))[: len(runoff)]
+    assert hbv.simulate(model.values, hbv.weather(WEATHER)) == pytest.approx(routed, rel=1e-9)
+    assert model.outflow(WEATHER, 0) == pytest.approx(routed * 170 / 86.4, rel=1e-9)
+
+
 def test_hbv_worked_values():
     assert hbv.routing_weights(3) == pytest.approx([2 / 9, 5 / 9, 2 / 9])
     assert hbv.routing_weights(2.5) == pytest.approx([0.32, 0.60, 0.08])

@@ -1,7 +1,7 @@
 """A small linear solver for kernels, which compiles far faster than numba's own.
 
 Kernels in other files call it, and their cached code does not notice a change here: delete the
-`__pycache__` folder after editing it.
+folder of compiled code (see docs/installing.md) after editing it.
 """
 
 import numpy as np
