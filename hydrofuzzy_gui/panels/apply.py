@@ -12,8 +12,9 @@ from hydrofuzzy.reports.export import export_workbook, file_stem
 from hydrofuzzy.reports.outline import Rows
 from hydrofuzzy.reports.values import Table
 from hydrofuzzy.studies.results import Result
-from hydrofuzzy.use.commands import read_like, run_folder, summary_paths
+from hydrofuzzy.use.commands import run_folder, summary_paths
 from hydrofuzzy.use.forecast import Application, Outlook, apply_project, kept
+from hydrofuzzy.use.rereading import read_like
 from hydrofuzzy.use.stations import project_path, station_files
 from hydrofuzzy.use.totals import Filled, Span, fill
 from hydrofuzzy_gui import dialogs

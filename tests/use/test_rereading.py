@@ -1,14 +1,18 @@
 """A newer export means what the project's own file meant."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from helpers import quick_study, river, scenario, write_csv
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.readers.options import ReadOptions
 from hydrofuzzy.readers.table import read_table
-from hydrofuzzy.use.commands import read_like
 from hydrofuzzy.use.new_data import extend
+from hydrofuzzy.use.rereading import read_like
+from hydrofuzzy.use.stations import run_stations
 
 
 @pytest.fixture
@@ -62,3 +66,15 @@ def test_a_marker_that_only_the_long_record_gives_away_is_no_flood(export):
     (flow,) = extended(project, export("b.csv", 7, [5, 999])).project.series
     np.testing.assert_equal(flow.values[-2:], [5, np.nan])
     assert flow.missing == {"the missing-value marker 999": 4}
+
+
+def test_a_declared_marker_holds_for_every_station(tmp_path):
+    flow, _, load = river()
+    marked = replace(flow, values=np.where(np.arange(flow.count) == 50, 5555, flow.values))
+    (folder := tmp_path / "stations").mkdir()
+    write_csv(folder / "a.csv", [marked, load])
+    write_csv(folder / "b.csv", [replace(s, name=f"upper_{s.name}") for s in (marked, load)])
+    template = Project().with_reading(read_table(folder / "a.csv", ReadOptions(missing=[5555])))
+    study = quick_study(template.series, models=(), scenarios=(scenario("S", flow_m3s=[0]),))
+    stations = run_stations(template.with_study(study), folder, tmp_path, Progress())
+    assert [station.run.data[0].count for station in stations] == [flow.count - 1] * 2

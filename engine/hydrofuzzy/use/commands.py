@@ -9,41 +9,14 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.study_file import read_study_file
-from hydrofuzzy.readers.options import Ambiguous, ReadOptions
-from hydrofuzzy.readers.table import Reading, read_table
 from hydrofuzzy.reports import applied
 from hydrofuzzy.reports.delimited import table_csv
 from hydrofuzzy.reports.export import export_workbook, file_stem
 from hydrofuzzy.reports.values import Table
 from hydrofuzzy.use.forecast import apply_project, kept
-from hydrofuzzy.use.rereading import read_as_before
+from hydrofuzzy.use.rereading import read_like
 from hydrofuzzy.use.stations import run_stations
 from hydrofuzzy.use.totals import fill
-
-
-def read_like(project: Project, path: Path, progress: Progress) -> Reading:
-    """A newer export is read with the choices made for the file that it follows.
-
-    What any other file leaves open is settled as it was for the project's own files.
-    """
-    if reading := read_as_before(project, path, progress):
-        return reading
-    try:
-        return read_table(path, None, progress)
-    except Ambiguous:
-        for source in reversed(project.sources):
-            known = source.options
-            try:
-                return read_table(
-                    path,
-                    ReadOptions(
-                        known.date_order, known.decimal, known.sheet, end_of_day=known.end_of_day
-                    ),
-                    progress,
-                )
-            except Refusal:
-                continue
-        raise
 
 
 def apply_files(

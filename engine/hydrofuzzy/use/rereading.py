@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +13,13 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.readers.assemble import MARKER
 from hydrofuzzy.readers.memory import RECALLED
-from hydrofuzzy.readers.options import ReadOptions
+from hydrofuzzy.readers.options import Ambiguous, ReadOptions
 from hydrofuzzy.readers.table import Reading, Source, read_table
 from hydrofuzzy.series.joining import is_same_station
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import Flag, Series
+
+_ASKED = ("date_order", "decimal", "sheet", "end_of_day")
 
 
 def file_family(name: str) -> str:
@@ -24,7 +27,28 @@ def file_family(name: str) -> str:
     return re.sub(r"[\W\d_]|\.\w+$", "", name)
 
 
-def read_as_before(project: Project, path: Path, progress: Progress) -> Reading | None:
+def read_like(
+    project: Project, path: Path, progress: Progress, missing: Sequence[float] = ()
+) -> Reading:
+    """A newer export is read with the choices made for the file that it follows.
+
+    Any other file has the `missing` markers, and what it leaves open is settled as it was for the
+    project's own files.
+    """
+    if reading := _read_as_before(project, path, progress):
+        return reading
+    plain = ReadOptions(missing=list(missing))
+    try:
+        return read_table(path, plain, progress)
+    except Ambiguous:
+        for source in reversed(project.sources):
+            settled = {name: getattr(source.options, name) for name in _ASKED}
+            with contextlib.suppress(Refusal):
+                return read_table(path, replace(plain, **settled), progress)
+        raise
+
+
+def _read_as_before(project: Project, path: Path, progress: Progress) -> Reading | None:
     """None if no choice was made for any file, or if it has the series of none of them."""
     if all(source.options == ReadOptions() for source in project.sources):
         return None

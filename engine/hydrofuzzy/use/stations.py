@@ -10,7 +10,6 @@ from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.file import SUFFIX, save_project
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.readers.cells import WORKBOOK_SUFFIXES
-from hydrofuzzy.readers.table import read_table
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import find
 from hydrofuzzy.studies.periods import as_time, default_test_start
@@ -18,6 +17,7 @@ from hydrofuzzy.studies.results import Run
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.studies.study import Kind
 from hydrofuzzy.use.new_data import as_part, counterpart, needed_records
+from hydrofuzzy.use.rereading import read_like
 from hydrofuzzy.wording import quoted
 
 log = logging.getLogger(__name__)
@@ -72,11 +72,9 @@ def run_stations(template: Project, folder: Path, out: Path, progress: Progress)
 
 def _station_project(template: Project, file: Path, progress: Progress) -> Project:
     """The file's series under the study's names, units and preparation."""
-    reading, study, everything = (
-        read_table(file, None, progress),
-        template.current.study,
-        template.all_records,
-    )
+    declared = [marker for source in template.sources for marker in source.options.missing]
+    reading = read_like(template, file, progress, declared)
+    study, everything = template.current.study, template.all_records
     used = [find(template.series, name) for name in study.series_names]
     records = []
     for record in needed_records(template, used):
