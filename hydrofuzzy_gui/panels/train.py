@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from hydrofuzzy.models.registry import CHOOSABLE
 from hydrofuzzy.models.scales import TUNED_SCALES
@@ -19,8 +19,16 @@ from hydrofuzzy.wording import counted
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.panels.page import Page, Step
 from hydrofuzzy_gui.panels.settings_form import SettingsForm
-from hydrofuzzy_gui.widgets.activity import Activity
-from hydrofuzzy_gui.widgets.basics import Card, Choice, button, column, holder, label, row
+from hydrofuzzy_gui.widgets.basics import (
+    Card,
+    Choice,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    scrolling,
+)
 from hydrofuzzy_gui.widgets.table import TableCard
 
 _CANCELLED = "Training was cancelled. Any earlier results are as they were."
@@ -36,7 +44,7 @@ _CROSS_VALIDATED = (
 
 class TrainPage(Page):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Train the models", "")
+        super().__init__(document, "Train the models")
         self._arrived: list[Result | FuzzyResult | Skip] = []
         self._unit, self._several_leads, self._training = "", False, ""
         self.methods = {method.name: QCheckBox(method.label) for method in CHOOSABLE}
@@ -70,10 +78,7 @@ class TrainPage(Page):
         about = column(
             label("Baselines", "heading"), label(baselines, "note", wrap=True), spacing=2
         )
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(holder(column(choices, self._scale_row, about, None, spacing=12)))
+        scroll = scrolling(choices, self._scale_row, about, spacing=12)
         self._choices = Card("Methods", (scroll, 1))
         self._choices.tools.addWidget(self.expert)
         self._choices.body.setSpacing(12)
@@ -85,13 +90,11 @@ class TrainPage(Page):
         self.table.body.insertWidget(1, self._hint, 1)
         self.again_button = button("Train again", self.train)
         self.header.insertWidget(self.header.count() - 1, self.again_button)
-        self.activity = Activity(self.worker, "Training")
+        self.activity = self.add_activity("Training")
         self.activity.cancel_button.clicked.connect(lambda: self.banner.say(_CANCELLED))
-        self.top.addWidget(self.activity)
         self.worker.published.connect(self._take_arrivals)
         self.worker.busy_changed.connect(self.refresh)
         self.set_body(row(self._choices, (self.table, 1)))
-        self.set_empty(False)
 
     def refresh(self) -> None:
         if not self.project.studies:
@@ -159,7 +162,7 @@ class TrainPage(Page):
     def _take_run(self, name: str, run: Run) -> None:
         self.edit(self.project.with_run(name, run))
         if self.isVisible():
-            self.main_button.setFocus()
+            self.focus_main()
 
     def _show(
         self, outcomes: list[Result | FuzzyResult | Skip], unit: str, several_leads: bool

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from hydrofuzzy.arrays import Floats
-from hydrofuzzy.reports.values import DASHES, Figure, Layer, Style
+from hydrofuzzy.reports.values import DASHES, Figure, Layer, Span, Style
 from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.plots.axes import Axis
 from hydrofuzzy_gui.plots.gaps import GapMarks
@@ -20,6 +20,7 @@ from hydrofuzzy_gui.widgets.basics import label
 
 SYMBOLS = {"o": "o", "s": "s", "^": "t1", "v": "t", "D": "d", "x": "x"}
 _YEAR = 365 * 86_400
+_SHORT_LINE = 500
 
 
 def _colour(name: str, alpha: int) -> QColor:
@@ -55,6 +56,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """As drawn, which on a log scale is as logarithms."""
         self.curves: list[tuple[Layer, Any, Any, np.ndarray]] = []
         self.edges: list[Any] = []
+        self.span_labels: list[tuple[Span, Any]] = []
         self._bands: list[tuple[Layer, QGraphicsPathItem]] = []
         self._box = self.getPlotItem().getViewBox()
         self._box.disableAutoRange()
@@ -62,7 +64,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._box.sigXRangeChanged.connect(self._redraw)
         self._box.sigResized.connect(self._redraw)
         self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 6, 18, 2)
+        self.getPlotItem().layout.setContentsMargins(0, 6, 18, 4)
         self._axes["left"].setGrid(30)
         for axis in self._axes.values():
             axis.setPen("#8d98a3")
@@ -80,7 +82,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.figure, self.log = figure, log
         self.setAccessibleName(figure.caption)
         self.getPlotItem().clear()
-        self.curves, self.edges, self._bands = [], [], []
+        self.curves, self.edges, self.span_labels, self._bands = [], [], [], []
         self.gap_marks.show_gaps(figure.gaps)
         self._axes["bottom"].show_as(figure.x_is_time, log and figure.diagonal, figure.categories)
         self._axes["left"].show_as(False, log, figure.row_names)
@@ -122,8 +124,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         drawn = np.isfinite(layer.x) & np.isfinite(layer.y)
         x, y = layer.x[drawn], layer.y[drawn]
         if layer.kind == "line":
-            # A wider pen would take a second to paint.
-            pen = pg.mkPen(layer.colour, width=1, dash=DASHES[layer.dash] or None)
+            # Widths are in the screen's own pixels. A wide pen takes a second on a long line.
+            width = self.devicePixelRatioF() if len(x) <= _SHORT_LINE else 1
+            pen = pg.mkPen(layer.colour, width=width, dash=DASHES[layer.dash] or None)
             curve = pg.PlotCurveItem(pen=pen, connect="finite", antialias=True)
             look: dict[str, Any] = (
                 {"size": 7, "symbol": SYMBOLS[layer.symbol]} if layer.symbol else {"size": 4}
@@ -184,6 +187,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 labelOpts={"position": 0.99, "color": theme.NAVY, "anchors": [(0, 0), (0, 0)]},
             )
             self.addItem(edge)
+            self.span_labels.append((span, edge.label))
             if movable:
                 edge.addMarker("<|>", 0.5, 11)
                 edge.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -236,6 +240,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def _redraw(self) -> None:
         """Lines hold only what is in view, and the vertical range follows it."""
         self.gap_marks.update()
+        self._fit_span_labels()
         shown, view = [], (*self.x_range, max(int(self._box.width()), 200))
         for layer, area in self._bands:
             x, y = band_outline(layer.x, layer.y, np.asarray(layer.upper), *view)
@@ -257,6 +262,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             headroom = 0.12 * (high - low) * bool(self.figure.spans)
             self._box.setYRange(low, high + headroom, padding=0.05)
             self.range_changed.emit(*self.x_range)
+
+    def _fit_span_labels(self) -> None:
+        """A period too narrow for its name has a short one, or none."""
+        start, end = self.x_range
+        for span, item in self.span_labels:
+            room = self._box.width() * (span.end - span.start) / (end - start) - 6
+            short = f"{span.label[:3]}."
+            fitting = (
+                t for t in (span.label, short) if self.fontMetrics().horizontalAdvance(t) < room
+            )
+            if (text := next(fitting, "")) != item.format:
+                item.setFormat(text)
 
     def _announce_click(self, event: Any) -> None:
         if self.figure.x_is_time and not event.double():

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from helpers import quick_study, river, scenario
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.reports.data_views import preview_table, series_figure
+from hydrofuzzy.studies.periods import Periods
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy_gui import waiting
 from hydrofuzzy_gui.panels.calculator import Calculator
@@ -160,6 +162,18 @@ def test_a_low_plot_keeps_the_unit_of_its_axis(qtbot):
         plot.resize(400, height)
         qtbot.wait(1)
         assert plot.getAxis("left").label.toPlainText().strip() == text
+
+
+def test_a_short_period_has_no_room_for_its_label(qtbot):
+    qtbot.addWidget(plot := Plot())
+    load = river()[2]
+    periods = Periods(datetime(2012, 12, 20), datetime(2013, 1, 1), load.step)
+    plot.resize(800, 200)
+    plot.show()
+    plot.show_figure(figure := series_figure(load, periods), log=False)
+    assert [item.toPlainText() for _, item in plot.span_labels] == ["Training", "", "Test"]
+    plot.zoom_to(figure.spans[1].start - 1e6, figure.spans[1].end + 1e6)
+    assert plot.span_labels[1][1].toPlainText() == "Validation"
 
 
 def test_a_click_on_next_does_not_hide_a_refused_date(trained, user, qtbot):
