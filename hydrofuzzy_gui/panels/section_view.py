@@ -72,6 +72,9 @@ class SectionView(QWidget):
         has_plots = not all(card.isHidden() for card in self.figures.values())
         for card in self.tables.values():
             room = _ROOM_FOR_PLOTS * (has_plots and card.view.rows_wanted is not None)
+            # One that scrolls in any case takes under half.
+            if room and card.view.source.rowCount() > self._most_rows:
+                room = max(room, self.height() * 11 // 20)
             card.setMaximumHeight(max(self.height() - room, _ROOM_FOR_PLOTS))
 
     def _card(self, r: int, c: int, item: object, fills: bool, keep_zoom: bool) -> QWidget:
