@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 from hydrofuzzy.examples import EXAMPLES, Example
 from hydrofuzzy.project.file import SUFFIX
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.reports.delimited import delimited
 from hydrofuzzy.reports.export import file_stem
 from hydrofuzzy.reports.present import outline
 from hydrofuzzy_gui.about import about_box
@@ -111,7 +112,7 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     same = (
         reopened is not None
         and reopened is not run
-        and outline(reopened).scores_csv() == outline(run).scores_csv()
+        and delimited(outline(reopened).scores_csv()) == delimited(outline(run).scores_csv())
     )
     _expect(same, "The saved project did not reopen with the same scores.")
 

@@ -12,6 +12,7 @@ from scipy.signal import lfilter
 
 from hydrofuzzy.examples import synthetic_sediment
 from hydrofuzzy.models.process import Site
+from hydrofuzzy.reports.delimited import delimited
 from hydrofuzzy.reports.present import outline
 from hydrofuzzy.series.samples import Input
 from hydrofuzzy.series.sediment import load_series
@@ -98,11 +99,11 @@ def result(run, model, scenario, lead=None):
 
 
 def scores_csv(run):
-    return outline(run).scores_csv()
+    return delimited(outline(run).scores_csv()).encode()
 
 
 def predictions_csv(run):
-    return outline(run).predictions_csv()
+    return delimited(outline(run).predictions_csv()).encode()
 
 
 def basin(years=5):

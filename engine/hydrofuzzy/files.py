@@ -5,7 +5,9 @@ import errno
 import os
 import uuid
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from hydrofuzzy.errors import Refusal
 
@@ -29,6 +31,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path` and then replace it, so that a failure leaves the earlier file whole."""
     # The name itself might be too long to add to.
     prefix = f".{zlib.crc32(os.fsencode(path.name)):08x}-"
@@ -39,7 +47,7 @@ def write_bytes(path: Path, content: bytes) -> None:
         for abandoned in path.parent.glob(f"{prefix}*.tmp"):
             _remove(abandoned)
         with draft.open("wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -1,11 +1,11 @@
 """The one object through which long work reports progress and learns that it is cancelled."""
 
-from hydrofuzzy.arrays import chunks
 import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from hydrofuzzy.arrays import chunks
 from hydrofuzzy.errors import Cancelled
 
 

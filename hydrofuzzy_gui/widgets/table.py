@@ -1,6 +1,7 @@
 """A Table value on the screen. It sorts, and copies into a spreadsheet."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ class _Model(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.table = Table("", "", [], [])
-        self.rows: list[list[Cell]] = []
+        self.rows: Sequence[list[Cell]] = []
         self.order: list[int] = []
         self._bold = QFont()
         self._bold.setWeight(QFont.Weight.DemiBold)

@@ -4,15 +4,18 @@ python installer/start.py benchmark scaling
 """
 
 import multiprocessing
-import resource
+import re
+import tempfile
 import time
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from hydrofuzzy.fuzzy.regression import FUZZY_METHODS
@@ -20,6 +23,9 @@ from hydrofuzzy.models.clustering import subtractive_centres
 from hydrofuzzy.models.contract import UnitBox
 from hydrofuzzy.models.registry import METHODS, ON_ROWS, warm_up
 from hydrofuzzy.progress import Progress
+from hydrofuzzy.project.batch import run_study_file
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.study_file import write_study_file
 from hydrofuzzy.studies.oxygen_days import oxygen_plan
 from hydrofuzzy.studies.presets import default_study
 from hydrofuzzy.studies.run import run_study
@@ -100,23 +106,29 @@ def tenfold():
     print(f"\nAt most {worst[0]:.1f} times the time and {worst[1]:.1f} times the memory.")
 
 
-def long_study(name, kind):
-    """The default study on ten years of synthetic 15-minute steps."""
-    data = common.lengthened(common.record(name), LONG, step=np.timedelta64(900, "s"))
-    study = replace(default_study(data, kind), site=common.JUNIATA_SITE)
+def run_command(study):
+    """As `hydrofuzzy-cli run` does, from reading the data to writing every report."""
     start = time.perf_counter()
-    run = run_study(data, study)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
-    seconds = time.perf_counter() - start
-    return len(run.results or run.fuzzy), len(run.skipped), f"{seconds:.0f} s", f"{megabytes:.0f}"
+    run_study_file(study, study.with_name("out"))
+    status = Path("/proc/self/status").read_text()
+    peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+    scores = pd.read_csv(study.with_name("out") / "scores.csv")
+    models = len(scores.groupby(["model", "scenario", "lead"]))
+    return models, f"{time.perf_counter() - start:.0f} s", f"{peak:,.0f}"
 
 
 def long_studies():
-    print_header(f"Study of {LONG:,} steps", "Models", "Skipped", "Time", "Peak memory (MB)")
+    """The default studies on ten years of synthetic 15-minute steps."""
+    print_header(f"Study of {LONG:,} steps", "Models", "Time", "Peak memory (MB)")
     records = "sediment-fraser", "runoff-juniata", "oxygen-muddyfork"
     for name, kind in zip(records, Kind, strict=True):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            print_row(kind.label, *fresh.submit(long_study, name, kind).result())
+        data = common.lengthened(common.record(name), LONG, step=np.timedelta64(900, "s"))
+        project = Project(name, (), tuple(data)).with_new_study(kind)
+        project = project.with_study(replace(project.current.study, site=common.JUNIATA_SITE))
+        fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        with fresh, tempfile.TemporaryDirectory() as folder:
+            write_study_file(project, study := Path(folder) / "study.toml")
+            print_row(kind.label, *fresh.submit(run_command, study).result())
 
 
 def cores():

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +13,11 @@ import pytest
 from helpers import river
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import write_bytes
+from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.reports.export import export_workbook
+from hydrofuzzy.reports.values import Column, Style, Table
 from hydrofuzzy.studies.study import Kind
 
 # It is held with half of its bytes on the disk, until it is killed.
@@ -68,6 +72,22 @@ def test_a_disk_that_fills_half_way_through_a_save(path):
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [earlier]
     assert_the_next_save_works(path)
+
+
+@pytest.mark.parametrize("rows", [1, 3000])
+def test_a_workbook_that_does_not_fit_leaves_the_earlier_one(tmp_path, monkeypatch, rows):
+    resource = pytest.importorskip("resource")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (path := tmp_path / "a.xlsx").write_bytes(b"earlier")
+    table = Table("T", "T", [Column("A", Style.COUNT)], [[n] for n in range(rows)])
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3000, usual[1]))
+    try:
+        with pytest.raises(Refusal, match="Free some space"):
+            export_workbook([table], path, Progress())
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"earlier"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot move a folder that is in use")

@@ -11,14 +11,14 @@ from helpers import changed, predictions_csv, quick_study, river, scenario, scor
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.reports import tables
 from hydrofuzzy.reports.data_views import series_figure
-from hydrofuzzy.reports.delimited import table_csv
+from hydrofuzzy.reports.delimited import table_csv, write_csv
 from hydrofuzzy.reports.excel import workbook
 from hydrofuzzy.reports.export import export_items
 from hydrofuzzy.reports.figures import hydrograph
 from hydrofuzzy.reports.images import image
 from hydrofuzzy.reports.present import outline
 from hydrofuzzy.reports.summary import summarise
-from hydrofuzzy.reports.values import Column, Figure, Style, Table
+from hydrofuzzy.reports.values import ArrayRows, Column, Figure, Style, Table
 from hydrofuzzy.studies.ranking import rankings
 from hydrofuzzy.studies.run import run_study
 from hydrofuzzy.studies.scores import Undefined
@@ -216,3 +216,17 @@ def test_a_constant_target_has_no_winner():
 def test_letters_that_a_figure_lacks_are_named(tmp_path):
     figure = series_figure(series("北碚", [1, 2, 3]))
     assert "(北 and 碚)" in export_items([figure], tmp_path, "svg", Progress())
+
+
+def test_long_tables_are_read_and_written_in_pieces(tmp_path):
+    count = 25_001
+    times, values = np.arange(count).astype("datetime64[D]"), np.arange(count) / 4
+    values[1] = np.nan
+    rows = ArrayRows([times, values, np.array(["=a"] * count)])
+    assert rows[1] == [np.datetime64("1970-01-02"), None, "=a"]
+    assert (len(rows), rows[-1][1], [row[1] for row in rows[2:4]]) == (count, 6250, [0.5, 0.75])
+    write_csv(tmp_path / "a.csv", rows)
+    read = pd.read_csv(tmp_path / "a.csv", header=None)
+    assert read[0].tolist() == times.astype(str).tolist()
+    np.testing.assert_equal(read[1].to_numpy(), values)
+    assert set(read[2]) == {"'=a"}

@@ -116,7 +116,7 @@ def test_users_can_add_derived_inputs(run):
     own = read_scenario("S", keys, DATA, run.study)
     derived = Input("flow_m3s", 0, Derived.RELATIVE_RISE), Input("flow_m3s", 1, Derived.MEAN_30)
     assert own == Scenario("S", (Input("flow_m3s", 0), *derived, *SEASON))
-    assert read_scenario("S", scenario_keys(own), DATA, run.study) == own
+    assert read_scenario("S", scenario_keys(own, DATA, run.study), DATA, run.study) == own
     done = run_study(DATA, replace(run.study, scenarios=(own,), models=("mars",)))
     assert rankings(done)[0].title == "From flow alone"
     assert done.results[0].validation.rmse < result(run, "mars", "S1").validation.rmse

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from hydrofuzzy.files import check_folder, write_bytes
+from hydrofuzzy.files import check_folder
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.project.file import SUFFIX, save_project
 from hydrofuzzy.project.study_file import read_study_file
 from hydrofuzzy.reports.data_views import series_notes
+from hydrofuzzy.reports.delimited import write_csv
 from hydrofuzzy.reports.export import export_document, export_workbook
 from hydrofuzzy.reports.report import Report
 from hydrofuzzy.reports.tables import findings_text
@@ -31,8 +32,8 @@ def run_study_file(path: Path, out: Path, threads: int | None = None) -> list[st
     report = Report(project)
     shown = report.outline
     save_project(project, out / f"project{SUFFIX}")
-    write_bytes(out / "scores.csv", shown.scores_csv())
-    write_bytes(out / "predictions.csv", shown.predictions_csv())
+    write_csv(out / "scores.csv", shown.scores_csv())
+    write_csv(out / "predictions.csv", shown.predictions_csv())
     cautions = write_reports(report, out)
     lines += [" ".join(line) for line in shown.summary(None)]
     return [

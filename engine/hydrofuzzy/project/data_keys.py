@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.files import write_bytes
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.records import by_station, with_samples_matched
 from hydrofuzzy.readers.numbers import markers
 from hydrofuzzy.readers.options import Ambiguous, ReadOptions
 from hydrofuzzy.readers.table import Reading, read_table
-from hydrofuzzy.reports.delimited import delimited, iso_times
+from hydrofuzzy.reports.delimited import iso_times, write_csv
 from hydrofuzzy.series.preparation import Censored, Exclusion, Recipe, Record, Stretch
 from hydrofuzzy.series.resampling import Matching, Resampling
 from hydrofuzzy.series.series import ESTIMATED, Series, find
@@ -86,7 +85,7 @@ def write_data(data: Sequence[Series], path: Path) -> dict[str, Any]:
     times = np.unique(np.concatenate([series.times for series in data]))
     columns = [series.at(times, Step("s")).tolist() for series in data]
     rows = [("time", *(s.name for s in data)), *zip(iso_times(times), *columns, strict=True)]
-    write_bytes(path, delimited(rows).encode())
+    write_csv(path, rows)
     described = {
         s.name: {"quantity": s.quantity.value, "unit": s.unit}
         | ({"synthetic": True} if s.synthetic else {})

@@ -23,7 +23,7 @@ from cattrs.preconf.json import make_converter
 
 from hydrofuzzy import __version__
 from hydrofuzzy.errors import Refusal
-from hydrofuzzy.files import read_bytes, write_bytes
+from hydrofuzzy.files import read_bytes, replacing
 from hydrofuzzy.fuzzy.regression import FuzzyModel
 from hydrofuzzy.models.contract import Model
 from hydrofuzzy.models.process import Process
@@ -66,16 +66,24 @@ def _load_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 
 
 def save_project(project: Project, path: Path) -> None:
-    arrays: dict[str, bytes] = {}
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        _write(_with_paths(project, lambda source: _beside(source, path)), archive)
+
+
+def _write(project: Project, archive: zipfile.ZipFile) -> None:
+    stored: set[str] = set()
 
     def store(array: np.ndarray) -> str:
         content = io.BytesIO()
         np.save(content, array, allow_pickle=False)
-        name = _array_name(content.getvalue())
-        arrays[name] = content.getvalue()
+        if (name := _array_name(content.getvalue())) not in stored:
+            archive.writestr(name, content.getvalue())
+            stored.add(name)
         return name
 
-    project = _with_paths(project, lambda source: _beside(source, path))
     converter = make_converter()
     converter.register_unstructure_hook_func(_is_array, store)
     converter.register_unstructure_hook_func(
@@ -83,12 +91,7 @@ def save_project(project: Project, path: Path) -> None:
         lambda model: {"type": type(model).__name__, "state": converter.unstructure(model)},
     )
     document = {"format": FORMAT, "version": __version__, "project": converter.unstructure(project)}
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("project.json", json.dumps(document, ensure_ascii=False))
-        for name, array in arrays.items():
-            archive.writestr(name, array)
-    write_bytes(path, content.getvalue())
+    archive.writestr("project.json", json.dumps(document, ensure_ascii=False))
 
 
 def open_project(path: Path) -> Project:

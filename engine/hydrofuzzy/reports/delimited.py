@@ -2,13 +2,16 @@
 
 import csv
 import io
+import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from hydrofuzzy.arrays import Times
+from hydrofuzzy.files import replacing
 from hydrofuzzy.reports.values import Cell, Formula, Table
 from hydrofuzzy.studies.scores import Undefined
 
@@ -46,6 +49,14 @@ def delimited(rows: Iterable[Sequence[Cell]], for_pasting: bool = False) -> str:
     writer = csv.writer(text, delimiter="\t" if for_pasting else ",", lineterminator="\n")
     writer.writerows([_text(cell, for_pasting) for cell in row] for row in rows)
     return text.getvalue()
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
+    """A few rows at a time, since a long study's predictions would not fit in memory as text."""
+    remaining = iter(rows)
+    with replacing(path) as file:
+        while text := delimited(itertools.islice(remaining, 10_000)):
+            file.write(text.encode())
 
 
 def table_csv(table: Table) -> bytes:

@@ -3,12 +3,14 @@
 import io
 import itertools
 import math
+import tempfile
 from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.progress import Progress
@@ -24,18 +26,17 @@ _FIRST_DATE = np.datetime64("1900-03-01")
 
 
 def workbook(tables: Sequence[Table], progress: Progress, letterhead: Letterhead = PLAIN) -> bytes:
+    """Rows wait in a temporary folder instead of in memory, so each sheet is written downwards."""
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        formats = cache(lambda **options: book.add_format({"valign": "top", **options}))
-        for table in tables:
-            _write_sheet(
-                book.add_worksheet(_sheet_name(table.name, book.sheetnames)),
-                table,
-                formats,
-                progress,
-            )
-        if tables:
-            _sign(book.worksheets()[0], len(tables[0].columns), letterhead, formats)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        try:
+            with xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": folder}) as book:
+                formats = cache(lambda **options: book.add_format({"valign": "top", **options}))
+                for index, table in enumerate(tables):
+                    sheet = book.add_worksheet(_sheet_name(table.name, book.sheetnames))
+                    _write_sheet(sheet, table, PLAIN if index else letterhead, formats, progress)
+        except FileCreateError as error:
+            raise OSError(*error.args[0].args) from None
     return content.getvalue()
 
 
@@ -55,26 +56,23 @@ def _sheet_name(name: str, taken: Collection[str]) -> str:
     return f"{short[:27]} {len(taken)}" if short in taken else short
 
 
-def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress) -> None:
+def _write_sheet(
+    sheet: Any, table: Table, letterhead: Letterhead, formats: Any, progress: Progress
+) -> None:
     rows = table.all_rows
     if len(rows) > _MOST_ROWS:
         raise Refusal(f"“{table.name}” has more rows than Excel allows. Export it as CSV.")
     sheet.write_string(0, 0, table.caption, formats(bold=True, font_size=13, font_color="#14304a"))
-    lines, widths = 1, []
-    for c, column in enumerate(table.columns):
+    widths, lines = _widths(table), 1
+    _write_note(sheet, table.footnote, widths, formats)
+    _sign(sheet, len(widths), letterhead, formats)
+    for c, (column, width) in enumerate(zip(table.columns, widths, strict=True)):
         align = "left" if column.style in (Style.TEXT, Style.TIME) else "right"
         look = formats(bold=True, bg_color="#e6f1f9", bottom=1, text_wrap=True, align=align)
         sheet.write_string(_HEADER_ROW, c, column.heading, look)
-        # A number that is too wide for its column shows as ####.
-        numbers = [cell for row in rows if isinstance(cell := row[c], int | float)]
-        cells = [row[c] for row in [*rows[:200], *rows[-1:]]]
-        texts = map(column.style.text, [*cells, max(numbers, key=abs, default=None)])
-        width = min(max(map(len, [*texts, *column.heading.split(), "12345678"])) + 3, _WIDEST)
         sheet.set_column(c, c, width)
-        widths.append(width)
         lines = max(lines, math.ceil(len(column.heading) / (width - 3)))
     sheet.set_row(_HEADER_ROW, 15 * lines + 2)
-    _write_note(sheet, table.footnote, widths, formats)
     for r, row in enumerate(rows):
         progress.check()
         if longest := max((len(str(cell)) for cell in row if _wraps(cell)), default=0):
@@ -86,6 +84,22 @@ def _write_sheet(sheet: Any, table: Table, formats: Any, progress: Progress) -> 
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(_HEADER_ROW)
+
+
+def _widths(table: Table) -> list[int]:
+    """A number that is too wide for its column shows as ####, so each one's largest counts."""
+    rows, largest = table.all_rows, [0.0] * len(table.columns)
+    for row in rows:
+        for c, cell in enumerate(row):
+            if isinstance(cell, int | float) and abs(cell) > abs(largest[c]):
+                largest[c] = cell
+    shown, widths = [*rows[:200], *rows[-1:]], []
+    for c, column in enumerate(table.columns):
+        texts = map(column.style.text, [*(row[c] for row in shown), largest[c] or None])
+        widths.append(
+            min(max(map(len, [*texts, *column.heading.split(), "12345678"])) + 3, _WIDEST)
+        )
+    return widths
 
 
 def _wraps(cell: Cell) -> bool:

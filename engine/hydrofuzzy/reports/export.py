@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from hydrofuzzy.files import write_bytes
+from hydrofuzzy.files import replacing, write_bytes
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.reports.delimited import table_csv
 from hydrofuzzy.reports.excel import workbook
@@ -27,7 +27,9 @@ def export_workbook(
 ) -> None:
     """The tables among the items, one to a sheet."""
     tables = [item for item in items if isinstance(item, Table)]
-    write_bytes(path, workbook(tables, progress, letterhead))
+    # Making the workbook can fill the disk too, which `replacing` puts into words.
+    with replacing(path) as file:
+        file.write(workbook(tables, progress, letterhead))
 
 
 def export_document(

@@ -8,7 +8,6 @@ import numpy as np
 
 from hydrofuzzy.readers.table import Source
 from hydrofuzzy.reports.data_views import series_notes
-from hydrofuzzy.reports.delimited import delimited
 from hydrofuzzy.reports.references import reconstructions
 from hydrofuzzy.reports.values import Cell, Column, Figure, Item, Table
 from hydrofuzzy.series.series import Series
@@ -105,16 +104,16 @@ class Outline(ABC):
     def _labelled(self, item: Item) -> Item:
         return replace(item, synthetic=self.run.synthetic)
 
-    def scores_csv(self) -> bytes:
-        return self._csv(self.score_rows())
+    def scores_csv(self) -> Iterator[Sequence[Cell]]:
+        return self._labelled_rows(self.score_rows())
 
-    def predictions_csv(self) -> bytes:
-        return self._csv(self.prediction_rows())
+    def predictions_csv(self) -> Iterator[Sequence[Cell]]:
+        return self._labelled_rows(self.prediction_rows())
 
-    def _csv(self, rows: Iterator[Sequence[Cell]]) -> bytes:
-        if self.run.synthetic:
-            rows = ([*row, "synthetic" if index else "data"] for index, row in enumerate(rows))
-        return delimited(rows).encode()
+    def _labelled_rows(self, rows: Iterator[Sequence[Cell]]) -> Iterator[Sequence[Cell]]:
+        if not self.run.synthetic:
+            return rows
+        return ([*row, "synthetic" if index else "data"] for index, row in enumerate(rows))
 
     def items(self, sources: Sequence[Source], cautions: Sequence[str] = ()) -> list[Item]:
         """Every table and figure once, each with a name of its own: tables first."""

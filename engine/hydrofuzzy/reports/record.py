@@ -17,7 +17,7 @@ from hydrofuzzy.reports.data_views import series_notes
 from hydrofuzzy.reports.outline import Outline
 from hydrofuzzy.reports.oxygen_tables import STAGES, Lead
 from hydrofuzzy.reports.references import reconstructions, references, what_it_is
-from hydrofuzzy.reports.values import Cell, Column, Style, Table
+from hydrofuzzy.reports.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.studies.periods import Period, as_time
 from hydrofuzzy.studies.results import Run
@@ -198,8 +198,7 @@ class ModelRecord:
             text = f"The data has {len(times):,} rows, too many to list. The project file holds it."
             return [Prose(text)]
         periods = np.select([run.periods.rows(times, p) for p in Period], list(Period), "")
-        values = (_cells(series.at(times, step)) for series in run.data)
-        rows = [list(row) for row in zip(times, periods.tolist(), *values, strict=True)]
+        rows = ArrayRows([times, periods, *(series.at(times, step) for series in run.data)])
         columns = [Column("Time", Style.TIME), Column("Period")]
         columns += [
             Column(s.with_unit(s.name), Style.AMOUNT if s.computed_from else Style.READING)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hydrofuzzy.arrays import chunks
 from hydrofuzzy.models.auto import AUTO
 from hydrofuzzy.reports import (
     data_views,
@@ -300,10 +301,12 @@ class Comparison(Outline):
                 result.scored.astype(int),
             )
             key = result.model, result.scenario, result.lead
-            for time, *row in zip(
-                iso_times(result.times), *(c.tolist() for c in columns), strict=True
-            ):
-                yield time, *key, *row
+            times = iso_times(result.times)
+            for rows in chunks(len(times), 10_000):
+                for time, *row in zip(
+                    times[rows], *(c[rows].tolist() for c in columns), strict=True
+                ):
+                    yield time, *key, *row
 
 
 def _explained_time(result: Result, wanted: np.datetime64 | None = None) -> np.datetime64 | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hydrofuzzy.arrays import Times
 from hydrofuzzy.models.registry import METHODS
-from hydrofuzzy.reports.values import Cell, Column, Magnitude, Style, Table
+from hydrofuzzy.reports.values import ArrayRows, Cell, Column, Magnitude, Style, Table
 from hydrofuzzy.series.samples import describe_inputs
 from hydrofuzzy.studies.fuzzy_result import FuzzyResult
 from hydrofuzzy.studies.intervals import coverage, rmse_gain_range
@@ -256,8 +256,7 @@ def prediction_table(run: Run, ranking: Ranking) -> Table:
     columns = [Column("Time", Style.TIME), Column("Period")]
     columns.append(Column(with_unit("Observed", unit), Style.AMOUNT))
     observed = run.target.at(times, run.periods.step)
-    cells = [times, np.where(in_test, "test", "validation").tolist()]
-    cells.append([None if np.isnan(value) else value for value in observed.tolist()])
+    cells = [times, np.array(["validation", "test"], object)[in_test.astype(int)], observed]
     for result in results:
         name = f"{result.method.label} {result.scenario}"
         columns += [Column(with_unit(name, unit), Style.AMOUNT), Column(f"{name} extrapolated")]
@@ -269,12 +268,9 @@ def prediction_table(run: Run, ranking: Ranking) -> Table:
             columns[-1:-1] = [
                 Column(with_unit(f"{name} {end}", unit), Style.AMOUNT) for end in ("lower", "upper")
             ]
-        cells += [
-            np.where(present, v[index].astype(object), np.array(None)).tolist() for v in values
-        ]
-        cells.append(np.where(present & result.extrapolated[index], "yes", "").tolist())
-    rows = [list(row) for row in zip(*cells, strict=True)]
-    return Table("Predictions", group_title("Predictions", ranking), columns, rows)
+        cells += [np.where(present, each[index], np.nan) for each in values]
+        cells.append(np.where(present & result.extrapolated[index], "yes", ""))
+    return Table("Predictions", group_title("Predictions", ranking), columns, ArrayRows(cells))
 
 
 def arrival_table(

@@ -1,13 +1,14 @@
 """Tables and figures as plain values, which the window and every writer draw alike."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from hydrofuzzy.arrays import Floats, Times
+from hydrofuzzy.arrays import Floats, Times, chunks
 from hydrofuzzy.studies.scores import Undefined
 from hydrofuzzy.wording import time_text
 
@@ -85,10 +86,30 @@ class Item:
         return f"{self.title} (synthetic data)" if self.synthetic else self.title
 
 
+class ArrayRows(Sequence[list[Cell]]):
+    """Rows that are kept as an array for each column, at a fraction of the memory. NaN is empty."""
+
+    def __init__(self, columns: Sequence[np.ndarray]) -> None:
+        self._columns = columns
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if not isinstance(index, slice):
+            return self[(row := range(len(self))[index]) : row + 1][0]
+        parts = (column[index] for column in self._columns)
+        cells = (list(part) if part.dtype.kind == "M" else part.tolist() for part in parts)
+        return [[c if c == c else None for c in row] for row in zip(*cells, strict=True)]
+
+    def __iter__(self) -> Iterator[list[Cell]]:
+        return (row for rows in chunks(len(self), 4096) for row in self[rows])
+
+
 @dataclass(frozen=True)
 class Table(Item):
     columns: list[Column]
-    rows: list[list[Cell]]
+    rows: Sequence[list[Cell]]
     note: str = ""
     marked: frozenset[int] = frozenset()
     """Rows to set in bold, such as a winner's."""
@@ -96,7 +117,7 @@ class Table(Item):
     sortable: bool = True
 
     @property
-    def all_rows(self) -> list[list[Cell]]:
+    def all_rows(self) -> Sequence[list[Cell]]:
         return [*self.rows, self.total] if self.total else self.rows
 
     @property

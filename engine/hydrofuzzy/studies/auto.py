@@ -93,27 +93,31 @@ class AutoJob:
         # Validation scores stay honest: the members that predict that period are chosen without it.
         early = [trial for trial, _ in _best(trials, samples, rows)]
         judged = training | (validation & known)
-        chosen = _best(trials, samples, np.flatnonzero(judged))
-        seen = samples[known]
+        held_out = auto.combine(np.array([trial.held_out for trial in early]))
+        beyond = early[0].on_training.outside(samples.x[validation])
+        chosen = [
+            (t.candidate, error) for t, error in _best(trials, samples, np.flatnonzero(judged))
+        ]
+        seen, tried = samples[known], len(trials)
+        # On a long record the trials hold more memory than the refits need.
+        del trials, early
 
-        def refit(trial: _Trial) -> tuple[Estimator, Floats]:
-            estimator = trial.candidate.fit(seen, progress)
+        def refit(candidate: _Candidate) -> tuple[Estimator, Floats]:
+            estimator = candidate.fit(seen, progress)
             return estimator, in_chunks(estimator.predict, samples.x, progress)
 
-        refitted = in_parallel(refit, [trial for trial, _ in chosen], progress, threads)
+        refitted = in_parallel(refit, [candidate for candidate, _ in chosen], progress, threads)
         each = np.array([predicted for _, predicted in refitted])
         weights = auto.shares(each[:, known]).mean(axis=1).tolist()
         members = (
-            Member(trial.candidate.method.name, estimator, error, weight)
-            for (trial, error), (estimator, _), weight in zip(
+            Member(candidate.method.name, estimator, error, weight)
+            for (candidate, error), (estimator, _), weight in zip(
                 chosen, refitted, weights, strict=True
             )
         )
-        ensemble = Ensemble(tuple(members), len(trials))
+        ensemble = Ensemble(tuple(members), tried)
         predicted, extrapolated = auto.combine(each), ensemble.extrapolated(samples.x)
-        held_out = auto.combine(np.array([trial.held_out for trial in early]))
-        predicted[validation] = held_out[validation]
-        extrapolated[validation] = early[0].on_training.outside(samples.x[validation])
+        predicted[validation], extrapolated[validation] = held_out[validation], beyond
         result = Result(
             self.method.name,
             self.frame.scenario.name,

@@ -76,7 +76,7 @@ class Result:
     spread: Floats | None = None
     """The size of each row's error, as it was judged when the prediction was issued."""
 
-    @cached_property
+    @property
     def bounds(self) -> tuple[Floats, Floats]:
         if self.uncertainty is None or self.spread is None:
             return self.predicted * np.nan, self.predicted * np.nan

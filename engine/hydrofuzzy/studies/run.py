@@ -145,11 +145,11 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
             progress.publish(outcome)
         return outcomes
 
-    # The baselines show at once, and the longest jobs follow, so that no core waits at the end.
-    order = sorted(jobs, key=lambda job: (not job.method.baseline, -job.cost))
+    # The longest jobs start first, so that no core waits at the end.
+    order = sorted(jobs, key=lambda job: -job.cost)
     done: dict[int, Sequence[Result | Skip]] = {}
     # Auto fills every core itself. Beside other jobs it would only multiply threads and memory.
-    for is_auto, at_once in ((False, threads), (True, 1)):
+    for is_auto, at_once in ((True, 1), (False, threads)):
         group = [job for job in order if isinstance(job, AutoJob) == is_auto]
         done.update(
             zip(map(id, group), in_parallel(attempt, group, progress, at_once), strict=True)
