@@ -1,6 +1,7 @@
 """A copy of unsaved work, which outlives the window only after a crash."""
 
 import logging
+import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +23,10 @@ class Autosave(QObject):
         self._document, self.path = document, folder / f"{uuid.uuid4().hex}{SUFFIX}"
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
+            # Drafts of copies that a crash cut short.
+            for draft in folder.glob(".*.tmp"):
+                if draft.stat().st_mtime < time.time() - 3600:
+                    draft.unlink()
         self._lock = _lock_of(self.path)
         self._lock.tryLock(0)
         self._worker = Worker(self)

@@ -1,16 +1,18 @@
 """The main window: the rail of steps, the pages, and opening and saving."""
 
 import re
+from contextlib import nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QSize
+from PySide6.QtCore import QEvent, QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.examples import Example
+from hydrofuzzy.progress import right_of_way
 from hydrofuzzy.project.file import SUFFIX, open_project
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.study_file import data_path, write_study_file
@@ -239,6 +241,11 @@ class Window(QMainWindow):
     def focusNextPrevChild(self, next: bool) -> bool:
         order_tabs(self)
         return super().focusNextPrevChild(next)
+
+    def event(self, event: QEvent) -> bool:
+        is_painting = event.type() == QEvent.Type.UpdateRequest
+        with right_of_way() if is_painting else nullcontext():
+            return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

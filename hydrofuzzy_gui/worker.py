@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hydrofuzzy.errors import Cancelled, Refusal
-from hydrofuzzy.progress import Progress
+from hydrofuzzy.progress import Progress, right_of_way
 
 T = TypeVar("T")
 
@@ -71,7 +71,8 @@ class Worker(QObject):
             return
         done = task.future.done()
         if arrived := [task.arrivals.get() for _ in range(task.arrivals.qsize())]:
-            self.published.emit(arrived)
+            with right_of_way():
+                self.published.emit(arrived)
         self.progressed.emit(task.progress.status())
         if not done:
             return

@@ -3,10 +3,27 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from hydrofuzzy.arrays import chunks
 from hydrofuzzy.errors import Cancelled
+
+_way_is_free = threading.Event()
+_way_is_free.set()
+
+
+@contextmanager
+def right_of_way() -> Iterator[None]:
+    """Meanwhile, work on other threads waits at its next check, for a tenth of a second at most.
+
+    Painting takes the GIL a thousand times. Beside busy threads, 15 ms of it would last 130.
+    """
+    _way_is_free.clear()
+    try:
+        yield
+    finally:
+        _way_is_free.set()
 
 
 @dataclass(frozen=True)
@@ -55,5 +72,7 @@ class Progress:
         self._cancelled.set()
 
     def check(self) -> None:
+        if not _way_is_free.is_set():
+            _way_is_free.wait(0.1)
         if self._cancelled.is_set():
             raise Cancelled

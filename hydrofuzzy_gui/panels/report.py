@@ -240,8 +240,8 @@ class ReportPage(Page):
 
     def _export_files(self, build: Callable[[], list[Item]], folder: Path, format: str) -> None:
         def work(progress: Progress) -> tuple[str, str]:
-            export_items(items := build(), folder, format, progress)
-            return f"Saved {counted(len(items), f'{format.upper()} file')} in {folder}.", ""
+            caution = export_items(items := build(), folder, format, progress)
+            return f"Saved {counted(len(items), f'{format.upper()} file')} in {folder}.", caution
 
         self._export(work, folder)
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QGridLayout, QSizePolicy,
 
 from hydrofuzzy.errors import Refusal
 from hydrofuzzy.files import write_bytes
-from hydrofuzzy.reports.export import file_stem
+from hydrofuzzy.reports.export import figure_caution, file_stem
 from hydrofuzzy.reports.values import DASHES, Figure, Layer
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.plots.plot import SYMBOLS, Plot
@@ -128,9 +128,15 @@ class FigureCard(Card):
         picture = QPixmap()
         picture.loadFromData(self._image("png"))
         QApplication.clipboard().setPixmap(picture)
+        self._name_lost_letters()
 
     def save(self, path: Path) -> None:
         write_bytes(path, self._image(path.suffix[1:].lower()))
+        self._name_lost_letters()
+
+    def _name_lost_letters(self) -> None:
+        if caution := figure_caution([self.plot.figure]):
+            dialogs.message(self, caution)
 
     def _ask_to_save(self) -> None:
         if path := dialogs.file_to_save(

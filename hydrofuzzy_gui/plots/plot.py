@@ -99,6 +99,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self._draw(layer)
         if not keep_zoom:
             self.reset_zoom()
+            if figure.opening:
+                self.zoom_to(*figure.opening)
         self._redraw()
 
     def align_with(self, other: "Plot") -> None:

@@ -11,6 +11,7 @@ from helpers import river, write_csv
 from hydrofuzzy.project.file import open_project
 from hydrofuzzy.project.project import Project
 from hydrofuzzy_gui import app, dialogs
+from hydrofuzzy_gui.autosave import Autosave
 from hydrofuzzy_gui.dialogs import Button
 from hydrofuzzy_gui.panels.page import Step
 from hydrofuzzy_gui.window import Window
@@ -163,3 +164,12 @@ def test_closing_the_window_while_training_asks_and_then_stops_it(window, user, 
     assert window.close()
     assert not window.train.worker.busy
     assert window.document.project.current.run is None
+
+
+def test_the_draft_of_a_crashed_autosave_is_cleared(window):
+    folder = window.autosave.path.parent
+    for name in (".old.tmp", ".being-written.tmp"):
+        (folder / name).touch()
+    os.utime(folder / ".old.tmp", (0, 0))
+    Autosave(window.document, folder).close()
+    assert [path.name for path in folder.glob("*.tmp")] == [".being-written.tmp"]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from helpers import series
 from hydrofuzzy.reports.data_views import series_figure
 from hydrofuzzy.reports.values import Column, Style, Table
 from hydrofuzzy.studies.scores import Undefined
+from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.plots.reduce import visible_part
 from hydrofuzzy_gui.widgets.table import TableView
@@ -74,3 +77,22 @@ def test_tables_sort_by_value_and_copy(qtbot):
     view.sortByColumn(1, Qt.SortOrder.DescendingOrder)
     view.copy()
     assert QApplication.clipboard().text() == "Name\tQ\nc\t10.25\na\t9.0\nb\t\nSum\t19.25\n"
+
+
+def test_a_figure_may_open_on_a_stretch_and_still_show_all(card):
+    figure = series_figure(series("flow_m3s", np.arange(1000)))
+    first, last = figure.layers[0].x[[0, -1]]
+    card.show_figure(replace(figure, opening=(last - 10**6, last)))
+    assert card.plot.x_range == pytest.approx((last - 10**6, last))
+    card.plot.reset_zoom()
+    assert card.plot.x_range[0] <= first
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_a_saved_figure_names_the_letters_that_it_lacks(card, tmp_path, monkeypatch):
+    said = []
+    monkeypatch.setattr(dialogs, "message", lambda _, text: said.append(text))
+    for name in ("Débit", "流量"):
+        card.show_figure(series_figure(series(name, [1, 2, 3])))
+        card.save(tmp_path / "a.png")
+    assert ["流" in text for text in said] == [True]

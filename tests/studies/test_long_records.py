@@ -1,5 +1,8 @@
 """A long record is thinned to compare candidates, and never to fit the one that is kept."""
 
+import threading
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -9,7 +12,7 @@ from hydrofuzzy.errors import Cancelled
 from hydrofuzzy.models import denfis
 from hydrofuzzy.models.contract import in_chunks
 from hydrofuzzy.models.scales import Scale
-from hydrofuzzy.progress import Progress
+from hydrofuzzy.progress import Progress, right_of_way
 from hydrofuzzy.series import samples
 from hydrofuzzy.studies.periods import Period
 from hydrofuzzy.studies.run import run_study
@@ -66,3 +69,13 @@ def test_pieces_give_the_whole_and_hear_cancel(monkeypatch):
 def test_a_long_record_gets_fewer_of_many_cores(monkeypatch):
     monkeypatch.setattr(parallel.os, "cpu_count", lambda: 16)
     assert [parallel.threads_for(rows) for rows in (0, 200_000, 350_000, 10**7)] == [8, 4, 2, 2]
+
+
+def test_work_waits_only_while_another_has_the_right_of_way(monkeypatch):
+    waits = []
+    monkeypatch.setattr(threading.Event, "wait", lambda _, seconds: waits.append(seconds))
+    with suppress(ZeroDivisionError), right_of_way():
+        Progress().check()
+        raise ZeroDivisionError
+    Progress().check()
+    assert waits == [0.1]

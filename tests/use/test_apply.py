@@ -83,6 +83,12 @@ def test_a_saved_model_forecasts_what_a_full_run_predicted(project, full, issue)
     assert_as_in_the_full_run(forecasts, full, [*VALUES, "exceedance_probability"])
 
 
+def test_models_that_are_out_of_date_cannot_be_kept_as_a_new_version(project):
+    edited = replace(project, series=tuple(replace(s, values=2 * s.values) for s in project.series))
+    with pytest.raises(Refusal, match="Train them again"):
+        kept(edited, apply_project(edited, [], Progress()))
+
+
 def test_keeping_the_state_makes_a_new_version(project, full):
     newer = kept(project, applied(project, between(DATA, "2014-04-01", "2014-12-30")))
     assert (project.current.run.revision, newer.current.run.revision) == (1, 2)

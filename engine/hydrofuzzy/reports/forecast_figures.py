@@ -118,7 +118,10 @@ def stores(run: Run, result: Result) -> list[Figure]:
         line(name, forcing.times, values, step, _STORE_COLOURS[i], i)
         for i, (name, values) in enumerate(result.estimator.model.stores(forcing).items())
     ]
-    title = f"Water in the stores of {label}"
-    return [Figure(f"{label} stores", title, "", "Depth (mm)", layers, x_is_time=True)] * bool(
+    # More than three years at once would hide the seasons.
+    start, end = seconds(forcing.times[[0, -1]]).tolist()
+    opening = max(start, end - 1096 * 86_400), end
+    name, title = f"{label} stores", f"Water in the stores of {label}"
+    return [Figure(name, title, "", "Depth (mm)", layers, x_is_time=True, opening=opening)] * bool(
         layers
     )

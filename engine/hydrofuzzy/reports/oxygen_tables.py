@@ -258,6 +258,8 @@ def day_table(lead: Lead, row: int) -> Table:
     observed: list[Cell] | None = None
     if first.scored()[row]:
         observed = ["Observed", *risk_cells(lead, first.observed[[row]], None)[0]]
+        # The instrument's error can reach below zero, which oxygen cannot.
+        observed[1] = max(float(first.observed[row, LEFT]), 0.0)
     title = f"Risk on {Style.TIME.text(first.times[row])}, {lead.name}" + " (extrapolated)" * bool(
         first.extrapolated[row]
     )

@@ -190,6 +190,8 @@ class Figure(Item):
     row_names: tuple[str, ...] = ()
     """Names for y = 0, −1, …"""
     may_be_log: bool = False
+    opening: tuple[float, float] | None = None
+    """The stretch of the time axis that the window shows first, if not all."""
 
     @property
     def is_diagram(self) -> bool:

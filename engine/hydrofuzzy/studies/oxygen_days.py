@@ -111,7 +111,7 @@ def oxygen_plan(data: Sequence[Series], study: Study) -> OxygenPlan:
         own = fuzzy[series.name]
         if thin := int(in_season(own.incomplete, study.season).sum()):
             notes.append(
-                f"{counted(thin, 'day')} of “{series.name}” with under 75 % of their readings"
+                f"{counted(thin, 'day')} of “{series.name}” with under 75 % of the readings"
             )
         dry = is_logged(series) & (own.numbers[:, LEFT] <= 0) & in_season(own.days, study.season)
         if dry.any():

@@ -145,13 +145,14 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
             progress.publish(outcome)
         return outcomes
 
-    # The longest jobs start first, so that no core waits at the end.
-    order = sorted(jobs, key=lambda job: -job.cost)
-    done: dict[int, Sequence[Result | Skip]] = {}
     # Auto fills every core itself. Beside other jobs it would only multiply threads and memory.
-    for is_auto, at_once in ((True, 1), (False, threads)):
-        group = [job for job in order if isinstance(job, AutoJob) == is_auto]
-        done.update(
-            zip(map(id, group), in_parallel(attempt, group, progress, at_once), strict=True)
-        )
+    autos: list[AnyJob] = [job for job in jobs if isinstance(job, AutoJob)]
+    baselines = [job for job in jobs if job.method.baseline]
+    rest = [job for job in jobs if not job.method.baseline and not isinstance(job, AutoJob)]
+    # The longest start first, so that no core waits at the end.
+    rest.sort(key=lambda job: -job.cost)
+    done: dict[int, Sequence[Result | Skip]] = {}
+    for group, at_once in ((baselines, threads), (autos, 1), (rest, threads)):
+        outcomes = in_parallel(attempt, group, progress, at_once)
+        done.update(zip(map(id, group), outcomes, strict=True))
     return [outcome for job in jobs for outcome in done[id(job)]]

@@ -218,6 +218,11 @@ def kept(project: Project, application: Application) -> Project:
         raise Refusal(
             "The project's own record is newer than this data, so there is nothing to keep."
         )
+    if not project.current.is_trained_on(project.series):
+        raise Refusal(
+            "The data or the study has changed since these models were trained. "
+            "Train them again before you keep a new version."
+        )
     if run.study.kind is Kind.OXYGEN:
         run = replace(run, fuzzy=run_oxygen(run.data, run.study, Progress()).fuzzy)
     results = [
