@@ -1,3 +1,3 @@
 """The HydroFuzzy engine: file → Series → Study → Run → tables and figures."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -21,6 +21,8 @@ from hydrofuzzy.studies.plan import Frame, Plan, useless_inputs
 from hydrofuzzy.studies.results import Result, Skip
 
 _TRAINING_FOLDS = 3
+_REFITTED_ALONE = 150_000
+"""A member needs about a kilobyte a row, so past this many they are refitted one at a time."""
 _YEAR = np.timedelta64(365, "D")
 
 
@@ -106,7 +108,8 @@ class AutoJob:
             estimator = candidate.fit(seen, progress)
             return estimator, in_chunks(estimator.predict, samples.x, progress)
 
-        refitted = in_parallel(refit, [candidate for candidate, _ in chosen], progress, threads)
+        at_once = 1 if len(seen) > _REFITTED_ALONE else threads
+        refitted = in_parallel(refit, [candidate for candidate, _ in chosen], progress, at_once)
         each = np.array([predicted for _, predicted in refitted])
         weights = auto.shares(each[:, known]).mean(axis=1).tolist()
         members = (
