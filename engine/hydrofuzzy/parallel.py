@@ -1,8 +1,11 @@
 """Running independent pieces of work on all cores."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -16,6 +19,13 @@ R = TypeVar("R")
 def threads_for(rows: int = 0) -> int:
     """Each thread copies its rows several times, so a very long record gets fewer."""
     return min(os.cpu_count() or 1, 8, max(800_000 // max(rows, 1), 2))
+
+
+def release_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, which doubles a long study's memory."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def in_parallel(

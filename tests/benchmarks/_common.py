@@ -14,6 +14,11 @@ from hydrofuzzy.series.units import Quantity
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"
 JUNIATA_SITE = Site(8822, 40.38)
+RECORDS = {
+    "sediment": "sediment-fraser",
+    "forecast": "runoff-juniata",
+    "oxygen": "oxygen-muddyfork",
+}
 FRASER_ROWS, JUNIATA_ROWS = 2554, 10_947
 
 

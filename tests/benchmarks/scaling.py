@@ -117,11 +117,11 @@ def run_command(study):
     return models, f"{time.perf_counter() - start:.0f} s", f"{peak:,.0f}"
 
 
-def long_studies():
+def long_studies(kinds=Kind):
     """The default studies on ten years of synthetic 15-minute steps."""
     print_header(f"Study of {LONG:,} steps", "Models", "Time", "Peak memory (MB)")
-    records = "sediment-fraser", "runoff-juniata", "oxygen-muddyfork"
-    for name, kind in zip(records, Kind, strict=True):
+    for kind in kinds:
+        name = common.RECORDS[kind]
         data = common.lengthened(common.record(name), LONG, step=np.timedelta64(900, "s"))
         project = Project(name, (), tuple(data)).with_new_study(kind)
         project = project.with_study(replace(project.current.study, site=common.JUNIATA_SITE))

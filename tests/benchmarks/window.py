@@ -23,7 +23,6 @@ from hydrofuzzy_gui.window import Window
 from . import _common as common
 from ._common import duration, print_header, print_row
 
-RECORDS = "sediment-fraser", "runoff-juniata", "oxygen-muddyfork"
 QUARTER_HOUR = np.timedelta64(900, "s")
 
 
@@ -51,7 +50,7 @@ def open_record(window, name, change=lambda data: data):
 
 def training(window):
     print_header("Default study", "Time", "Longest pause")
-    for name in RECORDS:
+    for name in common.RECORDS.values():
         open_record(window, name)
         window.go_to(Step.TRAIN)
         wait(0.5)

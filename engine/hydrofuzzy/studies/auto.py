@@ -12,7 +12,7 @@ from hydrofuzzy.models.contract import Method, Regression, in_chunks
 from hydrofuzzy.models.estimator import Columns, Estimator, Trainer
 from hydrofuzzy.models.scales import Scale
 from hydrofuzzy.models.settings import Settings
-from hydrofuzzy.parallel import in_parallel
+from hydrofuzzy.parallel import in_parallel, release_memory
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.samples import Samples, build_samples
 from hydrofuzzy.studies.intervals import with_intervals
@@ -103,6 +103,7 @@ class AutoJob:
         seen, tried = samples[known], len(trials)
         # On a long record the trials hold more memory than the refits need.
         del trials, early
+        release_memory()
 
         def refit(candidate: _Candidate) -> tuple[Estimator, Floats]:
             estimator = candidate.fit(seen, progress)

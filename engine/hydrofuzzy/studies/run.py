@@ -14,7 +14,7 @@ from hydrofuzzy.errors import Cancelled, Refusal
 from hydrofuzzy.models.auto import AUTO
 from hydrofuzzy.models.process import ProcessMethod
 from hydrofuzzy.models.registry import METHODS
-from hydrofuzzy.parallel import in_parallel, threads_for
+from hydrofuzzy.parallel import in_parallel, release_memory, threads_for
 from hydrofuzzy.progress import Progress
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.studies.auto import AutoJob
@@ -141,6 +141,7 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
         except Exception as error:
             log.exception("%s failed", job.method.name)
             outcomes = job.skips(f"It failed unexpectedly ({type(error).__name__}: {error}).")
+        release_memory()
         for outcome in outcomes:
             progress.publish(outcome)
         return outcomes
