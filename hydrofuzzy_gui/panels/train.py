@@ -85,7 +85,7 @@ class TrainPage(Page):
         self._choices.setFixedWidth(400)
 
         self.table = TableCard()
-        self._hint = label("Press Train. Each model appears here as soon as it is ready.", "muted")
+        self._hint = label(role="muted")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.table.body.insertWidget(1, self._hint, 1)
         self.again_button = button("Train again", self.train)
@@ -109,6 +109,9 @@ class TrainPage(Page):
         levels = sorted({80.0, 90.0, 95.0, study.interval})
         self.interval.offer(((level, f"{level:g} %") for level in levels), study.interval)
         self._fold()
+        self._hint.setText(
+            "Press Train. " * (not busy) + "Each model appears here when it is ready."
+        )
         self._choices.setEnabled(not busy)
         self.study_row.setEnabled(not busy)
         done = self.project.current.is_trained_on(self.project.series)
@@ -169,4 +172,4 @@ class TrainPage(Page):
     ) -> None:
         self.table.show_table(arrival_table(outcomes, unit, several_leads))
         self.table.view.setVisible(bool(outcomes))
-        self._hint.setVisible(not outcomes and not self.worker.busy)
+        self._hint.setVisible(not outcomes)
