@@ -22,7 +22,7 @@ def threads_for(rows: int = 0) -> int:
 
 
 def release_memory() -> None:
-    """glibc keeps what a thread has freed for that thread, which doubles a long study's memory."""
+    """glibc keeps what a thread has freed for that thread: hundreds of MB in a long study."""
     if sys.platform == "linux":
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)
