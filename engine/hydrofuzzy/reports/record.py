@@ -216,11 +216,6 @@ def _setting_text(value: Value) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else f"{value:.10g}"
 
 
-def _cells(values: np.ndarray) -> list[Cell]:
-    cells: list[Cell] = np.where(np.isnan(values), np.array(None), values.astype(object)).tolist()
-    return cells
-
-
 def _fuzzy_days(lead: Lead) -> Table:
     result, run = lead.results[0], lead.run
     names = [f"Observed {run.target.with_unit(run.study.target)}", *lead.terms[1:]]
@@ -228,8 +223,6 @@ def _fuzzy_days(lead: Lead) -> Table:
     columns += [Column(position, Style.AMOUNT, name) for name in names for position in POSITIONS]
     numbers = np.hstack([result.observed, result.inputs.reshape(len(result.times), -1)])
     tested = run.periods.rows(result.times, Period.TEST)
-    rows: list[list[Cell]] = [
-        [day, STAGES[Period.TEST if is_test else Period.TRAIN], *_cells(row)]
-        for day, is_test, row in zip(result.times, tested, numbers, strict=True)
-    ]
+    stages = np.where(tested, STAGES[Period.TEST], STAGES[Period.TRAIN])
+    rows = ArrayRows([result.times, stages, *numbers.T])
     return Table("Calibration data", f"Each day's fuzzy numbers, {lead.name}", columns, rows)
