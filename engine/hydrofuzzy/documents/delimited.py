@@ -54,7 +54,7 @@ def _field(cell: Cell, for_pasting: bool) -> str:
     return _line([cell, None], for_pasting)[:-2]
 
 
-def _float_fields(values: Floats) -> list[str]:
+def float_fields(values: Floats) -> list[str]:
     """As `repr` writes them. orjson is much faster, and differs only where that has an exponent."""
     plain = np.ascontiguousarray(values, dtype=np.float64)
     text = orjson.dumps(plain, option=orjson.OPT_SERIALIZE_NUMPY).decode()
@@ -69,7 +69,7 @@ def _column_fields(column: np.ndarray, for_pasting: bool) -> Iterator[list[str]]
     """In pieces of `_ROWS_AT_ONCE`."""
     pieces = (column[rows] for rows in chunks(len(column), _ROWS_AT_ONCE))
     if column.dtype.kind == "f":
-        return map(_float_fields, pieces)
+        return map(float_fields, pieces)
     if column.dtype.kind == "M":
         unit = iso_unit(column)
         return (np.datetime_as_string(piece, unit).tolist() for piece in pieces)

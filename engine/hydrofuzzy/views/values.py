@@ -98,15 +98,15 @@ class ArrayRows(Sequence[list[Cell]]):
     """Rows that are kept as an array for each column, at a fraction of the memory. NaN is empty."""
 
     def __init__(self, columns: Sequence[np.ndarray]) -> None:
-        self._columns = columns
+        self.columns = columns
 
     def __len__(self) -> int:
-        return len(self._columns[0])
+        return len(self.columns[0])
 
     def __getitem__(self, index: int | slice) -> Any:
         if not isinstance(index, slice):
             return self[(row := range(len(self))[index]) : row + 1][0]
-        parts = (column[index] for column in self._columns)
+        parts = (column[index] for column in self.columns)
         return list(map(list, zip(*map(_cells, parts), strict=True)))
 
     def __iter__(self) -> Iterator[list[Cell]]:
