@@ -1,6 +1,7 @@
 """The run loop: every method on every scenario, in parallel."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -30,6 +31,8 @@ from hydrofuzzy.studies.results import Comparison, Result
 
 log = logging.getLogger(__name__)
 _LEAST_SHARED = 0.95
+_MOST_ROWS_SIDE_BY_SIDE = 50_000
+"""Past this, Auto would need too much memory beside other jobs, and fills every core itself."""
 AnyJob = Job | ProcessJob | AutoJob
 
 
@@ -145,11 +148,22 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
     total = sum(job.cost for job in jobs)
     longest = max((len(series.times) for job in jobs for series in job.plan.data), default=0)
     threads = threads or threads_for(longest)
+    autos: list[AnyJob] = [job for job in jobs if isinstance(job, AutoJob)]
+    baselines = [job for job in jobs if job.method.baseline]
+    rest = [job for job in jobs if not job.method.baseline and not isinstance(job, AutoJob)]
+    # The longest start first, so that no core waits at the end.
+    rest.sort(key=lambda job: -job.cost)
+    if longest > _MOST_ROWS_SIDE_BY_SIDE:
+        rounds = [(baselines, threads), (autos, 1), (rest, threads)]
+        own_threads = threads
+    else:
+        rounds = [([*baselines, *autos, *rest], threads)]
+        own_threads = math.ceil(threads / max(len(autos), 1))
 
     def attempt(job: AnyJob) -> Sequence[Result | Skip]:
         outcomes: Sequence[Result | Skip]
         try:
-            outcomes = job.run(progress, job.cost / total, threads)
+            outcomes = job.run(progress, job.cost / total, own_threads)
         except Cancelled:
             raise
         except Refusal as refusal:
@@ -162,14 +176,8 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
             progress.publish(outcome)
         return outcomes
 
-    # Auto fills every core itself. Beside other jobs it would only multiply threads and memory.
-    autos: list[AnyJob] = [job for job in jobs if isinstance(job, AutoJob)]
-    baselines = [job for job in jobs if job.method.baseline]
-    rest = [job for job in jobs if not job.method.baseline and not isinstance(job, AutoJob)]
-    # The longest start first, so that no core waits at the end.
-    rest.sort(key=lambda job: -job.cost)
     done: dict[int, Sequence[Result | Skip]] = {}
-    for group, at_once in ((baselines, threads), (autos, 1), (rest, threads)):
+    for group, at_once in rounds:
         outcomes = in_parallel(attempt, group, progress, at_once)
         done.update(zip(map(id, group), outcomes, strict=True))
     return [outcome for job in jobs for outcome in done[id(job)]]

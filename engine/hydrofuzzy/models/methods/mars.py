@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg.lapack import dgeqrf
 
 from hydrofuzzy.core.arrays import Floats, Ints, chunks
 from hydrofuzzy.core.progress import Progress
@@ -70,9 +71,10 @@ class Mars(Model):
 
     def basis(self, x: Floats) -> Floats:
         columns = np.ones((len(self.coefficients), len(x)))
+        inputs = np.ascontiguousarray(x.T)
         hinges = zip(self.term, self.variable, self.sign, self.knots, strict=True)
         for term, variable, sign, knots in hinges:
-            columns[term] *= hinge(x[:, variable], sign, *knots)
+            columns[term] *= hinge(inputs[variable], sign, *knots)
         return columns.T
 
     def predict(self, x: Floats) -> Floats:
@@ -206,7 +208,8 @@ def _prune(summary: Floats, rows: int, penalty: float) -> list[int]:
 
 
 def _triangle(matrix: Floats) -> Floats:
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
+    """R of its QR factors. NumPy's own `qr` takes three times as long."""
+    return np.triu(dgeqrf(matrix)[0][: matrix.shape[1]])
 
 
 def _side_knots(terms: list[Term], x: Floats) -> Floats:
