@@ -79,6 +79,14 @@ def test_the_mekongs_flood_warning_stands_with_a_faulty_gauge(mekong, name, chan
         assert ((rows.upper - rows.lower) > (clean.upper - clean.lower)).all()
 
 
+def test_the_usual_error_is_not_given_for_a_forecast_from_an_estimate(mekong):
+    project, new, _ = mekong
+    silent = with_last("stung_treng_m3s", lambda _: np.nan)(new)
+    measured, estimated = (applied(project, d).applied.forecaster.forecast for d in (new, silent))
+    assert measured.leads[0].flood_error > 0
+    assert estimated.leads[0].flood_error is None
+
+
 def test_a_stage_in_feet_at_three_times_its_record_is_set_aside(mekong):
     project, new, clean = mekong
     rows = issued_rows(applied(project, with_last("pakse_stage_m", lambda m: m / 0.3048)(new)))

@@ -255,7 +255,12 @@ class StationForecaster:
         )
 
     def _flood_error(self, result: Result) -> float | None:
-        """Above the lowest level or, where that is too rare, in the highest twentieth of values."""
+        """Above the lowest level or, where that is too rare, in the highest twentieth of values.
+
+        Past errors were made with measured inputs, and say nothing of a forecast from estimates.
+        """
+        if self._estimates_in(result):
+            return None
         rows = result.scored & ~result.rows(Period.TRAIN) & (result.times <= self.issued)
         observed = result.observed[rows]
         predicted = result.predicted[rows]
