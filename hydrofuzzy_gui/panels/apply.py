@@ -315,7 +315,7 @@ class ApplyPage(Page):
         self._show()
 
     def _offer_to_report(self) -> None:
-        if self.outcome:
+        if self.outcome and not self.outcome.applied.repeats_the_study:
             self.document.keep_applied(partial(self.outcome.applied.blocks, self._chosen))
 
     def _offer_to_write(self) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtGui import QDropEvent
 
 from benchmarks._rivers import sampled, synthetic_river, with_turbidity
 from helpers import write_csv
+from hydrofuzzy_gui.panels.page import PageName
 
 
 def drop(window, *paths):
@@ -55,6 +56,11 @@ def test_two_dropped_files_and_the_blue_button_lead_to_a_report(window, user, tm
     text = " ".join(each.text for each in docx.Document(tmp_path / "report.docx").paragraphs)
     assert "kg/ha a year" in text
     assert "from 2003 to 2006" in text
+
+    window.go_to(PageName.APPLY)
+    user.wait()
+    assert window.apply.outcome is not None
+    assert window.document.applied is None, "With no new data, the report would say all twice."
 
 
 def test_the_choptank_example_opens_ready_to_train(window, user):

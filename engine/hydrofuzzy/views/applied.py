@@ -35,6 +35,8 @@ class Applied(ABC):
     """Why some of its answers could not be given."""
     forecaster: Forecaster | None = None
     """Where it issues a river's forecast, with checked inputs and What if."""
+    repeats_the_study = False
+    """Whether it says only what the study's own results do, so that a report can do without it."""
 
     @abstractmethod
     def summary(self) -> list[tuple[str, str]]:

@@ -24,6 +24,7 @@ class AppliedLoads(Applied):
         again = run_loads(new.data, fitted.study, progress)
         self.run = replace(again, revision=fitted.revision, kept_until=fitted.kept_until)
         self.issued = new.newest
+        self.repeats_the_study = fitted.is_current(new.data, fitted.study)
         self._tabs = LoadsTabs(self.run)
 
     def summary(self) -> list[tuple[str, str]]:
