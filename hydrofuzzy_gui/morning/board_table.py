@@ -42,6 +42,7 @@ _STATUS_COLOURS = {
 }
 _ROW_HEIGHT = 48
 _CHIP_WIDTH = 74
+_LEAST_CHIP_WIDTH = 66
 
 
 class _Pictures(QStyledItemDelegate):
@@ -107,7 +108,7 @@ def _paint_trend(painter: QPainter, area: QRectF, forecast: StationForecast) -> 
 
 
 def _paint_chances(painter: QPainter, area: QRectF, forecast: StationForecast) -> None:
-    chips = board_views.lead_chips(forecast, most=max(int(area.width() // 46), 1))
+    chips = board_views.lead_chips(forecast, most=max(int(area.width() // _LEAST_CHIP_WIDTH), 1))
     width = min(area.width() / len(chips), _CHIP_WIDTH)
     font = painter.font()
     font.setPixelSize(11)

@@ -51,6 +51,7 @@ _CELLS = {
 
 
 def _markup(text: str) -> str:
+    text = text.replace(" %", "\N{NO-BREAK SPACE}%")
     return "".join(
         f'<font name="{escape(font)}">{escape(run)}</font>' if font else escape(run)
         for run, font in pdf_runs(text)

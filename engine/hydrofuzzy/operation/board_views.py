@@ -180,8 +180,8 @@ def lead_chips(forecast: StationForecast, most: int) -> list[tuple[str, int | No
         if level is None:
             chips.append((f"{when}\n{'<1 %' if chance == '0 %' else chance}", None))
         else:
-            name = capitalised(forecast.levels[level].name)[:3]
-            chips.append((f"{when}\n{name} {chance}", severity(forecast, level)))
+            name = capitalised(forecast.levels[level].name)
+            chips.append((f"{when} {chance}\n{name}", severity(forecast, level)))
     return chips
 
 
