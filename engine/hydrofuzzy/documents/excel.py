@@ -81,13 +81,9 @@ def _write_sheet(
 def _write_rows(cells: Cells, table: Table, progress: Progress) -> None:
     rows = table.all_rows
     styles = [column.style for column in table.columns]
-    if (
-        rows
-        and isinstance(rows, ArrayRows)
-        and not table.marked
-        and all(map(is_plain, rows.columns))
-    ):
-        cells.write_columns(_HEADER_ROW + 1, rows.columns, styles, progress)
+    arrays = rows.columns if rows and isinstance(rows, ArrayRows) else ()
+    if arrays and not table.marked and all(map(is_plain, arrays)):
+        cells.write_columns(_HEADER_ROW + 1, arrays, styles, progress)
         return
     for r, row in enumerate(rows):
         progress.check()
@@ -104,8 +100,8 @@ def _largest(table: Table, c: int) -> Cell:
     column = rows.columns[c]
     if column.dtype.kind not in "fi" or not len(column):
         return None
-    cell: Cell = rows[int(np.nan_to_num(abs(column)).argmax())][c]
-    return cell
+    largest: Cell = rows[int(np.nan_to_num(abs(column)).argmax())][c]
+    return largest
 
 
 def _widths(table: Table) -> list[int]:

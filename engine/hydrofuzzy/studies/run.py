@@ -153,6 +153,7 @@ def execute(jobs: Sequence[AnyJob], progress: Progress, threads: int | None) -> 
     rest = [job for job in jobs if not job.method.baseline and not isinstance(job, AutoJob)]
     # The longest start first, so that no core waits at the end.
     rest.sort(key=lambda job: -job.cost)
+    rounds: list[tuple[Sequence[AnyJob], int]]
     if longest > _MOST_ROWS_SIDE_BY_SIDE:
         rounds = [(baselines, threads), (autos, 1), (rest, threads)]
         own_threads = threads

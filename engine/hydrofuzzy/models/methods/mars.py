@@ -209,7 +209,7 @@ def _prune(summary: Floats, rows: int, penalty: float) -> list[int]:
 
 def _triangle(matrix: Floats) -> Floats:
     """R of its QR factors. NumPy's own `qr` takes three times as long."""
-    return np.triu(dgeqrf(matrix)[0][: matrix.shape[1]])
+    return np.asarray(np.triu(dgeqrf(matrix)[0][: matrix.shape[1]]))
 
 
 def _side_knots(terms: list[Term], x: Floats) -> Floats:
