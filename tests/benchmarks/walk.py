@@ -28,6 +28,8 @@ def main():
     actions = int(sys.argv[1]) if sys.argv[1:] else 10_000
     first = int(sys.argv[2]) if sys.argv[2:] else 0
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    # Off screen, Qt says of every dialog that it cannot pass on its size.
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
     warnings.simplefilter("error", RuntimeWarning)
     prepare(QApplication([]))
     visits, checks, faults = Counter(), Counter(), {}

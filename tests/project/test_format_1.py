@@ -6,13 +6,13 @@ import json
 import zipfile
 from dataclasses import asdict, replace
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from helpers import ROOT, predictions_csv, scores_csv
 from hydrofuzzy.cli import main
 from hydrofuzzy.project.file import open_project, save_project
+from saved_facts import assert_has_keys, facts_of
 
 FIXTURES = ROOT / "tests" / "fixtures"
 FOLDER = FIXTURES / "format-1"
@@ -50,35 +50,6 @@ def assert_has_rows(found, expected):
     keys = [key for key in ROW_KEYS if key in expected]
     found = expected[keys].merge(found, how="left", on=keys)
     pd.testing.assert_frame_equal(found[expected.columns], expected, check_dtype=False, rtol=1e-6)
-
-
-def assert_has_keys(found, expected):
-    """Keys may have been added since."""
-    found = json.loads(json.dumps(found, default=str))
-    if isinstance(expected, dict):
-        for key in expected:
-            assert_has_keys(found[key], expected[key])
-    elif isinstance(expected, list) and expected and isinstance(expected[0], dict):
-        for item, expected_item in zip(found, expected, strict=True):
-            assert_has_keys(item, expected_item)
-    else:
-        assert found == expected
-
-
-def facts_of(series):
-    return {
-        "name": series.name,
-        "quantity": series.quantity,
-        "unit": series.unit,
-        "source": series.source,
-        "station": series.station,
-        "variant": series.variant,
-        "clock": series.utc_offset,
-        "synthetic": series.synthetic,
-        "times": series.times.astype(str).tolist(),
-        "values": [None if np.isnan(value) else value for value in series.values.tolist()],
-        "flags": [[f.meaning, f.kind, f.limit, f.times.astype(str).tolist()] for f in series.flags],
-    }
 
 
 def forecast_of(project, data, folder):

@@ -1,0 +1,112 @@
+"""What a saved project or network says, to be compared with what an earlier release said of it."""
+
+import io
+import json
+from dataclasses import asdict, replace
+
+import numpy as np
+import pandas as pd
+
+from hydrofuzzy.cli import main
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.documents.delimited import delimited
+from hydrofuzzy.kinds.registry import kind_of, tabs_of
+from hydrofuzzy.operation import board_views
+from hydrofuzzy.operation.network import MorningFiles, Network
+from hydrofuzzy.operation.verification import verification_rows
+from hydrofuzzy.project.file import save_project
+
+_MOST_ROWS = 150
+
+
+def assert_has_keys(found, expected):
+    """Keys may have been added since."""
+    found = json.loads(json.dumps(found, default=str))
+    if isinstance(expected, dict):
+        for key in expected:
+            assert_has_keys(found[key], expected[key])
+    elif isinstance(expected, list) and expected and isinstance(expected[0], dict):
+        for item, expected_item in zip(found, expected, strict=True):
+            assert_has_keys(item, expected_item)
+    else:
+        assert found == expected
+
+
+def facts_of(series):
+    return {
+        "name": series.name,
+        "quantity": series.quantity,
+        "unit": series.unit,
+        "source": series.source,
+        "station": series.station,
+        "variant": series.variant,
+        "clock": series.utc_offset,
+        "synthetic": series.synthetic,
+        "times": series.times.astype(str).tolist(),
+        "values": [None if np.isnan(value) else value for value in series.values.tolist()],
+        "flags": [[f.meaning, f.kind, f.limit, f.times.astype(str).tolist()] for f in series.flags],
+    }
+
+
+def _thinned(text):
+    table = pd.read_csv(io.StringIO(text), dtype=str)
+    return {"rows": len(table), "csv": table[:: len(table) // _MOST_ROWS + 1].to_csv(index=False)}
+
+
+def _study_facts(project, newer, folder):
+    named = project.current
+    study = named.study
+    facts = {
+        "name": named.name,
+        "up to date": named.is_trained_on(project.series),
+        "keys": kind_of(study).keys_of(study, project.series),
+        "files": {},
+    }
+    if named.run:
+        tabs = tabs_of(named.run)
+        facts["version"] = named.run.revision
+        facts["files"] = {name: _thinned(delimited(tabs.csv(name))) for name in tabs.csv_files()}
+        save_project(project, folder / "study.hydrofuzzy")
+        arguments = "apply", folder / "study.hydrofuzzy", newer, "--out", folder / "out"
+        assert main([str(argument) for argument in arguments]) == 0
+        for path in sorted(folder.glob("out/*.csv")):
+            facts["files"][f"apply: {path.name}"] = _thinned(path.read_text(encoding="utf-8-sig"))
+    return facts
+
+
+def project_facts(project, newer, folder):
+    """With what `apply` makes of the export `newer`, in the scratch `folder`."""
+    return {
+        "name": project.name,
+        "selected": project.current.name,
+        "series": [facts_of(series) for series in project.series],
+        "parts": {r.name: [facts_of(part) for part in r.parts] for r in project.records},
+        "recipes": {record.name: asdict(record.recipe) for record in project.records},
+        "studies": [
+            _study_facts(replace(project, selected=index), newer, folder)
+            for index in range(len(project.studies))
+        ],
+    }
+
+
+def _board_facts(board):
+    files = {
+        "board.csv": _thinned(delimited(board_views.board_rows(board))),
+        "forecast.csv": _thinned(delimited(board_views.forecast_rows(board))),
+    }
+    return {"time": str(board.time), "remarks": dict(board.remarks), "files": files}
+
+
+def network_facts(folder, exports):
+    """It runs the next morning on `exports`, and so changes the archive in `folder`."""
+    network = Network(folder)
+    letterhead = network.letterhead()
+    boards = [_board_facts(network.board(time)) for time in network.mornings()]
+    verification = _thinned(delimited(verification_rows(network.verify())))
+    following = network.run_morning(MorningFiles(data=[exports]), Progress())
+    return {
+        "letterhead": [letterhead.agency, letterhead.paper],
+        "boards": boards,
+        "next morning": _board_facts(following),
+        "files": {"verification.csv": verification},
+    }
