@@ -1,5 +1,6 @@
 """The Data page: add files, see what was understood, and prepare each series."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -314,11 +315,14 @@ class DataPage(Page):
             for hint in found
         ]
         is_clean = not (doubts or series.computed_from)
-        facts = views.series_notes(series, self.study.sampled_names)
+        prepared = [] if series.computed_from else self._steps_back(series)
+        said = [offer.text for offer in prepared]
+        unsaid = tuple(note for note in series.treatment if note not in said)
+        facts = views.series_notes(replace(series, treatment=unsaid), self.study.sampled_names)
         self.notes.show_notes(
             [
                 ("Worth a look", doubts),
-                ("Prepared", [] if series.computed_from else self._steps_back(series)),
+                ("Prepared", prepared),
                 ("This series", [*facts, *([_NO_DOUBTS] if is_clean else [])]),
                 *(
                     (s.name, [*filter(None, (s.credit, *s.notes))] or ["Every row was read."])

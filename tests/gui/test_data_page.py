@@ -247,3 +247,12 @@ def test_a_question_with_long_answers_keeps_its_width(drop):
     banner.say("A short note.", actions={"Check…": print})
     assert captioned(banner, "Check…").width() < 0.2 * banner.width()
     assert max(each.width() for each in banner.findChildren(QLabel)) > 0.7 * banner.width()
+
+
+def test_an_impossible_value_is_named_once_and_does_not_flatten_the_plot(drop):
+    values = 8 + np.sin(np.arange(200) / 5)
+    values[50] = -88.8
+    page = drop([series("do_mgl", values)])
+    record, marks = page.figure.plot.figure.layers
+    assert marks.y.tolist() == [np.nanmin(record.y)]
+    assert page.notes.text.count("−88.8") == 1

@@ -11,6 +11,7 @@ from hydrofuzzy.core.scores import statistics
 from hydrofuzzy.core.wording import counted, listed, quoted, time_text
 from hydrofuzzy.series.clock import has_hours
 from hydrofuzzy.series.hints import Hint
+from hydrofuzzy.series.impossible import impossible
 from hydrofuzzy.series.preparation import LIMITS_IN_LOADS
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
@@ -33,8 +34,10 @@ _TICK_STEPS = {
     "m": (720, 360, 180, 60, 30, 10, 1),
 }
 _MOST_CROSSES = 2000
+_OFF_THE_SCALE = "Left out, off the scale"
 _MARK_COLOURS = {
     "Left out": "#8d98a3",
+    _OFF_THE_SCALE: "#d55e00",
     "Impossible": "#d55e00",
     "Spike": "#e69f00",
     "Stuck": "#cc79a7",
@@ -87,16 +90,22 @@ def checking_figure(
 ) -> Figure:
     """The record, with crosses on the imported values that are left out or in doubt."""
     figure = series_figure(series)
+    wrong = left_out & impossible(imported)
+    values = imported.values
     if series.unit != imported.unit:
-        imported = replace(imported, values=convert(imported.values, imported.unit, series.unit))
-    marks = [("Left out", left_out), *((hint.label, hint.rows & ~left_out) for hint in found)]
+        values = convert(values, imported.unit, series.unit)
+    if series.count:
+        # An oxygen of −888 mg/L would flatten the record.
+        kept = series.values[series.valid]
+        values = np.where(wrong, values.clip(kept.min(), kept.max()), values)
+    marks = [("Left out", left_out & ~wrong), (_OFF_THE_SCALE, wrong)]
+    marks += [(hint.label, hint.rows & ~left_out) for hint in found]
     layers = list(figure.layers)
     for label, rows in marks:
         if len(at := np.flatnonzero(rows & imported.valid)):
             at = at[:: len(at) // _MOST_CROSSES + 1]
             x = seconds(imported.times[at])
-            y = imported.values[at]
-            layers.append(Layer("marks", label, x, y, _MARK_COLOURS[label], symbol="x"))
+            layers.append(Layer("marks", label, x, values[at], _MARK_COLOURS[label], symbol="x"))
     return replace(figure, layers=layers)
 
 
