@@ -282,9 +282,7 @@ class ApplyPage(Page):
         self.origin.setText(sentences(origin, *coming, *update.notes))
         if forecaster := update.applied.forecaster:
             issued = forecaster.forecast
-            self.title.setText(
-                f"Forecast issued {date_text(issued.issued, issued.step, year=True)}"
-            )
+            self.title.setText(f"Issued {date_text(issued.issued, issued.step, year=True)}")
             self.forecast.show_forecast(issued, forecaster)
             # A morning's data leads to the bulletin, and a study of the record to its report.
             self.bulletin_button.setVisible(not self._data.files)
@@ -355,6 +353,8 @@ class ApplyPage(Page):
 
         def show(rows: Rows) -> None:
             if self.tabs.title == tab.title:
+                # Some headlines are known only once the tab is prepared.
+                self.summary.say_lines(applied.headlines(tab.title), tone)
                 self.view.show_rows(rows, tab.linked)
 
         self.view.show_rows([[]])

@@ -1,7 +1,9 @@
+import re
 from dataclasses import replace
 
 import numpy as np
 import openpyxl
+import pytest
 
 from helpers import basin, changed, forecast_study, river, write_csv
 from hydrofuzzy.project.project import NamedStudy, Project
@@ -19,7 +21,7 @@ def test_a_dropped_export_gives_a_forecast_that_can_be_kept(window, user, tmp_pa
     window.go_to(PageName.APPLY)
     user.wait()
     page = window.apply
-    assert page.title.text() == "Forecast issued Sunday 21 December 2014"
+    assert page.title.text() == "Issued Sunday 21 December 2014"
     window.open_file(
         write_csv(
             tmp_path / "today.csv", changed(data, "rain_mm", lambda v, _: np.append(v[:-1], np.nan))
@@ -29,7 +31,7 @@ def test_a_dropped_export_gives_a_forecast_that_can_be_kept(window, user, tmp_pa
     assert [state.series for state in page.forecast.shown.inputs if state.doubted] == ["rain_mm"]
     window.open_file(write_csv(tmp_path / "today.csv", data))
     user.join()
-    assert page.title.text() == "Forecast issued Tuesday 30 December 2014"
+    assert page.title.text() == "Issued Tuesday 30 December 2014"
     assert "flood level" in page.forecast.headline.text()
     assert not window.document.unsaved
     user.click(page.keep_button)
@@ -53,6 +55,9 @@ def test_totals_export_and_a_folder_runs(window, user, tmp_path, sediment_run):
     page = window.apply
     shown = page.view.tables[1, 0].view.source.rows
     assert [row[0] for row in shown] == ["2010", "2011", "2012", "2013"]
+    mean = float(f"{river()[2].values[river()[2].valid].sum() / 4:.2g}")
+    said = re.search(r"a mean of ([\d,]+) t a year", page.summary.text)[1]
+    assert float(said.replace(",", "")) == pytest.approx(mean, rel=0.1)
     user.click(page.export_button, tmp_path / "loads")
     sheet = openpyxl.load_workbook(tmp_path / "loads.xlsx")["Totals by calendar year"]
     assert round(sheet["B5"].value) == round(shown[0][1])

@@ -92,7 +92,7 @@ def test_one_project_takes_corrections_and_a_rain_forecast_and_has_a_bulletin(
     user.wait()
     wet = view.shown.leads[1].predicted
     assert wet > usual
-    assert page.title.text() == "Forecast issued Sunday 20 April 2014"
+    assert page.title.text() == "Issued Sunday 20 April 2014"
 
     user.click(view.what_if.type_button)
     dialog = view.what_if.dialog

@@ -54,14 +54,19 @@ class AppliedForecasts(Applied):
         return f"more than {Style.READING.text(self.issue.level)} {self.run.target.unit}".strip()
 
     def summary(self) -> list[tuple[str, str]]:
-        """The latest value of the best model of each lead."""
+        """The latest value of the best model of each lead. What was measured comes first."""
         text = Style.AMOUNT.text
+        unit = self.run.target.unit
         lines = []
         for each in self.best:
-            value = f"{text(each.predicted[-1])} {self.run.target.unit}".strip()
-            ends = f"{text(each.lower[-1])} to {text(each.upper[-1])}"
-            details = [f"By {each.result.method.label}, {self.bounds_name} {ends}."]
-            if np.isfinite(each.chance[-1]):
+            value = f"{text(each.predicted[-1])} {unit}".strip()
+            ends = f"{self.bounds_name} {text(each.lower[-1])} to {text(each.upper[-1])}"
+            model = each.result.method.label
+            details = [f"By {model}, {ends}."]
+            if np.isfinite(measured := each.observed[-1]):
+                details = [f"{model} estimates {value} ({ends})."]
+                value = f"{text(measured)} {unit}".strip() + " was measured"
+            elif np.isfinite(each.chance[-1]):
                 details.append(f"The chance of {self.event} is {chance_text(each.chance[-1])}.")
             if each.extrapolated[-1]:
                 details.append("It is extrapolated, so treat it with care.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.core.wording import quoted
+from hydrofuzzy.core.wording import counted, quoted, sentences
 from hydrofuzzy.documents.export import file_stem
 from hydrofuzzy.kinds.sediment.filling import NO_TOTALS, Filled, driver_of, fill
 from hydrofuzzy.series.series import Series
@@ -53,7 +53,9 @@ class AppliedSediment(AppliedComparison):
             self.filled(progress)
 
     def headlines(self, tab: str) -> list[tuple[str, str]]:
-        return [] if tab == TOTALS else self.summary()
+        if tab != TOTALS:
+            return self.summary()
+        return yearly_mass(self.run, self._filled) if self._filled else []
 
     def tabs(self, view: View) -> list[Tab]:
         if self._driver is None:
@@ -104,6 +106,24 @@ class AppliedSediment(AppliedComparison):
 def _first_month(view: View) -> Selector:
     months = {number: f"from {calendar.month_name[number]}" for number in range(1, 13)}
     return Selector.in_view(view, WATER_YEAR_FROM, months, 10)
+
+
+def yearly_mass(run: Comparison, filled: Filled) -> list[tuple[str, str]]:
+    """A headline with its detail, if there is a complete calendar year."""
+    years = totals(filled.record, TotalSpan.YEAR) if filled.has_totals else []
+    full = [year for year in years if year.complete >= 100]
+    mass = sum(year.mass for year in full)
+    if mass <= 0:
+        return []
+    mean = Style.READING.text(float(f"{mass / len(full):.3g}"))
+    period = " to ".join(dict.fromkeys([full[0].name, full[-1].name]))
+    estimated = sum(year.mass * year.estimated for year in full) / mass
+    detail = sentences(
+        f"That is over {counted(len(full), 'complete calendar year')}, {period}.",
+        f"Estimates make up {estimated:.0f} % of it, and the rest was measured.",
+        "Synthetic data." if run.synthetic else "",
+    )
+    return [(f"The river carried a mean of {mean} t a year.", detail)]
 
 
 def filled_figure(run: Comparison, filled: Filled) -> Figure:
