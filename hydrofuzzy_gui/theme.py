@@ -98,6 +98,7 @@ QHeaderView::section {{
     background: {CARD}; color: {MUTED}; border: none; border-bottom: 1px solid {BORDER};
     padding: 3px 8px; }}
 QScrollBar {{ background: transparent; border: none; }}
+QAbstractScrollArea::corner {{ background: transparent; border: none; }}
 QScrollBar:vertical {{ width: 10px; }}
 QScrollBar:horizontal {{ height: 10px; }}
 QScrollBar::handle {{

@@ -26,7 +26,7 @@ from hydrofuzzy_gui import dialogs, theme
 from hydrofuzzy_gui.morning.board_table import BoardTable
 from hydrofuzzy_gui.morning.forecast_view import ForecastView
 from hydrofuzzy_gui.morning.network_pages import ArchivePage, BulletinPage
-from hydrofuzzy_gui.widgets.activity import Activity, busy_sign
+from hydrofuzzy_gui.widgets.activity import Activity, busy_sign, empty_sign
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import (
     Card,
@@ -93,10 +93,8 @@ class NetworkView(QWidget):
         self.key_figures = KeyFigureRow()
         self.table = BoardTable()
         self.table.opened.connect(self.open_station)
-        self._stations_card = Card(
-            "Stations, the worst first. Click one to open it.", (self.table, 1)
-        )
-        self._board_page = holder(column(self.key_figures, (self._stations_card, 100), None))
+        stations = Card("Stations, the worst first. Click one to open it.", (self.table, 1))
+        self._board_page = holder(column(self.key_figures, (stations, 100), None))
         self.station = ForecastView(partial(self.banner.say, tone="error"))
         self.station.corrected.connect(self._correct)
         self.station.forecast_typed.connect(self._give_forecast)
@@ -104,10 +102,11 @@ class NetworkView(QWidget):
         self.bulletin = BulletinPage(settings, self.banner)
         self.bulletin.board_changed.connect(self._take_remarks)
         self._blank = QWidget()
+        self._no_morning = empty_sign(_FIRST_MORNING)
         self._awaited = holder(busy_sign("Reading the archive"))
         self._stack = QStackedWidget()
         pages = self._board_page, self.station, self.archive, self.bulletin
-        for page in (*pages, self._blank, self._awaited):
+        for page in (*pages, self._blank, self._no_morning, self._awaited):
             self._stack.addWidget(page)
 
     def _build_header(self) -> None:
@@ -188,7 +187,6 @@ class NetworkView(QWidget):
         self.mornings.offer(times, state.board.time if state.board else None)
         self.key_figures.show_figures(state.key_figures)
         self.table.show_rows(state.board.rows if state.board else ())
-        self._stations_card.setVisible(state.board is not None)
         for page, entry in self.steps.items():
             entry.setEnabled(page is not NetworkPage.BULLETIN or state.board is not None)
         self.go_to(NetworkPage.BOARD)
@@ -199,7 +197,7 @@ class NetworkView(QWidget):
         self.title.setText(title)
         self.main_button.setText(main)
         self._main_action = action
-        self.run_button.setVisible(page is self._board_page)
+        self.run_button.setVisible(page in (self._board_page, self._no_morning))
         self.mornings.setVisible(page is self._board_page and len(self.state.mornings) > 1)
         self.banner.say("")
 
@@ -228,8 +226,7 @@ class NetworkView(QWidget):
             self.banner.say(sentences(earlier, *problems), "warning")
             self.table.setFocus()
         else:
-            self._show(self._board_page, "No morning yet", "Choose exports…", self._ask_for_folder)
-            self.banner.say(_FIRST_MORNING)
+            self._show(self._no_morning, "No morning yet", "Choose exports…", self._ask_for_folder)
 
     def _take_verifications(self, verifications: Sequence[Verification]) -> None:
         self.archive.show_verifications(verifications)

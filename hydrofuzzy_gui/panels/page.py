@@ -6,18 +6,17 @@ from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLabel, QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.kinds.registry import AnyKind, kind_of
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.studies.study import Study
-from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.plots.card import FigureCard
-from hydrofuzzy_gui.widgets.activity import Activity
+from hydrofuzzy_gui.widgets.activity import Activity, empty_sign
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import Choice, ElidedLabel, button, column, holder, label, row
 from hydrofuzzy_gui.worker import Worker
@@ -51,11 +50,7 @@ class Page(QWidget):
             "Study", lambda index: self.edit(replace(self.project, selected=index))
         )
         self.study_row = holder(row(label("Study", "muted"), self._studies))
-        picture = QLabel(pixmap=theme.icon("waves", "#a9bccb").pixmap(56, 56))
-        text = label(empty_text, "muted", wrap=True)
-        for part in (picture, text):
-            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._empty = holder(column(None, picture, text, None))
+        self._empty = empty_sign(empty_text)
         self._body = QWidget()
         self.title = ElidedLabel("title", title)
         self.header = row((self.title, 1), self.study_row, self.main_button)

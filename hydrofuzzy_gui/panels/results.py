@@ -21,6 +21,7 @@ from hydrofuzzy_gui.widgets.boxes import DateBox, NumberBox, RangeRow
 from hydrofuzzy_gui.widgets.key_figures import KeyFigureRow
 from hydrofuzzy_gui.widgets.selectors import SelectorRow
 from hydrofuzzy_gui.widgets.tab_bar import TabBar
+from hydrofuzzy_gui.widgets.table import TableCard
 
 _MOST_NOTES = 2
 
@@ -202,16 +203,17 @@ class ResultsPage(Page):
         self._drawn.add(tab.title)
         view = self.views[tab.title]
         view.show_rows(rows, tab.linked, keep_zoom)
-        if self._lists_models():
-            view.tables[0, 0].view.select(self._view.model)
+        if models := self._model_table():
+            models.view.select(self._view.model)
 
-    def _lists_models(self) -> bool:
+    def _model_table(self) -> TableCard | None:
+        """The open tab's, if its rows are the models."""
         tab = self._open_tab
-        card = self.views[tab.title].tables.get((0, 0))
-        return (
-            tab.of_model and card is not None and card.view.source.table.columns[0].label == "Model"
-        )
+        card = self.views[tab.title].first_table
+        if tab.of_model and card and card.view.source.table.columns[0].label == "Model":
+            return card
+        return None
 
     def _choose_row(self, row: int) -> None:
-        if self._lists_models() and row < self.model.count():
+        if self._model_table() and row < self.model.count():
             self._choose_model(row)

@@ -13,6 +13,7 @@ from hydrofuzzy_gui.widgets.table import TableCard
 
 _STEPS_AROUND = 15
 _ROOM_FOR_PLOTS = 210
+_MOST_BARS_NAMED_AGAIN = 3
 
 
 class TabView(QWidget):
@@ -55,6 +56,7 @@ class TabView(QWidget):
             layout.setStretch(layout.count() - 1, max(len(rows[0]) - len(items), 0) * is_grid)
         for card in (*self.tables.values(), *self.figures.values()):
             card.setVisible(card in shown)
+        self._share_legend([card for card in shown if isinstance(card, FigureCard)])
         self._leave_room()
         self._linked = linked
         if linked:
@@ -63,16 +65,31 @@ class TabView(QWidget):
                 plot.align_with(plots[0])
             self._follow(*plots[0].x_range)
 
+    @property
+    def first_table(self) -> TableCard | None:
+        shown = (place for place, card in self.tables.items() if not card.isHidden())
+        return self.tables.get(min(shown, default=(-1, -1)))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._leave_room()
+
+    def _share_legend(self, cards: list[FigureCard]) -> None:
+        """Charts with the same bars would be mostly legend, so the first one's serves them all."""
+        bars = [
+            [layer.label for layer in card.plot.figure.layers if layer.kind == "bars"]
+            for card in cards
+        ]
+        for card, own in zip(cards[1:], bars[1:], strict=True):
+            if len(own) > _MOST_BARS_NAMED_AGAIN and own == bars[0]:
+                card.hide_legend()
 
     def _leave_room(self) -> None:
         """On a low screen a long table scrolls, rather than flatten the plots."""
         has_plots = not all(card.isHidden() for card in self.figures.values())
-        for card in self.tables.values():
+        for (r, _), card in self.tables.items():
             room = _ROOM_FOR_PLOTS * (has_plots and card.view.rows_wanted is not None)
-            # One that scrolls in any case takes under half.
-            if room and card.view.source.rowCount() > self._most_rows:
+            # One that scrolls in any case, or stands below the main picture, takes under half.
+            if room and (r > 0 or card.view.source.rowCount() > self._most_rows):
                 room = max(room, self.height() * 11 // 20)
             card.setMaximumHeight(max(self.height() - room, _ROOM_FOR_PLOTS))
 
@@ -99,7 +116,7 @@ class TabView(QWidget):
             reach = _STEPS_AROUND * self.step_seconds
             for plot in (each.plot for each in self.figures.values() if each.plot.figure.x_is_time):
                 plot.zoom_to(time - reach, time + reach)
-        elif card is self.tables.get((0, 0)):
+        elif card is self.first_table:
             self.row_chosen.emit(index)
 
     def _follow(self, start: float, end: float) -> None:

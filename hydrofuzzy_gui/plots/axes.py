@@ -16,6 +16,7 @@ from hydrofuzzy.views.values import Style
 
 _DAY = 86_400
 _YEAR = 365.25 * _DAY
+_SHORT_NAME = 11
 # Each calendar unit, its rough length in seconds, the multiples that make good ticks, and a label.
 _TIME_TICKS = (
     ("m", 60, (1, 5, 15, 30), "%d %b %H:%M"),
@@ -34,6 +35,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.is_time = False
         self._time_format = ""
         self.is_year = False
+        self.is_daily = False
+        """Whether no value has a time of day."""
+        self._names: Sequence[str] = ()
         super().__init__(side)
         # A prefix would label 12,000 m³/s as 12 km³/s.
         self.enableAutoSIPrefix(False)
@@ -42,10 +46,16 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def show_as(self, is_time: bool, log: bool, categories: Sequence[str] = ()) -> None:
         self.is_time = is_time
         self.logMode = log
+        self._names = categories
+        self._name_ticks()
+
+    def _name_ticks(self) -> None:
         if self.orientation == "left":
-            ticks = [(-row, name) for row, name in enumerate(categories)]
+            ticks = [(-row, name) for row, name in enumerate(self._names)]
         else:
-            ticks = [(x, _two_lines(name)) for x, name in enumerate(categories)]
+            room = int(self.width() / (len(self._names) + 0.5)) - 4
+            metrics = QFontMetrics(self.label.font())
+            ticks = [(x, _fitted(name, metrics, room)) for x, name in enumerate(self._names)]
         self.setTicks([ticks] if ticks else None)
 
     def labelString(self) -> str:
@@ -67,6 +77,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def resizeEvent(self, event: Any = None) -> None:
         if self.label is not None:
             self.label.setHtml(self.labelString())
+            self._name_ticks()
         super().resizeEvent(event)
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
@@ -87,11 +98,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [(1, [math.log10(tick) for tick in ticks] if self.logMode else ticks)]
 
     def _time_ticks(self, low: float, high: float, size: float) -> list[int]:
+        shortest = _DAY if self.is_daily and high - low > 1.5 * _DAY else 0
         unit, count, self._time_format = next(
             (unit, count, form)
             for unit, length, counts, form in _TIME_TICKS
             for count in counts
-            if count * length * size / (high - low) >= 30 + 8 * len(form)
+            if length >= shortest and count * length * size / (high - low) >= 30 + 8 * len(form)
         )
         ends = np.array([int(low), int(high)]).astype("datetime64[s]").astype(f"datetime64[{unit}]")
         first, last = ends.astype(np.int64)
@@ -120,10 +132,18 @@ def _round_numbers(low: float, high: float, most: float) -> list[float]:
     return [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
+def _fitted(name: str, metrics: QFontMetrics, room: int) -> str:
+    """Lines that are too wide lose their middles, since names differ at either end."""
+    if len(name) <= _SHORT_NAME:
+        return name
+    lines = _two_lines(name).split("\n")
+    return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, room) for line in lines)
+
+
 def _two_lines(name: str) -> str:
     """A long name is broken before the word or lag that is nearest its middle."""
     breaks = [match.start() for match in re.finditer(r" |(?<=\w{4})\(t", name)]
-    if len(name) <= 11 or not breaks:
+    if not breaks:
         return name
     middle = min(breaks, key=lambda index: abs(2 * index - len(name)))
     return f"{name[:middle]}\n{name[middle:].strip()}"

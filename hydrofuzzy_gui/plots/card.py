@@ -80,6 +80,10 @@ class FigureCard(Card):
         self._legend_row.setVisible(bool(self._entries) or self._has_hint)
         self._draw(keep_zoom)
 
+    def hide_legend(self) -> None:
+        """Until the next figure. A copied or saved picture still has it."""
+        self._legend_row.hide()
+
     def hasHeightForWidth(self) -> bool:
         """Or else its wrapped note would claim the height of the card below it."""
         return False

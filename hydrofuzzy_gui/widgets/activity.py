@@ -1,8 +1,10 @@
 """The progress of a worker, with the time left and a Cancel button."""
 
-from PySide6.QtWidgets import QLayout, QProgressBar, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QLayout, QProgressBar, QWidget
 
 from hydrofuzzy.core.progress import Status
+from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.widgets.basics import button, column, holder, label, named, row
 from hydrofuzzy_gui.worker import Worker
 
@@ -52,3 +54,12 @@ class Activity(QWidget):
             amount = f"{seconds / 60:.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"
             left = f" {status.fraction:.0%}, about {amount} left".replace("%", " %")
         self._text.setText(f"{self._doing}…{left}")
+
+
+def empty_sign(text: str) -> QWidget:
+    """For the middle of a page that has nothing to show yet."""
+    picture = QLabel(pixmap=theme.icon("waves", "#a9bccb").pixmap(56, 56))
+    words = label(text, "muted", wrap=True)
+    for part in (picture, words):
+        part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return holder(column(None, picture, words, None))

@@ -1,5 +1,6 @@
 """A Table value on the screen. It sorts, and copies into a spreadsheet."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     QSize,
     Qt,
     Signal,
@@ -18,7 +20,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QTableView
 
 from hydrofuzzy.core.scores import Undefined
 from hydrofuzzy.documents.delimited import delimited
-from hydrofuzzy.views.values import Cell, Style, Table
+from hydrofuzzy.views.values import Cell, Column, Style, Table
 from hydrofuzzy_gui.widgets.basics import Card, label, tool
 
 Index = QModelIndex | QPersistentModelIndex
@@ -26,6 +28,21 @@ Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 ROW_HEIGHT = 22
 _WIDEST = 380
+_MARGIN = 3
+"""Of a cell, which may lie outside the view."""
+_LONGEST_HEADING = 16
+_NOT_NUMBERS = Style.TEXT, Style.TIME
+
+
+def _heading_lines(column: Column) -> str:
+    """A long heading over numbers takes two lines, so that more columns are in view."""
+    lines = textwrap.wrap(column.group, 13, break_on_hyphens=False, break_long_words=False)
+    text = column.label
+    spaces = [match.start() for match in re.finditer(r" (?!%|[^(]*\))", text)]
+    if lines or column.style in _NOT_NUMBERS or len(text) <= _LONGEST_HEADING or not spaces:
+        return "\n".join([*lines, text]).strip()
+    middle = min(spaces, key=lambda index: abs(2 * index - len(text)))
+    return f"{text[:middle]}\n{text[middle + 1 :]}"
 
 
 class _Model(QAbstractTableModel):
@@ -69,21 +86,13 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical or section >= len(self.table.columns):
             return None
         if role == Role.DisplayRole:
-            column = self.table.columns[section]
-            return "\n".join(
-                [
-                    *textwrap.wrap(
-                        column.group, 13, break_on_hyphens=False, break_long_words=False
-                    ),
-                    column.label,
-                ]
-            ).strip()
+            return _heading_lines(self.table.columns[section])
         if role == Role.TextAlignmentRole:
             return self._side(section) | Qt.AlignmentFlag.AlignBottom
         return None
 
     def _side(self, column: int) -> Qt.AlignmentFlag:
-        is_text = self.table.columns[column].style in (Style.TEXT, Style.TIME)
+        is_text = self.table.columns[column].style in _NOT_NUMBERS
         return Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -215,6 +224,19 @@ class TableView(GridView):
         rows = min(self.verticalHeader().length(), ROW_HEIGHT * self.rows_wanted)
         # The ten pixels are for a scroll bar, should the columns not fit.
         return QSize(200, self.horizontalHeader().sizeHint().height() + rows + 10)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Numbers that an edge would cut are left out, since 190 would read as 19 or as 90."""
+        super().paintEvent(event)
+        area = self.viewport().rect()
+        for column in {self.columnAt(area.left()), self.columnAt(area.right())} - {-1}:
+            cells = QRect(self.columnViewportPosition(column), 0, self.columnWidth(column), 1)
+            is_cut = cells.left() < -_MARGIN or cells.right() > area.right() + _MARGIN
+            is_text = self.source.table.columns[column].style is Style.TEXT
+            if is_cut and not is_text and cells.width() < area.width():
+                cells.setHeight(area.height())
+                with QPainter(self.viewport()) as painter:
+                    painter.fillRect(cells, self.palette().base())
 
     def select(self, row: int) -> None:
         self.selectRow(self.source.order.index(row))

@@ -121,12 +121,14 @@ def test_tab_follows_the_layout(trained, user):
     user.wait()
     page, visited = trained.results, []
     page.model.setFocus()
-    for _ in range(5):
+    for _ in range(30):
         press(user, Key.Key_Tab)
         visited.append(trained.focusWidget())
-    table = page.views["Overview"].tables[0, 0]
-    copy = table.tools.itemAt(0).widget()
-    assert visited == [page.main_button, page.headings, page.tabs, copy, table.view]
+    overview = page.views["Overview"]
+    left, right = overview.figures[0, 0], overview.figures[0, 1]
+    assert visited[:4] == [page.main_button, page.headings, page.tabs, left.log_box]
+    order = left.plot, right.plot, overview.first_table.view
+    assert sorted(order, key=visited.index) == list(order)
 
 
 def test_space_sorts_a_table_up_down_and_back(trained, user):
@@ -213,7 +215,7 @@ def test_the_wheel_does_not_change_a_quantity_or_a_unit(trained):
 def test_another_project_starts_afresh_and_a_slow_tab_shows_that_it_works(trained, user):
     trained.go_to(PageName.RESULTS)
     page = trained.results
-    (log := page.views["Overview"].figures[1, 0].log_box).setChecked(True)
+    (log := page.views["Overview"].figures[0, 0].log_box).setChecked(True)
     view = page.show_tab("Description")
     assert (page.busy_sign.isVisible(), view.isVisible()) == (True, False)
     user.wait()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from helpers import series
 from hydrofuzzy.core.scores import Undefined
 from hydrofuzzy.views.data import series_figure
-from hydrofuzzy.views.values import Column, Style, Table
+from hydrofuzzy.views.values import Column, Figure, Layer, Style, Table
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.plots.reduce import visible_part
@@ -116,3 +116,33 @@ def test_a_level_line_can_be_shown_on_a_log_scale(card):
     low, high = card.plot.viewRange()[1]
     assert 3 < low < 4 < high < 5
     assert not card.grab().isNull()
+
+
+def test_a_number_that_the_edge_would_cut_is_not_drawn(qtbot):
+    view = TableView()
+    qtbot.addWidget(view)
+    columns = [Column(name, Style.COUNT) for name in "ABC"]
+    view.show_table(Table("T", "T", columns, [[888_888_888] * 3]))
+    view.resize(50, 90)
+    view.show()
+    width = view.columnWidth(0)
+    view.resize(round(1.6 * width), 90)
+    picture = view.viewport().grab().toImage()
+
+    def colours(left, right):
+        return {picture.pixel(x, y) for x in range(left, right) for y in range(20)}
+
+    assert len(colours(0, width)) > 1
+    assert len(colours(width, picture.width())) == 1
+
+
+def test_long_names_of_bars_do_not_overlap(card):
+    names = tuple(f"trib_westbranch_m3s(t−{lag})" for lag in range(12))
+    bars = Layer("bars", "", np.arange(12.0), np.ones(12), "#0072b2")
+    card.show_figure(Figure("F", "F", "", "", [bars], categories=names))
+    QApplication.processEvents()
+    axis = card.plot.getAxis("bottom")
+    (ticks,) = axis._tickLevels
+    widest = max(card.fontMetrics().size(0, text).width() for _, text in ticks)
+    assert widest < axis.width() / 12
+    assert [text.split("\n")[1] for _, text in ticks] == [f"(t−{lag})" for lag in range(12)]

@@ -38,7 +38,7 @@ def test_the_main_button_gives_the_report_with_the_numbers_on_screen(page, windo
     assert page.banner.text == f"Saved the report in {tmp_path / 'report.docx'}."
     window.go_to(PageName.RESULTS)
     user.wait()
-    model = window.results.views["Overview"].tables[0, 0].view.model()
+    model = window.results.views["Overview"].first_table.view.model()
     shown = [
         [model.index(r, c).data() for c in range(model.columnCount())]
         for r in range(model.rowCount())

@@ -78,7 +78,7 @@ class ComparisonTabs(Tabs):
 
         def overview() -> Rows:
             plots = [figures.hydrograph(run, [entry.result]), figures.scatter(run, ranking, entry)]
-            return [[tables.ranking_table(run, ranking)], plots]
+            return [plots, [tables.ranking_table(run, ranking)]]
 
         def scatters() -> Rows:
             plots = [figures.scatter(run, ranking, e) for e in ranking.entries[:_MOST_SCATTERS]]

@@ -82,7 +82,7 @@ class Tab:
     """Tabs that are too many for one row are grouped under headings."""
     of_group: bool = True
     of_model: bool = False
-    """If its first item is a table of the models, choosing a row chooses the model."""
+    """If its first table lists the models, choosing a row chooses the model."""
     time: np.datetime64 | None = None
     """The time that it details, if it details one."""
     threshold: float | None = None
