@@ -20,12 +20,15 @@ windows --new "$root/build/windows/python/ucrtbase.dll"
 printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' > random.def
 x86_64-w64-mingw32-ld --shared --entry 0 random.def \
     -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
-# Every file and registry line, but for the times at which keys were written.
+# Every file and registry line, but for the times at which keys were written and Wine started.
 traces() {
     wineserver -w
-    (cd "$WINEPREFIX" && find drive_c && sed -E '/^#time=/d; s/^(\[.*\]) [0-9]+$/\1/' ./*.reg) | sort -u
+    (cd "$WINEPREFIX" && find drive_c && sed -E '/^(#time|"DriverDateData")=/d; s/^(\[.*\]) [0-9]+$/\1/' ./*.reg) | sort -u
 }
-# Wine adds keys of its own when a window first opens.
+# Wine lacks one key that Windows has, and adds some at a restart and with its first window or console.
+windows reg add 'HKCU\Software\Classes' /f > /dev/null
+windows start /wait cmd /c exit
+windows wineboot
 windows notepad /p nothing.txt & sleep 10; wineserver -k || true; wait
 traces > before.txt
 place='C:\Hydro Fuzzy é' app="$WINEPREFIX/drive_c/Hydro Fuzzy é"
@@ -58,5 +61,8 @@ windows "$app/uninstall-hydrofuzzy.exe" /S
 wineserver -w
 expect "only the user's project is left" test "$(ls -A "$app")" = mine.hydrofuzzy
 rm -r "$app"
+expect "no temporary file is left" diff /dev/null <(find "$WINEPREFIX"/drive_c/users/*/Temp -mindepth 1)
+# A restart ends Windows' own list of files to remove, in which the uninstaller put its copy.
+windows wineboot
 traces | comm -13 before.txt - | grep -vE '/AppData/Local/HydroFuzzy(/settings\.ini|/autosave.*)?$' > left.txt || true
 expect "no file or registry key is left" diff /dev/null left.txt

@@ -100,3 +100,13 @@ Section Uninstall
     DeleteRegKey HKCU "${ENTRY}"
   ${EndIf}
 SectionEnd
+
+; The uninstaller runs as a copy in the folder for temporary files. Windows removes that copy at the
+; next start only for an administrator, so a hidden command does it once this program has ended.
+Function un.onUninstSuccess
+  ${If} $EXEDIR != $INSTDIR
+    SetOutPath "$TEMP"
+    ; ping to this PC itself is the one pause that every version of cmd has.
+    ExecShell "" "$SYSDIR\cmd.exe" '/c ping -n 4 127.0.0.1 >nul & del "$EXEPATH" & rd "$EXEDIR"' SW_HIDE
+  ${EndIf}
+FunctionEnd
