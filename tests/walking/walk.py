@@ -30,6 +30,7 @@ from walking.desk import Desk
 TOPICS = (*KINDS, "network")
 PATIENCE_SECONDS = 1.5
 """Of CPU time. Work that lasts longer is cancelled."""
+_ACTIONS_PER_VISIT = 10
 KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Escape, Qt.Key.Key_Right)
 
 
@@ -62,6 +63,8 @@ class Walk:
                 if count % stay == 0:
                     self._attempt(self._reopen)
                     self._turn_to(TOPICS[count // stay % len(TOPICS)])
+                elif count % _ACTIONS_PER_VISIT == 0 and self._has_left_the_network():
+                    self._turn_to("network")
                 self._attempt(self._act)
                 self._attempt(self._check_results)
             self._attempt(self._reopen)
@@ -139,6 +142,11 @@ class Walk:
             self.window.open_project(self.desk.project_file(topic))
         self.desk.is_agreeable = False
         self._settle(patience=math.inf)
+
+    def _has_left_the_network(self):
+        """Many actions lead away from it, and few lead back."""
+        is_away = self.window.page is not self.window.network and not self._dialogs()
+        return self.desk.topic == "network" and is_away
 
     def _place(self, root):
         window = self.window
