@@ -107,6 +107,15 @@ def test_a_storm_sample_is_never_taken_for_a_typo(row, factor):
     assert f"{str(FLOW.times[row])[:10]} is far above" in cautions(accounts)[0]
 
 
+def test_a_doubted_sample_at_an_ordinary_flow_leaves_the_other_years_alone():
+    plain, spiked = (
+        accounts_of([FLOW, samples]).run.record.load
+        for samples in (sampled(TRUTH, ROWS), with_spike(SMALL_STORM, 15))
+    )
+    far = np.abs(np.arange(len(plain)) - SMALL_STORM) > 365
+    assert spiked[far].sum() == pytest.approx(plain[far].sum(), rel=0.02)
+
+
 def test_a_slip_of_the_unit_in_a_small_storm_is_still_a_typo():
     assert SampleUse.OUTLIER in River.of(FLOW, with_spike(SMALL_STORM, 100).bottles()).samples.uses
 

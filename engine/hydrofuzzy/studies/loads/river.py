@@ -15,7 +15,7 @@ from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.studies.loads.grid import grid_of, on_steps, rows_of, step_of
-from hydrofuzzy.studies.loads.typos import may_be_real, outliers
+from hydrofuzzy.studies.loads.typos import left_to_their_own_steps, may_be_real, outliers
 
 MOST_FITTED = 8000
 _EPOCH = np.datetime64("2000-01-01", "s")
@@ -115,6 +115,8 @@ class River:
         """The samples that models see. Of a sensor's many, those beside gaps and in floods count
         most, and the others are thinned evenly."""
         used = np.flatnonzero(self.samples.used)
+        is_doubted = self.samples.uses[used] == SampleUse.DOUBTED
+        used = used[~left_to_their_own_steps(is_doubted, self.flow[self.samples.rows[used]])]
         if len(used) <= MOST_FITTED:
             return used
         rows = self.samples.rows[used]

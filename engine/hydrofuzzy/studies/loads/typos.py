@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hydrofuzzy.core.arrays import Mask
+from hydrofuzzy.core.arrays import Floats, Mask
 from hydrofuzzy.models.concentration.drivers import DAYS_PER_YEAR, Drivers, Observations
 from hydrofuzzy.models.contract import least_squares
 from hydrofuzzy.series.bottles import MEASURED
@@ -66,6 +66,17 @@ def may_be_real(
     if greater_flows >= _MANY_GREATER_FLOWS and value > _BEYOND_ANY_STORM * values[~suspects].max():
         return False
     return _is_in_storm(record, row)
+
+
+def left_to_their_own_steps(doubted: Mask, flows: Floats) -> Mask:
+    """The doubted samples from which no model learns, lest a typo raise every year's load.
+
+    Many greater flows were sampled, so the models do not need them to know the floods.
+    """
+    found = doubted.copy()
+    for index in np.flatnonzero(doubted):
+        found[index] = (flows > flows[index]).sum() >= _MANY_GREATER_FLOWS
+    return found
 
 
 def _is_in_storm(record: Drivers, row: int) -> bool:
