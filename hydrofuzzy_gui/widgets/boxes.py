@@ -5,13 +5,14 @@ empty and drops a decimal mark that is not the locale's.
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QLineEdit, QWidget
 
 from hydrofuzzy.core.wording import time_text
 from hydrofuzzy.studies.periods import as_time
@@ -59,11 +60,19 @@ class _Box(QLineEdit):
         except ValueError:
             self.setText(self._shown)
             self._refuse(f"“{text}” is not {self.example}.")
-            # Taking the focus back drops a click on Next, which would hide the refusal.
-            QTimer.singleShot(0, self, self.setFocus)
+            QTimer.singleShot(0, self, self._take_focus_back)
         else:
             self._shown = text
             self._accept(value)
+
+    def _take_focus_back(self) -> None:
+        """That drops a click on Next, which would hide the refusal.
+
+        Another box keeps the focus, or what is typed for it would land here.
+        """
+        if not isinstance(QApplication.focusWidget(), QLineEdit):
+            self.setFocus()
+            self.selectAll()
 
 
 class DateBox(_Box):
@@ -100,7 +109,9 @@ class NumberBox(_Box):
     def _parse(self, text: str) -> float | None:
         if not text:
             return None
-        if not math.isfinite(value := float(text.replace("−", "-"))):
+        # A comma before three digits may part the thousands, and so is refused.
+        pointed = re.sub(r",(?!\d{3}$)", ".", text)
+        if not math.isfinite(value := float(pointed.replace("−", "-"))):
             raise ValueError(text)
         return value
 

@@ -38,3 +38,18 @@ def test_levels_need_no_training_and_an_archive_does(window, user, tmp_path):
     assert not window.document.project.current.is_trained_on(data)
     panel.archive.menu().actions()[1].trigger()
     assert window.document.project.current.is_trained_on(data)
+
+
+def test_what_is_typed_after_a_refusal_lands_in_the_box_that_was_clicked(window, user, qtbot):
+    data = tuple(basin())
+    window.document.open(Project("", (), data, (NamedStudy("S", forecast_study(data)),)))
+    window.go_to(PageName.SCENARIOS)
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    levels = window.findChild(ForecastPanel).levels
+    levels["moderate"].setFocus()
+    qtbot.keyClicks(levels["moderate"], "fifty")
+    levels["major"].setFocus()
+    user.wait()
+    user.type(window.focusWidget(), "80")
+    assert window.document.project.current.study.levels == {"major": 80}

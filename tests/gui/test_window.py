@@ -162,9 +162,9 @@ def test_the_site_is_asked_for_only_when_a_model_can_use_it(window, user, tmp_pa
     assert page.main_button.isEnabled(), "HBV can use the area, but runs without it."
     assert not page.banner.isVisible()
     user.type(page.panel.strip.site["area_km2"], "170")
-    user.type(page.panel.strip.site["latitude"], "45,5")
+    user.type(page.panel.strip.site["latitude"], "45,500")
     assert "is not a number" in page.banner.text
-    user.type(page.panel.strip.site["latitude"], "45.5")
+    user.type(page.panel.strip.site["latitude"], "45,5")
     assert study(window).site == Site(170, 45.5)
     assert not page.banner.isVisible()
     page.panel.preset_menu.actions()[1].trigger()
