@@ -235,6 +235,8 @@ class Window(QMainWindow):
             # What was just typed is taken only when its box loses the focus.
             box.clearFocus()
             box.setFocus()
+        if not self.apply.offer_to_keep():
+            return False
         new_version = self.document.new_version_path
         path = None if ask or new_version else self.document.path
         if path and self.document.is_changed_elsewhere:

@@ -23,12 +23,14 @@ from hydrofuzzy.series.forecasts import ForecastInputs
 from hydrofuzzy.studies.inputs.doubts import Correction
 from hydrofuzzy.studies.periods import as_time
 from hydrofuzzy.studies.station_forecast import Forecaster
+from hydrofuzzy.views.applied import Applied
 from hydrofuzzy.views.station_forecast import date_text
 from hydrofuzzy.views.tabs import Rows, Tab, View, labelled
 from hydrofuzzy.views.values import Table
 from hydrofuzzy.workflows.apply import NewFiles, apply_data, may_be_forecast
 from hydrofuzzy.workflows.stations import StationsRun, run_folder
 from hydrofuzzy_gui import dialogs
+from hydrofuzzy_gui.dialogs import Button
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.morning.bulletin_panel import BulletinDialog
 from hydrofuzzy_gui.morning.forecast_view import ForecastView
@@ -145,6 +147,24 @@ class ApplyPage(Page):
     def _forecaster(self) -> Forecaster | None:
         return self.outcome.applied.forecaster if self.outcome else None
 
+    @property
+    def _has_something_to_keep(self) -> bool:
+        update = self.outcome
+        if update is None or update.is_hindcast:
+            return False
+        return bool(self._data.files) or any(
+            each.value != each.reported for each in update.applied.corrections
+        )
+
+    def offer_to_keep(self) -> bool:
+        """Before the project is saved, which would leave the new data out. False if cancelled."""
+        is_current = self.document.applied is not None and self.keep_button.isEnabled()
+        if not (is_current and self._has_something_to_keep):
+            return True
+        question = "The new data on the Apply page is not in the project yet. Keep it too?"
+        answer = dialogs.message(self, question, Button.Yes | Button.No | Button.Cancel)
+        return self._keep() if answer == Button.Yes else answer == Button.No
+
     def add_file(self, path: Path) -> None:
         """A forecast that was taken for measurements would move the issue into the future."""
         forecaster = self._forecaster
@@ -191,7 +211,9 @@ class ApplyPage(Page):
     def _add_measured(self, path: Path) -> None:
         data = self._asked or self._data
         files = [*(known for known in data.files if known != path), path]
-        self._plan(replace(data, files=files))
+        # Readings were accepted as a whole, which says nothing of the next export's.
+        corrections = replace(data.corrections, accepted=())
+        self._plan(replace(data, files=files, corrections=corrections))
 
     def _plan(self, data: NewFiles) -> None:
         """New files count only once the user has seen how they join."""
@@ -290,8 +312,17 @@ class ApplyPage(Page):
                 self.set_main(_BULLETIN, self._open_bulletin)
         # A new version would pass for one that was trained on the data as it is now.
         self.keep_button.setEnabled(self.project.current.is_trained_on(self.project.series))
-        self.banner.say(sentences(*update.applied.refused), "warning")
+        self._say_what_is_withheld(update.applied)
         self._offer_tabs()
+
+    def _say_what_is_withheld(self, applied: Applied) -> None:
+        if not applied.withheld_for:
+            self.banner.say(sentences(*applied.refused), "warning")
+            return
+        accepting = replace(self._data.corrections, accepted=applied.withheld_for)
+        accept = partial(self._use, replace(self._data, corrections=accepting))
+        text = sentences(*applied.refused, "Do you know that the latest readings are right?")
+        self.banner.say(text, "warning", {"They are right": accept})
 
     def _own_tabs(self) -> dict[str, Tab]:
         tabs = self.outcome.applied.tabs(self._chosen) if self.outcome else []
@@ -314,7 +345,7 @@ class ApplyPage(Page):
 
     def _offer_to_report(self) -> None:
         if self.outcome and not self.outcome.applied.repeats_the_study:
-            self.document.keep_applied(partial(self.outcome.applied.blocks, self._chosen))
+            self.document.keep_applied(partial(self.outcome.blocks, self._chosen))
 
     def _offer_to_write(self) -> None:
         self.export_button.setEnabled(self.outcome is not None and not self._writer.busy)
@@ -323,8 +354,7 @@ class ApplyPage(Page):
     def _show(self) -> None:
         update = self.outcome
         tab = self._own_tabs().get(self.tabs.title)
-        has_new_data = bool(update and self._data.files)
-        self.keep_button.setVisible(has_new_data and not (update and update.is_hindcast))
+        self.keep_button.setVisible(self._has_something_to_keep)
         self.plan_button.setVisible(bool(self._data.files))
         self.forget_button.setVisible(
             bool(update) and self._data != NewFiles(issued=self._data.issued)
@@ -360,12 +390,14 @@ class ApplyPage(Page):
         self.view.show_rows([[]])
         self.worker.start(build, show)
 
-    def _keep(self) -> None:
+    def _keep(self) -> bool:
         if self.outcome:
             with self.refusals_shown():
                 project = kept(self.project, self.outcome)
                 self._data = replace(self._data, files=(), answers={}, reading_choices={})
                 self.edit(project)
+                return True
+        return False
 
     def _ask_to_export(self) -> None:
         stem = f"{file_stem(self.project.name)}-applied"

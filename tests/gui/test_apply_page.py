@@ -5,10 +5,13 @@ import numpy as np
 import openpyxl
 import pytest
 
-from helpers import basin, changed, forecast_study, river, write_csv
+from helpers import DAY, basin, changed, forecast_study, river, write_csv
+from hydrofuzzy.project.file import open_project
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.workflows.run import run_study
+from hydrofuzzy_gui.dialogs import Button
 from hydrofuzzy_gui.panels.page import PageName
+from network_helpers import END, rows_of, station_project
 
 
 def test_a_dropped_export_gives_a_forecast_that_can_be_kept(window, user, tmp_path):
@@ -65,3 +68,17 @@ def test_totals_export_and_a_folder_runs(window, user, tmp_path, sediment_run):
     write_csv(tmp_path / "gauges" / "a.csv", river(3))
     user.click(page.folder_button, tmp_path / "gauges")
     assert [row[0] for row in page.view.tables[0, 0].view.source.rows] == ["a.csv"] * 2
+
+
+def test_saving_asks_about_new_data_that_was_not_kept(window, user, tmp_path):
+    window.document.open(station_project("outlet"))
+    window.go_to(PageName.APPLY)
+    user.wait()
+    window.open_file(write_csv(tmp_path / "new.csv", rows_of("outlet", 1, 5)))
+    user.join()
+    user.path = tmp_path / "outlet.hydrofuzzy"
+    assert not window.save()
+    assert "not in the project yet" in user.questions[-1]
+    user.answer = Button.Yes
+    assert window.save()
+    assert open_project(user.path).series[0].times[-1] == END + 5 * DAY

@@ -14,13 +14,17 @@ from hydrofuzzy.kinds.forecast import forecaster as forecaster_module
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.models.process import Rating, Site
 from hydrofuzzy.operation.applying import apply_project, kept
+from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.readers.table import Reading, Source, read_table
 from hydrofuzzy.series.joining import only_rows
+from hydrofuzzy.series.series import find
 from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.studies.inputs.doubts import Correction, Corrections
 from hydrofuzzy.studies.issuing import NewData
 from hydrofuzzy.studies.station_forecast import Supposition
 from hydrofuzzy.views.station_forecast import forecast_table, headline
+from hydrofuzzy.views.tabs import View
 from hydrofuzzy.workflows.bulletin import station_bulletin
 from hydrofuzzy.workflows.run import run_study
 from network_helpers import DATA, END, rows_of, station_project, with_last
@@ -233,3 +237,27 @@ def test_a_what_if_follows_the_rain_and_is_never_a_bulletin():
         station_bulletin(wet, "Upper", "", Progress())
     with pytest.raises(Refusal, match="not possible"):
         forecaster.what_if(Supposition(amounts={"rain_mm": [-1, 0]}), Progress())
+
+
+def test_a_typed_value_is_kept_in_the_record_and_stays_after_reopening(tmp_path):
+    project = station_project("outlet")
+    true = rows_of("outlet", 1, 20)
+    export = write_csv(tmp_path / "new.csv", with_last("upper_m3s", lambda v: v / 10)(true))
+    reading = read_table(export)
+    value = float(true[1].values[-1])
+    reported = float(reading.series[1].values[-1])
+    typed = Correction(series="upper_m3s", time=END + 20 * DAY, reported=reported, value=value)
+    update = apply_project(project, [reading], Progress(), corrections=Corrections(values=(typed,)))
+    assert "alone has the new data of new.csv" in update.blocks(View())[0].bold
+    save_project(kept(project, update), tmp_path / "kept.hydrofuzzy")
+    again = open_project(tmp_path / "kept.hydrofuzzy")
+    upper = find(again.series, "upper_m3s")
+    assert upper.values[-20:] == pytest.approx(true[1].values)
+    assert upper.flag_counts("quality") == {"typed by the forecaster": 1}
+    assert again.current.is_trained_on(again.series)
+    rows = issued_rows(apply_project(again, [], Progress()))
+    assert set(rows.note) == {""}
+    assert rows.predicted.tolist() == pytest.approx(issued_rows(update).predicted.tolist())
+    later = issued_rows(applied(again, rows_of("outlet", 21, 22)))
+    clean = issued_rows(applied(project, rows_of("outlet", 1, 22)))
+    assert later.predicted.tolist() == pytest.approx(clean.predicted.tolist())

@@ -7,6 +7,7 @@ import numpy as np
 
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
+from hydrofuzzy.studies.inputs.doubts import Correction
 from hydrofuzzy.studies.outcomes import Run
 from hydrofuzzy.studies.station_forecast import Forecaster
 from hydrofuzzy.views.blocks import Block, FigureGroup, Prose, first_rows, renamed
@@ -35,6 +36,10 @@ class Applied(ABC):
     """Why some of its answers could not be given."""
     forecaster: Forecaster | None = None
     """Where it issues a river's forecast, with checked inputs and What if."""
+    corrections: tuple[Correction, ...] = ()
+    """Those of the user's that it has used."""
+    withheld_for: tuple[str, ...] = ()
+    """The series whose doubtful readings hold an answer back, until the user accepts them."""
     repeats_the_study = False
     """Whether it says only what the study's own results do, so that a report can do without it."""
 

@@ -58,6 +58,7 @@ class MorningInputs:
         )
         self.believed = self._checked.data
         """Without estimates, and without what is set aside."""
+        self.corrections = self._checked.corrections
         self._lags: dict[str, set[int]] = {}
         for result in fitted.results:
             if result.lead and result.method.ranked:
