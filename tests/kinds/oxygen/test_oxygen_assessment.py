@@ -309,3 +309,13 @@ def test_the_calendar_of_two_days_has_their_whole_month():
     tiles, crosses = calendar(assess(deployed("2021-06-10", "2021-06-11 23:00"))).layers
     assert tiles.x.tolist() == [10, 11]
     assert crosses.x.tolist() == [day for day in range(1, 31) if day not in (10, 11)]
+
+
+@pytest.mark.parametrize(("dip", "doubts"), [([-1.4, -0.8, -0.6, -0.5], 0), ([-1.4] * 4, 1)])
+def test_a_brief_dip_in_a_falling_river_is_no_step(dip, doubts):
+    values = np.concatenate([np.full(400, 12.5), np.linspace(12.5, 10.2, 150)])
+    values = np.concatenate([values, 10.2 + np.array(dip), np.full(70, 10.2 + dip[-1])])
+    values += 0.05 * np.sin(np.arange(len(values)))
+    assert (
+        len(doubtful_stretches(series("do_mgl", values, step=HOUR.astype("m8[m]") / 4))) == doubts
+    )

@@ -21,6 +21,7 @@ from hydrofuzzy.project.joining.plan import Answer
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.readers.table import Reading, Source, read_table
 from hydrofuzzy.series.preparation import Recipe
+from hydrofuzzy.studies.inputs.doubts import Corrections
 from hydrofuzzy.views.data import series_figure, series_notes
 from hydrofuzzy.views.tabs import View
 from hydrofuzzy.workflows.examples import synthetic_oxygen
@@ -263,14 +264,16 @@ def test_auto_forecasts_without_the_flow_and_a_dead_sonde_is_refused(whole):
     assert "lacks its last reading before midnight" in dead.refused[1]
 
 
-def with_last_readings(project, values):
+def with_last_readings(project, values, corrections=None):
     """Applied on a good day of the test period, at 15:00."""
     export = since(until(OXYGEN, "2019-03-20T14:45"), "2019-03-20")
     export = replace(export, values=np.append(export.values[: -len(values)], values))
     issued = np.datetime64("2019-03-20T14:45", "s")
     reading = Reading(Source("new.csv"), (export,))
     answers = {export.name: Answer(overrule=True)}
-    return apply_project(project, [reading], Progress(), answers=answers, issued=issued).applied
+    return apply_project(
+        project, [reading], Progress(), answers=answers, issued=issued, corrections=corrections
+    ).applied
 
 
 def test_a_crash_in_the_afternoon_is_not_forecast_to_be_over_by_dawn(alone):
@@ -286,6 +289,9 @@ def test_a_doubtful_reading_gives_no_all_clear(alone):
     assert "No forecast is given for 2019-03-21" in said(applied.summary())
     assert "would rest on doubtful readings" in said(applied.summary())
     assert not applied.issuing[0].gives_minimum
+    assert not applied.table().marked
+    accepted = with_last_readings(alone, [45, last], Corrections(accepted=applied.withheld_for))
+    assert accepted.issuing[0].gives_minimum
 
 
 def at_hours(series, every=1):

@@ -28,6 +28,7 @@ from hydrofuzzy.kinds.oxygen.minimum.views import AUTO_COLOUR, hour_text
 from hydrofuzzy.kinds.oxygen.results import OxygenRun
 from hydrofuzzy.kinds.oxygen.run import run_oxygen
 from hydrofuzzy.kinds.oxygen.sonde import sonde_data
+from hydrofuzzy.series.series import find
 from hydrofuzzy.studies.issuing import NewData
 from hydrofuzzy.views.applied import Applied, AppliedFiles
 from hydrofuzzy.views.forecasts import chance_text
@@ -79,8 +80,12 @@ class AppliedOxygen(Applied):
         issue = OxygenIssue(self.run, new.first, new.newest)
         self.issued = issue.day
         self.forecasts = issue.forecasts
-        if recent_doubts(self.run.review):
-            self.forecasts = [_from_doubtful_readings(each) for each in self.forecasts]
+        accepted = [find(self.run.data, name).name for name in new.corrections.accepted]
+        if recent_doubts(self.run.review) and self.run.target.name not in accepted:
+            self.forecasts = [_from_doubtful_readings(each) for each in issue.forecasts]
+        if self.forecasts != issue.forecasts:
+            self.withheld_for = (self.run.target.name,)
+        self._has_new_readings = not fitted.is_current(new.data, fitted.study)
         self._doubts = recent_doubts_text(self.run.review)
         first = {each.result.lead: each for each in reversed(self.forecasts)}
         self.issuing = [first[lead] for lead in sorted(first) if lead]
@@ -165,6 +170,11 @@ class AppliedOxygen(Applied):
         ]
         return [replace(table, synthetic=self.run.synthetic) for table in found]
 
+    def report_tables(self, view: View) -> list[Table]:
+        """With no new readings, the verdicts would only repeat the study's own."""
+        found = self.tables(view, Progress())
+        return found if self._has_new_readings else found[:2]
+
     def files(self, view: View, progress: Progress) -> AppliedFiles:
         rows = {
             "forecast.csv": self.rows(),
@@ -234,7 +244,8 @@ class AppliedOxygen(Applied):
         title = f"Every model's latest value, by version {self.run.revision} of the models"
         note = "The model behind the headline is in bold. A measured minimum outranks any model."
         note = sentences(note, *self._notes)
-        return Table("Forecast", title, columns, rows, note, frozenset(range(len(self.issuing))))
+        given = frozenset(row for row, each in enumerate(self.issuing) if each.gives_minimum)
+        return Table("Forecast", title, columns, rows, note, given)
 
     def rows(self) -> CsvRows:
         """Of forecast.csv."""

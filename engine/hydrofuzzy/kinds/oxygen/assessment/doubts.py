@@ -29,6 +29,8 @@ _JUMP_IN_CHANGES = 5
 _LONGEST_VISIT = 3 * HOUR
 _LONGEST_SHIFT = 14 * DAY_SECONDS
 _SPIKE_READINGS = 3
+_LASTING = 0.6
+"""The share of a jump that must stay, for it to be a step."""
 _FRESHET = 1.3
 """Flow that changes by this factor within hours can explain a jump."""
 _STEADY = 0.06
@@ -248,6 +250,10 @@ def _drift_start(readings: SondeReadings, jump: int) -> int | None:
     """If the step lasts: the first of the days before it that lay away from the new level."""
     moment = readings.seconds[jump]
     size = _size(readings, jump)
+    # A dip that is mostly over within the hour is the river's own, whatever the days around it do.
+    soon = _between(readings, moment, moment + HOUR + 1)[-1]
+    if (soon - readings.values[jump - 1]) / size < _LASTING:
+        return None
     after = _between(readings, moment, moment + DAY_SECONDS)
     start = moment
     while moment - start < _LONGEST_SHIFT:
@@ -255,7 +261,7 @@ def _drift_start(readings: SondeReadings, jump: int) -> int | None:
         if len(day) < 4:
             break
         # The day before must show most of the step. Earlier, a drift is still small.
-        least = 0.6 if start == moment else 0.25
+        least = _LASTING if start == moment else 0.25
         if (after.mean() - day.mean()) / size < least:
             break
         start -= DAY_SECONDS

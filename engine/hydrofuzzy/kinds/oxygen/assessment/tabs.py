@@ -27,6 +27,7 @@ def assessment_summary(review: ReadingsReview, brief: bool) -> list[tuple[str, s
         details += map(wording.finding_text, assessment.findings)
     details += [
         wording.breaches_text(assessment),
+        "That reading is doubtful." if review.doubted[assessment.readings.values.argmin()] else "",
         wording.certainty_text(assessment),
         wording.limit_text(assessment),
         wording.coverage_text(assessment),
