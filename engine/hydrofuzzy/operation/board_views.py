@@ -34,6 +34,14 @@ def morning_text(board: Board, year: bool = False) -> str:
     return "No morning" if board.time is None else date_text(board.time, board.step, year)
 
 
+def _is_in_flood(row: BoardRow) -> bool:
+    """By a level that the user gave. High water, which stands in for one, is no flood."""
+    forecast = row.forecast
+    if forecast is None or row.is_stale or not forecast.has_own_levels:
+        return False
+    return row.is_at_risk and forecast.level_of(forecast.now) is not None
+
+
 def verdict(board: Board) -> str:
     """'3 of 14 stations may flood'. It is never calm about stations that it cannot see."""
     stations = counted(len(board.rows), "station")
@@ -42,7 +50,12 @@ def verdict(board: Board) -> str:
         row for row in board.rows if row.forecast and row.forecast.is_unsure and not row.is_stale
     ]
     calm = len(board.rows) - len(unseen) - len(unsure)
-    if board.at_risk:
+    flooded = [row for row in board.rows if _is_in_flood(row)]
+    if flooded:
+        text = f"{len(flooded)} of {stations} {'is' if len(flooded) == 1 else 'are'} in flood"
+        if more := len(board.at_risk) - len(flooded):
+            text += f", {more} more may flood"
+    elif board.at_risk:
         text = f"{len(board.at_risk)} of {stations} may flood"
     elif calm == len(board.rows):
         text = f"no flood is expected at {stations}"

@@ -52,7 +52,10 @@ def coming_text(coming: Coming, step: Step) -> str:
 def state_word(state: InputState) -> str:
     """For the newest value that is in doubt or, failing that, was corrected."""
     treated = state.doubted or state.treated
-    return _STATES[treated[-1].treatment] if treated else GOOD
+    if not treated:
+        return GOOD
+    word = _STATES[treated[-1].treatment]
+    return f"{word} earlier" if state.latest and state.latest.time > treated[-1].time else word
 
 
 def input_reason(state: InputState, subject: str = "It") -> str:

@@ -128,11 +128,13 @@ def _crest_sentence(run: ForecastRun, events: Events) -> str:
     error, late = events.crest_error, events.crest_late_steps
     if error is None or late is None:
         return ""
-    height = f"{_amount(run, abs(error))} too {'low' if error < 0 else 'high'}"
+    misses = [abs(each.crest_error) for each in events.crossings if each.crest_error is not None]
+    side = "low" if error < 0 else "high"
+    height = f"{_amount(run, float(np.median(misses)))}, more often too {side}"
     timing = "on time"
     if steps := round(late):
         timing = f"{run.periods.step.describe(abs(steps))} {'late' if steps > 0 else 'early'}"
-    return f"Forecast crests were typically {height} and {timing}."
+    return f"Forecast crests typically missed by {height}, and were {timing}."
 
 
 def _unscored_sentence(run: ForecastRun, events: Events, level: Level) -> str:
