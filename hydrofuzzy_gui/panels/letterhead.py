@@ -4,6 +4,7 @@ import base64
 from dataclasses import replace
 
 from PySide6.QtCore import QLocale, QSettings, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit
 
 from hydrofuzzy.core.errors import Refusal
@@ -22,13 +23,7 @@ class LetterheadCard(Card):
     def __init__(self, settings: QSettings) -> None:
         super().__init__("Letterhead (optional)")
         self._settings = settings
-        usual = "Letter" if QLocale.system().territory() in _LETTER_LANDS else "A4"
-        paper = self._saved("paper")
-        self._letterhead = Letterhead(
-            self._saved("agency"),
-            base64.b64decode(self._saved("logo")),
-            paper if paper in PAPERS else usual,
-        )
+        self._letterhead = self._remembered()
         self.agency = named(QLineEdit(self._letterhead.agency, maxLength=200), "Agency's name")
         self.agency.setPlaceholderText("Agency's name")
         self.agency.editingFinished.connect(lambda: self._change(self.letterhead))
@@ -45,6 +40,22 @@ class LetterheadCard(Card):
     @property
     def letterhead(self) -> Letterhead:
         return replace(self._letterhead, agency=self.agency.text().strip())
+
+    def _remembered(self) -> Letterhead:
+        usual = "Letter" if QLocale.system().territory() in _LETTER_LANDS else "A4"
+        paper = self._saved("paper")
+        return Letterhead(
+            self._saved("agency"),
+            base64.b64decode(self._saved("logo")),
+            paper if paper in PAPERS else usual,
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """It may have been changed meanwhile for a bulletin, or for a report."""
+        if (remembered := self._remembered()) != self._letterhead:
+            self.agency.setText(remembered.agency)
+            self.paper.offer(((name, name) for name in PAPERS), remembered.paper)
+            self._change(remembered)
 
     def _saved(self, key: str) -> str:
         return str(self._settings.value(f"letterhead/{key}", ""))

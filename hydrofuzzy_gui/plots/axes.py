@@ -50,11 +50,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._name_ticks()
 
     def _name_ticks(self) -> None:
+        metrics = QFontMetrics(self.label.font())
         if self.orientation == "left":
-            ticks = [(-row, name) for row, name in enumerate(self._names)]
+            # Where the rows are lower than a line of text, only some are named.
+            every = math.ceil(0.85 * metrics.height() * len(self._names) / max(self.height(), 1))
+            ticks = [(-row, name) for row, name in enumerate(self._names)][:: max(every, 1)]
         else:
             room = int(self.width() / (len(self._names) + 0.5)) - 4
-            metrics = QFontMetrics(self.label.font())
             ticks = [(x, _fitted(name, metrics, room)) for x, name in enumerate(self._names)]
         self.setTicks([ticks] if ticks else None)
 
@@ -133,11 +135,12 @@ def _round_numbers(low: float, high: float, most: float) -> list[float]:
 
 
 def _fitted(name: str, metrics: QFontMetrics, room: int) -> str:
-    """Lines that are too wide lose their middles, since names differ at either end."""
+    """A second line that is too wide keeps its end, which tells the lag."""
     if len(name) <= _SHORT_NAME:
         return name
-    lines = _two_lines(name).split("\n")
-    return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, room) for line in lines)
+    modes = Qt.TextElideMode.ElideRight, Qt.TextElideMode.ElideMiddle
+    lines = zip(_two_lines(name).split("\n"), modes, strict=False)
+    return "\n".join(metrics.elidedText(line, mode, room) for line, mode in lines)
 
 
 def _two_lines(name: str) -> str:

@@ -130,7 +130,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         colour = theme.shown(layer.colour)
         if layer.kind == "line":
             # Widths are in the screen's own pixels. A wide pen takes a second on a long line.
-            width = self.devicePixelRatioF() if len(x) <= _SHORT_LINE else 1
+            is_simple = np.count_nonzero(np.diff(y)) <= _SHORT_LINE
+            width = self.devicePixelRatioF() if is_simple else 1
             pen = pg.mkPen(colour, width=width, dash=DASHES[layer.dash] or None)
             curve = pg.PlotCurveItem(pen=pen, connect="finite", antialias=True)
             look: dict[str, Any] = (
