@@ -34,7 +34,7 @@ def test_fast_gains_equal_brute_force_refits(seed):
     terms = [np.ones(80), parent, np.maximum(x - 0.3, 0), *more]
     rows = np.array([row for row in np.argsort(-x) if parent[row] > 0])
     cuts = np.arange(2, len(rows) - 2, 3)
-    scan = Scan(parent, dict(enumerate(sort_variables(x[:, None]))), cuts)
+    scan = Scan(parent, sort_variables(x[:, None]), [0], cuts)
     basis = np.linalg.qr(np.column_stack(terms))[0].T.copy()
     for size in (2, 3, 7):
         [(_, gain, _)] = scan.best(basis[:size], y - (basis[:size] @ y) @ basis[:size])

@@ -5,7 +5,7 @@ range, and its answer at the edge is continued by a global fit: the rating curve
 the record, and otherwise a line.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import nnls
@@ -58,10 +58,21 @@ class Continuation:
         margin = span + 1e-9 * abs(self.highest)
         held = np.asarray((edge < self.lowest - margin) | (edge > self.highest + margin))
         values = np.where(held, self.line.predict(self.inside(x)), edge)
-        beyond = ((x < self.low) | (x > self.high)).any(axis=1)
-        if beyond.any():
-            values = np.where(beyond, self._continue(x, values), values)
+        beyond = np.flatnonzero(((x < self.low) | (x > self.high)).any(axis=1))
+        if len(beyond):
+            values[beyond] = self._of_rows(beyond)._continue(x[beyond], values[beyond])
         return values, held
+
+    def _of_rows(self, rows: Ints) -> "Continuation":
+        if self.low.ndim == 1:
+            return self
+        return replace(
+            self,
+            low=self.low[rows],
+            high=self.high[rows],
+            lowest=self.lowest[rows],
+            highest=self.highest[rows],
+        )
 
     def _continue(self, x: Floats, edge: Floats) -> Floats:
         inside = self.inside(x)

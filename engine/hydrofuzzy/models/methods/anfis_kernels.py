@@ -35,6 +35,20 @@ def subtract_strongest(logs: Floats) -> None:
 
 
 @kernel
+def normalise(weights: Floats) -> None:
+    """So that each row's add up to 1."""
+    factors = np.zeros(weights.shape[1])
+    for k in range(len(weights)):
+        for t in range(len(factors)):
+            factors[t] += weights[k, t]
+    for t in range(len(factors)):
+        factors[t] = 1 / factors[t]
+    for k in range(len(weights)):
+        for t in range(len(factors)):
+            weights[k, t] *= factors[t]
+
+
+@kernel
 def products(values: Floats, pairs: Ints) -> Floats:
     """[pair; row]: the product of the two lines of `values` that each pair names."""
     found = np.empty((len(pairs), values.shape[1]))

@@ -42,7 +42,7 @@ class Premises:
             logs = anfis_kernels.gaussian_log_firings(u, centres, widths)
         anfis_kernels.subtract_strongest(logs)
         weights: Floats = np.exp(logs, out=logs)
-        weights *= 1 / weights.sum(axis=0)
+        anfis_kernels.normalise(weights)
         return weights
 
     def gradient(

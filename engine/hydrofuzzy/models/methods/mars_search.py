@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hydrofuzzy.core.arrays import Floats, Ints, chunks
-from hydrofuzzy.core.compiled import kernel
+from hydrofuzzy.core.arrays import Floats, Ints
+from hydrofuzzy.core.compiled import dense, kernel, summing_kernel
 from hydrofuzzy.core.progress import Progress
 
 _DEPENDENT = 1e-10
@@ -52,50 +52,44 @@ def knot_positions(rows: int, inputs: int, interaction: bool, every_knot: bool) 
 
 
 class Sorted(NamedTuple):
-    """One variable, from its highest value down. All parents share it, to save memory."""
+    """[variable; rank], from each one's highest value down. All parents share it."""
 
     rows: Ints
     x: Floats
 
 
-class _Knots(NamedTuple):
-    """The candidates of one variable under one parent."""
-
-    rows: Ints
-    x: Floats
-    cuts: Ints
-    sums: Floats
-    """[gᵀg − ‖Zᵀg‖², lᵀg − (Zᵀl)ᵀZᵀg, or gᵀg; knot]. The last knot is the lowest x, where g = l."""
-
-
-def sort_variables(x: Floats) -> list[Sorted]:
-    orders = (np.argsort(-column) for column in x.T)
-    return [Sorted(rows, x[rows, variable]) for variable, rows in enumerate(orders)]
+def sort_variables(x: Floats) -> Sorted:
+    columns = dense(x.T)
+    rows = np.argsort(-columns, axis=1)
+    return Sorted(rows, np.take_along_axis(columns, rows, axis=1))
 
 
 class Scan:
-    """All candidate knots under one parent. `cuts` are positions among its non-zero rows."""
+    """All candidate knots under one parent. `cuts` are positions among its non-zero rows.
 
-    def __init__(self, parent: Floats, variables: dict[int, Sorted], cuts: Ints) -> None:
+    Each kernel takes all the variables, since threads must take turns between any two calls.
+    """
+
+    def __init__(self, parent: Floats, ranked: Sorted, variables: list[int], cuts: Ints) -> None:
         self.parent = parent
         self._absorbed = 0
-        self._knots: dict[int, _Knots] = {}
-        for variable, (rows, x) in variables.items():
-            live = np.flatnonzero(parent[rows])
-            span = slice(live[0], live[-1] + 1)
-            own = np.append(live[cuts], live[-1]) - live[0]
-            self._knots[variable] = _Knots(rows[span], x[span], own, np.empty((3, len(own))))
-            _own_products(parent, *self._knots[variable])
+        self._ranked = ranked
+        self._variables = np.array(variables, dtype=np.int64)
+        self._ranks = np.empty((len(variables), len(cuts) + 2), dtype=np.int64)
+        """For each variable: the ranks of the parent's first row, of each knot, and of its last."""
+        self._sums = np.empty((len(variables), 3, len(cuts) + 1))
+        """[variable; gᵀg − ‖Zᵀg‖², lᵀg − (Zᵀl)ᵀZᵀg, or gᵀg; knot]. At the last knot, g = l."""
+        _begin_scan(parent, *ranked, self._variables, cuts, self._ranks, self._sums)
 
     def best(self, basis: Floats, residual: Floats) -> list[tuple[int, float, float]]:
         """Each variable with its largest fall in RSS, and that knot."""
         fresh = basis[self._absorbed :]
         self._absorbed = len(basis)
-        lanes = np.empty((len(residual), 4))
-        for three in chunks(len(fresh), 3):
-            _fill_lanes(self.parent, residual, fresh[three], lanes)
-            found = [(v, *_best_knot(lanes, *knots)) for v, knots in self._knots.items()]
-        return found
+        rows, x = self._ranked
+        gains, knots = _best_knots(
+            self.parent, residual, fresh, rows, x, self._variables, self._ranks, self._sums
+        ).tolist()
+        return list(zip(self._variables.tolist(), gains, knots, strict=True))
 
 
 @dataclass
@@ -106,16 +100,9 @@ class _Basis:
 
     def add(self, column: Floats) -> bool:
         """Orthogonalise and add the column, unless it is dependent."""
-        known = self.vectors[: self.size]
-        rest = column
-        for _ in range(2):
-            rest = rest - (known @ rest) @ known
-        if rest @ rest <= _DEPENDENT * (column @ column):
-            return False
-        self.vectors[self.size] = unit = rest / np.linalg.norm(rest)
-        self.residual = self.residual - (unit @ self.residual) * unit
-        self.size += 1
-        return True
+        is_added = _orthogonalise(dense(column), self.vectors[: self.size + 1], self.residual)
+        self.size += is_added
+        return is_added
 
 
 def forward_pass(
@@ -130,7 +117,7 @@ def forward_pass(
 ) -> list[Term]:
     """The terms, the constant first. `x` is standardised, and knots are values of it."""
     rows, inputs = x.shape
-    variables = sort_variables(x)
+    ranked = sort_variables(x)
     basis = _Basis(np.empty((most_terms, rows)), 0, y.astype(float))
     terms: list[Term] = []
     scans: list[tuple[Term, Scan]] = []
@@ -144,13 +131,13 @@ def forward_pass(
             parent = np.where(values > 1e-10, values, 0)
             cuts = knot_positions(int((parent > 0).sum()), inputs, bool(term), every_knot)
             taken = {hinge.variable for hinge in term}
-            free = {v: each for v, each in enumerate(variables) if v not in taken}
+            free = [variable for variable in range(inputs) if variable not in taken]
             if free and len(cuts):
-                scans.append((term, Scan(parent, free, cuts)))
+                scans.append((term, Scan(parent, ranked, free, cuts)))
 
     add((), np.ones(rows))
     for variable in range(inputs * from_line):
-        line = Hinge(variable, 1, float(variables[variable].x[-1]))
+        line = Hinge(variable, 1, float(ranked.x[variable, -1]))
         add((line,), line.of(x), is_parent=False)
     total = basis.residual @ basis.residual
     while len(terms) < most_terms and basis.residual @ basis.residual > threshold * total:
@@ -173,10 +160,82 @@ def forward_pass(
     return terms
 
 
+@summing_kernel
+def _orthogonalise(column: Floats, vectors: Floats, residual: Floats) -> bool:
+    """Into the last of `vectors`, whose share then leaves `residual`. False if it is dependent."""
+    rest = vectors[-1]
+    for t in range(len(rest)):
+        rest[t] = column[t]
+    for _ in range(2):
+        for k in range(len(vectors) - 1):
+            _take_out(vectors[k], rest)
+    square = whole = 0.0
+    for t in range(len(rest)):
+        square += rest[t] ** 2
+        whole += column[t] ** 2
+    if square <= _DEPENDENT * whole:
+        return False
+    factor = 1 / math.sqrt(square)
+    for t in range(len(rest)):
+        rest[t] *= factor
+    _take_out(rest, residual)
+    return True
+
+
+@summing_kernel
+def _take_out(unit: Floats, values: Floats) -> None:
+    share = 0.0
+    for t in range(len(unit)):
+        share += unit[t] * values[t]
+    for t in range(len(unit)):
+        values[t] -= share * unit[t]
+
+
 @kernel
-def _own_products(parent: Floats, rows: Ints, x: Floats, cuts: Ints, sums: Floats) -> None:
+def _begin_scan(
+    parent: Floats, rows: Ints, x: Floats, variables: Ints, cuts: Ints, ranks: Ints, sums: Floats
+) -> None:
+    live = np.empty(len(parent), np.int64)
+    for place, variable in enumerate(variables):
+        count = 0
+        for rank in range(len(parent)):
+            live[count] = rank
+            count += parent[rows[variable, rank]] != 0
+        ranks[place, 0] = live[0]
+        for k in range(len(cuts)):
+            ranks[place, k + 1] = live[cuts[k]]
+        ranks[place, -1] = live[count - 1]
+        _own_products(parent, rows[variable], x[variable], ranks[place], sums[place])
+
+
+@kernel
+def _best_knots(
+    parent: Floats,
+    residual: Floats,
+    fresh: Floats,
+    rows: Ints,
+    x: Floats,
+    variables: Ints,
+    ranks: Ints,
+    sums: Floats,
+) -> Floats:
+    """[gain or knot; variable], once the `fresh` columns of the basis are taken out of `sums`."""
+    found = np.empty((2, len(variables)))
+    lanes = np.empty((len(residual), 4))
+    for first in range(0, len(fresh), 3):
+        _fill_lanes(parent, residual, fresh[first : first + 3], lanes)
+        for place, variable in enumerate(variables):
+            gain, knot = _best_knot(lanes, rows[variable], x[variable], ranks[place], sums[place])
+            found[0, place] = gain
+            found[1, place] = knot
+    return found
+
+
+@kernel
+def _own_products(parent: Floats, rows: Ints, x: Floats, ranks: Ints, sums: Floats) -> None:
     weight = first = second = 0.0
-    j = 0
+    j = ranks[0]
+    cuts = ranks[1:]
     for k in range(len(cuts)):
         while j < cuts[k]:
             weight += parent[rows[j]] ** 2
@@ -185,7 +244,7 @@ def _own_products(parent: Floats, rows: Ints, x: Floats, cuts: Ints, sums: Float
             first += drop * weight
             j += 1
         sums[0, k] = sums[2, k] = second
-        sums[1, k] = second + (x[j] - x[-1]) * first
+        sums[1, k] = second + (x[j] - x[cuts[-1]]) * first
 
 
 @kernel
@@ -199,12 +258,13 @@ def _fill_lanes(parent: Floats, residual: Floats, fresh: Floats, lanes: Floats) 
 
 @kernel
 def _best_knot(
-    lanes: Floats, rows: Ints, x: Floats, cuts: Ints, sums: Floats
+    lanes: Floats, rows: Ints, x: Floats, ranks: Ints, sums: Floats
 ) -> tuple[float, float]:
     """Take the new columns out of `sums`, and give the largest gain with its knot."""
+    cuts = ranks[1:]
     with_g = np.empty((len(cuts), 4))
     w0 = w1 = w2 = w3 = p0 = p1 = p2 = p3 = 0.0
-    j = 0
+    j = ranks[0]
     for k in range(len(cuts)):
         while j < cuts[k]:
             t = rows[j]
@@ -229,7 +289,7 @@ def _best_knot(
 
     inverse = 1 / sums[0, -1] if sums[0, -1] > _DEPENDENT * sums[2, -1] else 0.0
     best = line_gain = p0**2 * inverse
-    knot = x[-1]
+    knot = x[cuts[-1]]
     for k in range(len(cuts) - 1):
         square = sums[0, k] - sums[1, k] ** 2 * inverse
         if square > _DEPENDENT * sums[2, k]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hydrofuzzy.core.arrays import Floats, chunks
-from hydrofuzzy.core.compiled import dense, kernel
+from hydrofuzzy.core.arrays import Floats
+from hydrofuzzy.core.compiled import dense, kernel, summing_kernel
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.wording import counted
@@ -98,52 +98,73 @@ def _unpack(weights: Floats, units: int) -> tuple[Floats, Floats]:
 
 
 class _Trial(NamedTuple):
-    """What a set of weights gives. Its lists have an entry for each piece of the fitted rows."""
+    """What a set of weights gives."""
 
     weights: Floats
-    activities: list[Floats]
-    residuals: list[Floats]
+    activity: Floats
+    """[unit; row]."""
+    residuals: Floats
     error: float
     watched: float
 
 
 class _Rows:
-    """In pieces of [input; row] that stay in the processor's cache."""
+    """A trial takes few, large steps, since threads must take turns between any two."""
 
     def __init__(self, z: Floats, y: Floats, units: int) -> None:
         self.fitted = round(0.85 * len(z))
         self._units = units
-        pieces = list(chunks(self.fitted, _ROWS_PER_CHUNK))
-        self._inputs = [dense(z[: self.fitted][rows].T) for rows in pieces]
-        self._targets = [y[: self.fitted][rows] for rows in pieces]
-        self._last = dense(z[self.fitted :].T), y[self.fitted :]
+        self._inputs = dense(z.T)
+        self._target = dense(y)
 
     def trial(self, weights: Floats) -> _Trial:
         hidden, output = _unpack(weights, self._units)
-
-        def forward(z: Floats, y: Floats) -> tuple[Floats, Floats]:
-            activity = np.tanh(hidden.T @ z)
-            return activity, y - output[0] - output[1:] @ activity
-
-        activities, residuals = zip(*map(forward, self._inputs, self._targets), strict=True)
-        error = float(sum(part @ part for part in residuals))
-        watched = error / self.fitted + float(np.mean(forward(*self._last)[1] ** 2))
-        return _Trial(weights, list(activities), list(residuals), error, watched)
+        activity = hidden.T @ self._inputs
+        np.tanh(activity, out=activity)
+        residuals, error, rest = _residuals(activity, output, self._target, self.fitted)
+        watched = error / self.fitted + rest / max(len(residuals) - self.fitted, 1)
+        return _Trial(weights, activity, residuals, error, watched)
 
     def normal_equations(self, trial: _Trial, progress: Progress) -> tuple[Floats, Floats]:
-        """JᵀJ and Jᵀ(y − ŷ)."""
+        """JᵀJ and Jᵀ(y − ŷ), from pieces that stay in the processor's cache."""
         size = len(trial.weights)
+        output = trial.weights[1 : self._units + 1]
         sums = np.zeros((size + 1, size + 1))
-        for piece in zip(self._inputs, trial.activities, trial.residuals, strict=True):
-            progress.check()
-            jacobian = _jacobian(*piece, trial.weights[1 : self._units + 1])
+        for rows in progress.chunks(self.fitted, _ROWS_PER_CHUNK):
+            stop = min(rows.stop, self.fitted)
+            jacobian = _jacobian(
+                self._inputs, trial.activity, trial.residuals[rows.start : stop], output, rows.start
+            )
             sums += jacobian @ jacobian.T
         return sums[:-1, :-1], sums[-1, :-1]
 
 
+@summing_kernel
+def _residuals(
+    activity: Floats, output: Floats, y: Floats, fitted: int
+) -> tuple[Floats, float, float]:
+    """With their sums of squares over the fitted rows, and over the rest."""
+    residuals = np.empty(len(y))
+    for t in range(len(y)):
+        residuals[t] = y[t] - output[0]
+    for j in range(len(activity)):
+        weight = output[j + 1]
+        for t in range(len(y)):
+            residuals[t] -= weight * activity[j, t]
+    error = rest = 0.0
+    for t in range(fitted):
+        error += residuals[t] ** 2
+    for t in range(fitted, len(y)):
+        rest += residuals[t] ** 2
+    return residuals, error, rest
+
+
 @kernel
-def _jacobian(z: Floats, activity: Floats, residual: Floats, output: Floats) -> Floats:
-    """[weight; row]. The residual comes last, so one product gives both sides of the equations."""
+def _jacobian(z: Floats, activity: Floats, residual: Floats, output: Floats, start: int) -> Floats:
+    """[weight; row], of as many rows from `start` as `residual` has.
+
+    The residual comes last, so one product gives both sides of the equations.
+    """
     units = len(activity)
     jacobian = np.empty((units * (len(z) + 1) + 2, len(residual)))
     slopes = np.empty(len(residual))
@@ -152,13 +173,15 @@ def _jacobian(z: Floats, activity: Floats, residual: Floats, output: Floats) -> 
         jacobian[-1, t] = residual[t]
     for j in range(units):
         weight = output[j]
+        own = activity[j, start:]
         for t in range(len(residual)):
-            jacobian[1 + j, t] = activity[j, t]
-            slopes[t] = (1 - activity[j, t] ** 2) * weight
+            jacobian[1 + j, t] = own[t]
+            slopes[t] = (1 - own[t] ** 2) * weight
         for i in range(len(z)):
             line = jacobian[1 + (i + 1) * units + j]
+            values = z[i, start:]
             for t in range(len(residual)):
-                line[t] = z[i, t] * slopes[t]
+                line[t] = values[t] * slopes[t]
     return jacobian
 
 
@@ -171,8 +194,10 @@ def _train(rows: _Rows, weights: Floats, patience: int, progress: Progress) -> t
     waited = 0
     for _ in range(_MOST_STEPS):
         gram, gradient = rows.normal_equations(now, progress)
+        diagonal = gram.diagonal().copy()
         while True:
-            step = np.linalg.solve(gram + damping * np.eye(len(gram)), gradient)
+            np.fill_diagonal(gram, diagonal + damping)
+            step = np.linalg.solve(gram, gradient)
             trial = rows.trial(now.weights + step)
             if trial.error < now.error or damping > 1e10:
                 break
