@@ -22,7 +22,7 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.oxygen.days import oxygen_plan
 from hydrofuzzy.kinds.oxygen.fuzzy.regression import FUZZY_METHODS
 from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
-from hydrofuzzy.kinds.registry import kind_named, warm_up
+from hydrofuzzy.kinds.registry import warm_up
 from hydrofuzzy.kinds.sediment.kind import SEDIMENT_KIND
 from hydrofuzzy.models.contract import UnitBox
 from hydrofuzzy.models.methods.clustering import subtractive_centres
@@ -117,19 +117,15 @@ def run_command(study):
     return models, f"{time.perf_counter() - start:.0f} s", f"{peak:,.0f}"
 
 
-def long_studies(kinds=tuple(common.RECORDS)):
-    """The default studies on ten years of synthetic 15-minute steps."""
+def long_oxygen():
+    """`benchmark waiting` has the long studies of the other kinds."""
     print_header(f"Study of {LONG:,} steps", "Models", "Time", "Peak memory (MB)")
-    for kind in map(kind_named, kinds):
-        name = common.RECORDS[kind.name]
-        data = common.lengthened(common.record(name), LONG, step=np.timedelta64(900, "s"))
-        project = Project(name, (), tuple(data)).with_new_study(kind)
-        if kind.name == "forecast":
-            project = project.with_study(replace(project.current.study, site=common.JUNIATA_SITE))
-        fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-        with fresh, tempfile.TemporaryDirectory() as folder:
-            write_study_file(project, study := Path(folder) / "study.toml")
-            print_row(kind.label, *fresh.submit(run_command, study).result())
+    data = common.lengthened(common.record("oxygen-muddyfork"), LONG, step=np.timedelta64(900, "s"))
+    project = Project("Synthetic", (), tuple(data)).with_new_study(OXYGEN_KIND)
+    fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    with fresh, tempfile.TemporaryDirectory() as folder:
+        write_study_file(project, study := Path(folder) / "study.toml")
+        print_row(OXYGEN_KIND.label, *fresh.submit(run_command, study).result())
 
 
 def cores():
@@ -148,4 +144,4 @@ def main():
     warm_up(Progress())
     tenfold()
     cores()
-    long_studies()
+    long_oxygen()

@@ -171,12 +171,12 @@ def first_rules(
 
 def ecm(u: Floats, dthr: float, progress: Progress) -> tuple[Floats, Floats]:
     """Cluster centres and radii after one pass through the samples."""
-    centres = np.empty(u.shape)
+    columns = np.empty(u.shape[::-1])
     radii = np.empty(len(u))
     count = 0
     for rows in progress.chunks(len(u), _ROWS_PER_CHUNK):
-        count = denfis_kernels.ecm_pass(dense(u[rows]), dthr, centres, radii, count)
-    return centres[:count].copy(), radii[:count].copy()
+        count = denfis_kernels.ecm_pass(dense(u[rows]), dthr, columns, radii, count)
+    return columns[:, :count].T.copy(), radii[:count].copy()
 
 
 def ecmc_epoch(u: Floats, centres: Floats, dthr: float) -> Floats:

@@ -23,46 +23,43 @@ class Rules(NamedTuple):
 
 
 @inner_kernel
-def _distance(u: Floats, t: int, centres: Floats, k: int) -> float:
-    total = 0.0
-    for i in range(u.shape[1]):
-        total += (u[t, i] - centres[k, i]) ** 2
-    return float(np.sqrt(total / u.shape[1]))
+def _ecm_step(
+    u: Floats, t: int, dthr: float, columns: Floats, radii: Floats, count: int, found: Floats
+) -> int:
+    """Learn sample `t`, and return the cluster that moved or is new, or else −1.
 
-
-@inner_kernel
-def _ecm_step(u: Floats, t: int, dthr: float, centres: Floats, radii: Floats, count: int) -> int:
-    """Learn sample `t`, and return the new number of clusters."""
+    The centres are [input; centre]. `found` gets the sample's distance to each, afterwards.
+    """
+    _measure(u, t, columns, count, found)
+    inside = 0
+    for k in range(count):
+        inside += found[k] <= radii[k] + TIE
+    if inside:
+        return -1
     best = 0
     least = np.inf
-    distance = 0.0
-    # Beyond twice Dthr a cluster plays no part, and the first input alone mostly shows that.
-    reach = 2.001 * dthr * np.sqrt(u.shape[1])
     for k in range(count):
-        if abs(u[t, 0] - centres[k, 0]) > reach:
-            continue
-        d = _distance(u, t, centres, k)
-        if d <= radii[k] + TIE:
-            return count
-        if d + radii[k] < least - TIE:
+        if found[k] + radii[k] < least - TIE:
             best = k
-            least = d + radii[k]
-            distance = d
+            least = found[k] + radii[k]
     if least > 2 * dthr + TIE:
-        for i in range(u.shape[1]):
-            centres[count, i] = u[t, i]
-        radii[count] = 0.0
-        return count + 1
+        for i in range(len(columns)):
+            columns[i, count] = u[t, i]
+        radii[count] = found[count] = 0.0
+        return count
     radii[best] = least / 2
-    for i in range(u.shape[1]):
-        centres[best, i] = u[t, i] + (centres[best, i] - u[t, i]) * radii[best] / distance
-    return count
+    for i in range(len(columns)):
+        columns[i, best] = u[t, i] + (columns[i, best] - u[t, i]) * radii[best] / found[best]
+    found[best] = radii[best]
+    return best
 
 
-@inner_kernel
-def ecm_pass(u: Floats, dthr: float, centres: Floats, radii: Floats, count: int) -> int:
+@kernel
+def ecm_pass(u: Floats, dthr: float, columns: Floats, radii: Floats, count: int) -> int:
+    """Returns the new number of clusters."""
+    found = np.empty(count + len(u))
     for t in range(len(u)):
-        count = _ecm_step(u, t, dthr, centres, radii, count)
+        count += _ecm_step(u, t, dthr, columns, radii, count, found) == count
     return count
 
 
@@ -79,17 +76,28 @@ def _keep_nearest(index: int, distance: float, nearest: Ints, distances: Floats)
 
 
 @inner_kernel
-def _find_nearest(u: Floats, t: int, among: Floats, nearest: Ints, distances: Floats) -> None:
-    """The rows of `among` that are nearest to row `t` of `u`."""
+def _measure(u: Floats, t: int, columns: Floats, count: int, found: Floats) -> None:
+    """From row `t` of `u` to each of `count` centres, which are [input; centre]."""
+    for k in range(count):
+        found[k] = 0.0
+    for i in range(len(columns)):
+        value = u[t, i]
+        for k in range(count):
+            found[k] += (value - columns[i, k]) ** 2
+    for k in range(count):
+        found[k] = np.sqrt(found[k] / len(columns))
+
+
+@inner_kernel
+def _find_nearest(found: Floats, count: int, nearest: Ints, distances: Floats) -> None:
+    """The least of the first `count` distances."""
     for j in range(len(distances)):
         distances[j] = np.inf
-    root = np.sqrt(u.shape[1])
-    for k in range(len(among)):
-        if abs(u[t, 0] - among[k, 0]) > root * distances[-1]:
-            continue
-        d = _distance(u, t, among, k)
-        if d < distances[-1] - TIE:
-            _keep_nearest(k, d, nearest, distances)
+    limit = np.inf
+    for k in range(count):
+        if found[k] < limit:
+            _keep_nearest(k, found[k], nearest, distances)
+            limit = distances[-1] - TIE
 
 
 @kernel
@@ -272,31 +280,40 @@ def follow(
     phi = np.ones(u.shape[1] + 1)
     work = np.zeros((u.shape[1] + 1, u.shape[1] + 1))
     stale = np.zeros(len(r.centres), np.bool_)
+    found = np.zeros(len(r.centres))
+    # A copy of the centres, from which the processor takes many distances at once.
+    columns = np.empty((u.shape[1], len(r.centres)))
+    for k in range(count):
+        for i in range(len(columns)):
+            columns[i, k] = r.centres[k, i]
+    rate = np.log(forgetting)
     learnt = 0
     for t in range(len(forecast_inputs) + 1):
         while learnt < (known[t] if t < len(forecast_inputs) else len(u)):
-            before = count
-            count = _ecm_step(u, learnt, dthr, r.centres, r.radii, count)
-            if count > before:
-                _find_nearest(u, learnt, r.centres[:before], nearest[:1], distances[:1])
+            changed = _ecm_step(u, learnt, dthr, columns, r.radii, count, found)
+            for i in range(len(columns) if changed >= 0 else 0):
+                r.centres[changed, i] = columns[i, changed]
+            if changed == count:
+                _find_nearest(found, count, nearest[:1], distances[:1])
                 _solve_rule(r, nearest[0], ridge, stale, work)
                 for i in range(len(phi)):
-                    r.priors[before, i] = r.coefficients[before, i] = r.coefficients[nearest[0], i]
+                    r.priors[count, i] = r.coefficients[count, i] = r.coefficients[nearest[0], i]
+                count += 1
             m = min(active, count)
-            _find_nearest(u, learnt, r.centres[:count], nearest[:m], distances[:m])
+            _find_nearest(found, count, nearest[:m], distances[:m])
             _weigh(u, learnt, r.centres, dthr, nearest[:m], distances, a)
             for i in range(u.shape[1]):
                 phi[i + 1] = u[learnt, i]
             for j in range(m):
                 if a[j] > 0:
-                    keep = forgetting ** a[j]
                     weight = a[j] * max(1 - distances[j], 0.01)
-                    _update_rule(r, nearest[j], phi, y[learnt], keep, weight)
+                    _update_rule(r, nearest[j], phi, y[learnt], np.exp(rate * a[j]), weight)
                     stale[nearest[j]] = True
             learnt += 1
         if t < len(forecast_inputs):
             m = min(active, count)
-            _find_nearest(forecast_inputs, t, r.centres[:count], nearest[:m], distances[:m])
+            _measure(forecast_inputs, t, columns, count, found)
+            _find_nearest(found, count, nearest[:m], distances[:m])
             uncovered[t] = _weigh(forecast_inputs, t, r.centres, dthr, nearest[:m], distances, a)
             for j in range(m):
                 _solve_rule(r, nearest[j], ridge, stale, work)

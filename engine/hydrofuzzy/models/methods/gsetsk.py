@@ -84,18 +84,18 @@ class Gsetsk(OnlineModel):
     ) -> Self:
         state = self._state()
         s = self.settings
-        numbers = np.array([s.width, s.decay, s.forgetting, s.shrinkage], dtype=float)
+        numbers = np.array([s.width, s.decay, s.forgetting, s.shrinkage, np.log(s.forgetting)])
         gsetsk_kernels.follow(state, numbers, x, y, forecast_inputs, known, out.values, out.rules)
         return replace(self, **state._asdict())
 
     def form(self) -> RuleBase:
         state = self._state()
         size = self.inputs.shape[1] + 1
-        work = np.zeros((size + 3, size))
+        work = np.zeros((size + 2, size))
         systems = np.zeros((size + 2, size + 1, self.rule_count))
         gsetsk_kernels.solve_global(state, work)
-        for k in range(self.rule_count):
-            gsetsk_kernels.fill_system(state, k, float(self.settings.shrinkage), work, systems, k)
+        rules = np.arange(self.rule_count, dtype=np.uint64)
+        gsetsk_kernels.fill_systems(state, rules, float(self.settings.shrinkage), work, systems)
         lower = systems[:size, :size].transpose(2, 0, 1)
         matrices = lower + np.tril(lower, -1).mT
         coefficients = np.linalg.solve(matrices, systems[size, :size].T[..., None])[..., 0]

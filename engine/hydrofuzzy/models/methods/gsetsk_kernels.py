@@ -43,13 +43,15 @@ def _exponents(s: State, x: Floats, of_labels: Floats, of_rules: Floats) -> int:
             z = (x[i] - s.labels[i, j, CENTRE]) / (s.labels[i, j, WIDTH] * span) if span else 0.0
             of_labels[i, j] = z * z
     strongest = 0
+    least = np.inf
     for k in range(s.counts[RULES]):
         largest = 0.0
         for i in range(len(x)):
-            largest = max(largest, of_labels[i, s.rules[k, i]])
+            # An unsigned index is spared the test for counting from the end.
+            largest = max(largest, of_labels[i, np.uint64(s.rules[k, i])])
         of_rules[k] = largest
-        if largest < of_rules[strongest]:
-            strongest = k
+        strongest = k if largest < least else strongest
+        least = min(least, largest)
     return strongest
 
 
@@ -60,8 +62,9 @@ def _weigh(count: int, exponents: Floats, least: float, weights: Floats) -> None
         excess = _SHARPNESS * (exponents[k] - least)
         weights[k] = np.exp(-excess) if excess < 30 else 0.0
         total += weights[k]
+    share = 1 / total
     for k in range(count):
-        weights[k] /= total
+        weights[k] *= share
 
 
 @inner_kernel
@@ -131,11 +134,10 @@ def _adapt_labels(s: State, x: Floats, width: float, k: int) -> None:
 
 
 @inner_kernel
-def _accumulate(sums: Floats, k: int, keep: float, weight: float, row: Floats) -> None:
-    """`row` is [φ, y]."""
-    for i in range(len(row)):
-        for j in range(min(i + 1, len(row) - 1)):
-            sums[k, i, j] = keep * sums[k, i, j] + weight * row[i] * row[j]
+def _accumulate(sums: Floats, k: int, keep: float, weight: float, products: Floats) -> None:
+    """`products` are the sample's, laid out as a rule's sums are."""
+    for i in range(len(products)):
+        sums[k, i] = keep * sums[k, i] + weight * products[i]
 
 
 @inner_kernel
@@ -202,11 +204,20 @@ def _fuse_rules(s: State) -> None:
 
 @inner_kernel
 def _learn(
-    s: State, numbers: Floats, x: Floats, row: Floats, of_labels: Floats, e: Floats, w: Floats
+    s: State,
+    flat_sums: Floats,
+    numbers: Floats,
+    x: Floats,
+    products: Floats,
+    of_labels: Floats,
+    e: Floats,
+    w: Floats,
 ) -> None:
+    """`flat_sums` is `s.sums` with a row for each rule. `e` and `w` are room to work in."""
     width = numbers[0]
     decay = numbers[1]
     forgetting = numbers[2]
+    rate = numbers[4]
     s.counts[SEEN] += 1
     for i in range(len(x)):
         s.inputs[LOW, i], s.inputs[HIGH, i] = (
@@ -218,7 +229,7 @@ def _learn(
         s.inputs[SQUARES, i] += offset * (x[i] - s.inputs[MEAN, i])
 
     strongest = _exponents(s, x, of_labels, e)
-    created = s.counts[RULES] == 0 or np.exp(-e[strongest]) < _NEW_RULE
+    created = s.counts[RULES] == 0 or e[strongest] > -np.log(_NEW_RULE)
     if created:
         _create_rule(s, x, width, of_labels)
     else:
@@ -227,12 +238,12 @@ def _learn(
     count = s.counts[RULES]
     least = e[_exponents(s, x, of_labels, e)]
     _weigh(count, e, least, w)
-    _accumulate(s.sums, MOST_RULES, forgetting, 1.0, row)
-    rate = np.log(forgetting)
+    _accumulate(flat_sums, MOST_RULES, forgetting, 1.0, products)
+    strongest_firing = np.exp(-least)
     for k in range(count):
         if w[k] > 0:
-            _accumulate(s.sums, k, np.exp(rate * w[k]), w[k], row)
-        s.potentials[k] = decay * s.potentials[k] + (np.exp(-least) if e[k] == least else 0.0)
+            _accumulate(flat_sums, k, np.exp(rate * w[k]), w[k], products)
+        s.potentials[k] = decay * s.potentials[k] + (strongest_firing if e[k] == least else 0.0)
     if created:
         s.potentials[count - 1] = 1.0
     _prune(s, created)
@@ -243,7 +254,7 @@ def _learn(
 
 @inner_kernel
 def solve_global(s: State, work: Floats) -> None:
-    """θg = (Ag + 0.1·D)⁻¹bg. The last three rows of `work` get D, θg, and room for φ(cₖ)."""
+    """θg = (Ag + 0.1·D)⁻¹bg. The last two rows of `work` get D and θg."""
     size = work.shape[1]
     for i in range(size):
         variance = s.inputs[SQUARES, i - 1] / s.counts[SEEN] if i else 0.0
@@ -256,33 +267,36 @@ def solve_global(s: State, work: Floats) -> None:
 
 
 @inner_kernel
-def fill_system(
-    s: State, k: int, shrinkage: float, work: Floats, systems: Floats, place: int
+def fill_systems(
+    s: State, rules: np.ndarray, shrinkage: float, work: Floats, systems: Floats
 ) -> None:
-    """(Aₖ + M)·θₖ = bₖ + M·θg, with M = δ·(φ(cₖ)φ(cₖ)ᵀ + D).
+    """(Aₖ + M)·θₖ = bₖ + M·θg for each of `rules`, with M = δ·(φ(cₖ)φ(cₖ)ᵀ + D).
 
     `systems` is [row; column; place]: the lower triangle, with the right side as one more row.
+    The row after that is left with φ(cₖ), and φ(cₖ)·θg.
     """
     size = work.shape[1]
-    d = size
-    line = size + 1
-    centre = size + 2
-    at_centre = 0.0
-    for i in range(size):
-        work[centre, i] = (
-            s.labels[i - 1, s.rules[k, i - 1], CENTRE] - s.inputs[ORIGIN, i - 1] if i else 1.0
-        )
-        at_centre += work[centre, i] * work[line, i]
-    for i in range(size):
-        pull = work[centre, i] * at_centre + work[d, i] * work[line, i]
-        systems[size, i, place] = s.sums[k, size, i] + shrinkage * pull
-        for j in range(i + 1):
-            systems[i, j, place] = s.sums[k, i, j] + shrinkage * work[centre, i] * work[centre, j]
-        systems[i, i, place] += shrinkage * work[d, i]
+    variances = work[size]
+    line = work[size + 1]
+    centres = systems[size + 1]
+    for place, k in enumerate(rules):
+        at_centre = line[0]
+        centres[0, place] = 1.0
+        for i in range(size - 1):
+            centre = s.labels[i, s.rules[k, i], CENTRE] - s.inputs[ORIGIN, i]
+            centres[i + 1, place] = centre
+            at_centre += centre * line[i + 1]
+        centres[size, place] = at_centre
+    for i in range(size + 1):
+        for j in range(min(i + 1, size)):
+            more = variances[j] * line[j] if i == size else variances[j] if i == j else 0.0
+            for place, k in enumerate(rules):
+                pull = centres[i, place] * centres[j, place] + more
+                systems[i, j, place] = s.sums[k, i, j] + shrinkage * pull
 
 
 @inner_kernel
-def _eliminate(systems: Floats, count: int, inverses: Floats) -> None:
+def _eliminate(systems: Floats, count: int, inverses: Floats, ratios: Floats) -> None:
     """With φ as a last row, Gauss's elimination leaves −φ·θₖ in that row's last column.
 
     The rules go side by side, since within one system each step must wait for the one before.
@@ -292,10 +306,11 @@ def _eliminate(systems: Floats, count: int, inverses: Floats) -> None:
         for place in range(count):
             inverses[place] = 1 / max(systems[pivot, pivot, place], 1e-300)
         for i in range(pivot + 1, size + 2):
+            for place in range(count):
+                ratios[place] = systems[i, pivot, place] * inverses[place]
             for j in range(pivot + 1, min(i, size) + 1):
                 for place in range(count):
-                    ratio = systems[i, pivot, place] * inverses[place]
-                    systems[i, j, place] -= ratio * systems[j, pivot, place]
+                    systems[i, j, place] -= ratios[place] * systems[j, pivot, place]
 
 
 @kernel
@@ -313,16 +328,22 @@ def follow(
     of_labels = np.zeros((n, MOST_RULES + 1))
     e = np.zeros(MOST_RULES)
     w = np.zeros(MOST_RULES)
+    fired = np.zeros(MOST_RULES, np.uint64)
     row = np.ones(n + 2)
-    work = np.zeros((n + 4, n + 1))
+    products = np.zeros((n + 2) * (n + 1))
+    work = np.zeros((n + 3, n + 1))
     systems = np.zeros((n + 3, n + 2, MOST_RULES))
+    flat_sums = s.sums.reshape(len(s.sums), len(products))
     learnt = 0
     for t in range(len(forecast_inputs) + 1):
         while learnt < (known[t] if t < len(forecast_inputs) else len(x)):
             for i in range(n):
                 row[i + 1] = x[learnt, i] - s.inputs[ORIGIN, i]
             row[n + 1] = y[learnt]
-            _learn(s, numbers, x[learnt], row, of_labels, e, w)
+            for i in range(n + 2):
+                for j in range(min(i, n) + 1):
+                    products[i * (n + 1) + j] = row[i] * row[j]
+            _learn(s, flat_sums, numbers, x[learnt], products, of_labels, e, w)
             learnt += 1
         if t == len(forecast_inputs):
             return
@@ -330,16 +351,17 @@ def follow(
         solve_global(s, work)
         firing = 0
         for k in range(s.counts[RULES]):
-            if w[k] > 0:
-                fill_system(s, k, numbers[3], work, systems, firing)
-                # With w̄ₖ·φ in place of φ, the rules' outputs need only be added.
-                systems[n + 2, 0, firing] = w[k]
-                for i in range(n):
-                    offset = forecast_inputs[t, i] - s.inputs[ORIGIN, i]
-                    systems[n + 2, i + 1, firing] = w[k] * offset
-                systems[n + 1, n + 1, firing] = systems[n + 2, n + 1, firing] = 0.0
-                firing += 1
-        _eliminate(systems, firing, e)
+            fired[firing] = k
+            firing += w[k] > 0
+        fill_systems(s, fired[:firing], numbers[3], work, systems)
+        for place in range(firing):
+            # With w̄ₖ·φ in place of φ, the rules' outputs need only be added.
+            weight = systems[n + 2, 0, place] = w[fired[place]]
+            for i in range(n):
+                offset = forecast_inputs[t, i] - s.inputs[ORIGIN, i]
+                systems[n + 2, i + 1, place] = weight * offset
+            systems[n + 1, n + 1, place] = systems[n + 2, n + 1, place] = 0.0
+        _eliminate(systems, firing, e, w)
         values[t] = 0.0
         rule_counts[t] = s.counts[RULES]
         for place in range(firing):

@@ -4,29 +4,31 @@ Kernels in other files call it, and their cached code does not notice a change h
 folder of compiled code (see docs/installing.md) after editing it.
 """
 
-import numpy as np
-
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.compiled import inner_kernel
 
 
 @inner_kernel
 def solve_in_place(matrix: Floats, vector: Floats) -> None:
-    """Cholesky's method on a positive definite matrix's lower triangle. Both are overwritten."""
+    """By LDLᵀ, from a positive definite matrix's lower triangle. Both are overwritten."""
     size = len(vector)
     for i in range(size):
-        for j in range(i + 1):
+        # The lower triangle gets L, the upper D·Lᵀ, and the diagonal 1/D.
+        diagonal = matrix[i, i]
+        right = vector[i]
+        for j in range(i):
             total = matrix[i, j]
             for k in range(j):
-                total -= matrix[i, k] * matrix[j, k]
-            # The diagonal holds reciprocals, so that the rest need not divide.
-            matrix[i, j] = total * matrix[j, j] if j < i else 1 / np.sqrt(max(total, 1e-300))
-        total = vector[i]
-        for k in range(i):
-            total -= matrix[i, k] * vector[k]
-        vector[i] = total * matrix[i, i]
+                total -= matrix[k, i] * matrix[j, k]
+            ratio = total * matrix[j, j]
+            matrix[j, i] = total
+            matrix[i, j] = ratio
+            diagonal -= ratio * total
+            right -= ratio * vector[j]
+        matrix[i, i] = 1 / max(diagonal, 1e-300)
+        vector[i] = right
     for i in range(size - 1, -1, -1):
         total = vector[i]
-        for k in range(i + 1, size):
-            total -= matrix[k, i] * vector[k]
+        for k in range(size - 1, i, -1):
+            total -= matrix[i, k] * vector[k]
         vector[i] = total * matrix[i, i]
