@@ -55,21 +55,26 @@ class ProcessJob:
         return [
             finisher.finish(result)
             for finisher in self.finishers
-            for result in self._results(finisher.case, fits, calibrator.settled, start_up)
+            for result in self._results(finisher.case, fits, start_up, progress)
         ]
 
     def _results(
-        self, case: Case, fits: list["_Fit"], settled: Mask, start_up: int
+        self, case: Case, fits: list["_Fit"], start_up: int, progress: Progress
     ) -> Iterator[Result]:
         periods = self.plan.periods
-        on_training, final = fits
+        settled = self.calibrator.settled
+        final = fits[-1]
         forcing = final.forcing
         for method in filter(None, [self.method, self.method.simulation]):
             lead = case.lead if method is self.method else None
             times = periods.step.shift(forcing.times, lead or 0)
-            simulator = final.simulator(lead)
-            early, early_beyond = on_training.simulator(lead).simulate(forcing, lead or 0)
-            late, late_beyond = simulator.simulate(forcing, lead or 0)
+            simulated = []
+            for fit in fits:
+                progress.check()
+                simulator = fit.simulator(lead)
+                progress.check()
+                simulated.append(simulator.simulate(forcing, lead or 0))
+            (early, early_beyond), (late, late_beyond) = simulated
             unseen = periods.rows(times, Period.VALIDATION)
             predicted = np.where(unseen, early, late)
             rows = settled & np.isfinite(predicted) & in_season(times, self.plan.study.season)
