@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs HydroFuzzy in a new environment outside the checkout, opens the window and runs a study.
+# Installs HydroFuzzy in a new environment outside the checkout, takes the window through every
+# example (or the one in $EXAMPLE) and runs a study.
 # It builds a wheel, unless it is given something else for pip, such as "git+file://$PWD".
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd) work=$(mktemp -d)
@@ -8,7 +9,7 @@ cd "$work"
 python3 -m venv env
 [ $# = 1 ] || env/bin/pip wheel --quiet --no-deps "$root"
 env/bin/pip install --quiet --no-compile --constraint "$root/installer/requirements.txt" "${1:-$(ls ./*.whl)}"
-QT_QPA_PLATFORM=offscreen env/bin/hydrofuzzy --self-test pictures --example oxygen
+QT_QPA_PLATFORM=offscreen env/bin/hydrofuzzy --self-test pictures ${EXAMPLE:+--example "$EXAMPLE"}
 cp env/lib/python*/site-packages/hydrofuzzy_resources/examples/runoff-juniata.csv .
 printf 'kind = "forecast"\ndata = ["runoff-juniata.csv"]\ntarget = "discharge_m3s"\nmodels = ["stepwise"]\n' > study.toml
 env/bin/hydrofuzzy-cli run study.toml --out results
