@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from helpers import mackey_glass, mackey_glass_samples, ndei
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.models.methods.denfis import DenfisSettings, ecm, ecmc_epoch, fit
+from hydrofuzzy.models.methods.denfis import DenfisSettings, ecm, ecmc_epoch, fit, nearest_centres
 
 
 def distances(u, centres):
@@ -87,3 +87,13 @@ def test_back_propagation_descends_to_the_least_squares_fit_of_the_blend():
     design = np.column_stack([replace(fits[0], coefficients=unit).predict(x) for unit in units])
     least = np.mean((design @ np.linalg.lstsq(design, y)[0] - y) ** 2)
     assert least <= errors[3] < least + 0.25 * (errors[0] - least)
+
+
+@given(st.integers(0, 10_000), st.integers(1, 6), st.sampled_from([0.01, 0.3]))
+def test_passing_over_far_centres_changes_no_rows_nearest(seed, inputs, scatter):
+    rng = np.random.default_rng(seed)
+    u, centres = (rng.random((n, 1)) + rng.normal(0, scatter, (n, inputs)) for n in (700, 150))
+    nearest, found = nearest_centres(u, centres, 3)
+    every = distances(u, centres)
+    np.testing.assert_array_equal(nearest, np.argsort(every, axis=1)[:, :3])
+    np.testing.assert_allclose(found, np.sort(every, axis=1)[:, :3], atol=1e-12)

@@ -28,7 +28,7 @@ from hydrofuzzy.studies.periods import Period, as_time, in_season
 from hydrofuzzy.studies.plan import Case, Plan, useless_inputs
 from hydrofuzzy.studies.results import Result
 
-_REFITTED_ALONE = 150_000
+_REFITTED_ALONE = 300_000
 """A member needs about a kilobyte a row, so past this many they are refitted one at a time."""
 _YEAR = np.timedelta64(365, "D")
 

@@ -106,7 +106,7 @@ class Denfis(Model):
         """For each row, its active rules, their weights, and whether none of them fires."""
         centres = dense(self.centres)
         active = min(self.active_rules, len(centres))
-        nearest, distances = denfis_kernels.nearest_centres(dense(u.T), centres, active)
+        nearest, distances = nearest_centres(u, centres, active)
         weighed = denfis_kernels.active_weights(u, centres, float(self.dthr), nearest, distances)
         return nearest, *weighed
 
@@ -169,6 +169,12 @@ def first_rules(
     return model, radii, gram, moment, np.tile(prior, (len(centres), 1))
 
 
+def nearest_centres(u: Floats, centres: Floats, count: int) -> tuple[Ints, Floats]:
+    """[row; rank]: the nearest centres, and their distances."""
+    order = np.argsort(u @ np.ones(u.shape[1]))
+    return denfis_kernels.nearest_centres(dense(u), order, dense(centres), count)
+
+
 def ecm(u: Floats, dthr: float, progress: Progress) -> tuple[Floats, Floats]:
     """Cluster centres and radii after one pass through the samples."""
     columns = np.empty(u.shape[::-1])
@@ -181,7 +187,7 @@ def ecm(u: Floats, dthr: float, progress: Progress) -> tuple[Floats, Floats]:
 
 def ecmc_epoch(u: Floats, centres: Floats, dthr: float) -> Floats:
     """Move each centre towards its members' mean, as far as keeps them all within Dthr."""
-    owner = denfis_kernels.nearest_centres(dense(u.T), dense(centres), 1)[0][:, 0]
+    owner = nearest_centres(u, centres, 1)[0][:, 0]
     sums = np.zeros_like(centres)
     np.add.at(sums, owner, u)
     members = np.bincount(owner, minlength=len(centres))

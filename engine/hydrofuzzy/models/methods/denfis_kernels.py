@@ -11,6 +11,7 @@ from hydrofuzzy.models.methods.solve import solve_in_place
 TIE = 1e-12
 """Rounded readings often lie exactly on a boundary. Rounding error must not pick the side."""
 _ROWS_AT_ONCE = 256
+_ROWS_IN_A_BOX = 128
 
 
 class Rules(NamedTuple):
@@ -116,19 +117,57 @@ def _fill_distances(
 
 
 @kernel
-def nearest_centres(columns: Floats, centres: Floats, count: int) -> tuple[Ints, Floats]:
-    """[row; rank]: the nearest centres and their distances, as `_find_nearest` gives for a row."""
-    nearest = np.zeros((columns.shape[1], count), np.int64)
+def _box_around(u: Floats, rows: Ints) -> tuple[Floats, Floats, Floats]:
+    """Those rows as [input; row], and each input's lowest and highest value among them."""
+    columns = np.empty((u.shape[1], len(rows)))
+    low = np.full(len(columns), np.inf)
+    high = np.full(len(columns), -np.inf)
+    for i in range(len(columns)):
+        for t in range(len(rows)):
+            columns[i, t] = u[rows[t], i]
+            low[i] = min(low[i], columns[i, t])
+            high[i] = max(high[i], columns[i, t])
+    return columns, low, high
+
+
+@inner_kernel
+def _distance_to_box(centres: Floats, k: int, low: Floats, high: Floats) -> float:
+    total = 0.0
+    for i in range(len(low)):
+        total += max(low[i] - centres[k, i], centres[k, i] - high[i], 0.0) ** 2
+    return float(np.sqrt(total / len(low)))
+
+
+@kernel
+def nearest_centres(u: Floats, order: Ints, centres: Floats, count: int) -> tuple[Ints, Floats]:
+    """[row; rank]: the nearest centres and their distances, as `_find_nearest` gives for a row.
+
+    The rows are taken in groups, in any `order`. A centre that is too far from a group's box is
+    passed over, so it is fastest when like rows come together.
+    """
+    nearest = np.zeros((len(u), count), np.int64)
     distances = np.full(nearest.shape, np.inf)
-    for start in range(0, len(nearest), _ROWS_AT_ONCE):
-        found = np.empty(min(_ROWS_AT_ONCE, len(nearest) - start))
-        limits = np.full(len(found), np.inf)
+    for start in range(0, len(u), _ROWS_IN_A_BOX):
+        rows = order[start : start + _ROWS_IN_A_BOX]
+        columns, low, high = _box_around(u, rows)
+        found = np.empty(len(rows))
+        limits = np.full(len(rows), np.inf)
+        widest = np.inf
         for k in range(len(centres)):
-            _fill_distances(columns, start, centres, k, found)
-            for t in range(len(found)):
+            if _distance_to_box(centres, k, low, high) >= widest:
+                continue
+            _fill_distances(columns, 0, centres, k, found)
+            nearer = 0
+            for t in range(len(rows)):
+                nearer += found[t] < limits[t]
+            if not nearer:
+                continue
+            widest = 0.0
+            for t in range(len(rows)):
                 if found[t] < limits[t]:
-                    _keep_nearest(k, found[t], nearest[start + t], distances[start + t])
-                    limits[t] = distances[start + t, -1] - TIE
+                    _keep_nearest(k, found[t], nearest[rows[t]], distances[rows[t]])
+                    limits[t] = distances[rows[t], -1] - TIE
+                widest = max(widest, limits[t])
     return nearest, distances
 
 

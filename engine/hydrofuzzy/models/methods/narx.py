@@ -72,8 +72,8 @@ def fit(x: Floats, y: Floats, settings: NarxSettings, progress: Progress) -> Nar
     require_rows(len(x), settings.units * (x.shape[1] + 2) + 1, "NARX")
     mean = x.mean(axis=0)
     spread = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0)
-    z = with_constant(x)
-    z[:, 1:] -= mean
+    z = np.ones((x.shape[1] + 1, len(x))).T
+    np.subtract(x, mean, out=z[:, 1:])
     z[:, 1:] /= spread
     target = (y - y.mean()) / (y.std() or 1)
     drawn = drawn_rows(len(z), _MOST_ROWS_OF_A_START)
