@@ -126,3 +126,14 @@ def test_a_long_command_keeps_what_another_listed_meanwhile(tmp_path):
         out.write("scores", b"")
     command(tmp_path, name="apply")
     assert visible(tmp_path) == ["scores"]
+
+
+def test_outputs_that_are_written_side_by_side_are_all_known_next_time(tmp_path):
+    command(tmp_path, "a.csv", "b.csv")
+    with OutputFolder(tmp_path, "run") as out, out.writing("a.csv") as slow:
+        slow.write_text("new")
+        out.write("b.csv", b"new")
+        out.write("c.csv", b"new")
+    assert visible(tmp_path) == ["a.csv", "b.csv", "c.csv"]
+    command(tmp_path, "d.csv")
+    assert visible(tmp_path) == ["d.csv"]

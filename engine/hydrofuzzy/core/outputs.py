@@ -9,6 +9,7 @@ import hashlib
 import itertools
 import json
 import os
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -59,6 +60,7 @@ class OutputFolder:
         self._agreed = list(agreed)
         self._outputs: dict[str, _Output] = {}
         self._written: set[str] = set()
+        self._listing = threading.Lock()
 
     def __enter__(self) -> Self:
         check_folder(self.path)
@@ -100,23 +102,27 @@ class OutputFolder:
 
     @contextlib.contextmanager
     def writing(self, name: str) -> Iterator[Path]:
-        """The path at which to write an output."""
-        # Another command may have written here during the long work.
-        self._outputs = _read_list(self.path)
-        self.reserve([name])
-        earlier_name = self._listed_name(name)
+        """The path at which to write an output. Several threads may each be writing one."""
+        with self._listing:
+            # Another command may have written here during the long work.
+            self._outputs = _read_list(self.path)
+            self.reserve([name])
+            earlier_name = self._listed_name(name)
         yield self.path / name
-        if earlier_name:
-            del self._outputs[earlier_name]
-        self._outputs[name] = _Output(self._command, checksum(self.path / name))
-        self._written.add(name)
-        self._write_list(self._outputs)
+        output = _Output(self._command, checksum(self.path / name))
+        with self._listing:
+            if earlier_name:
+                self._outputs.pop(earlier_name, None)
+            self._outputs[name] = output
+            self._written.add(name)
+            self._write_list(self._outputs)
 
     def write(self, name: str, content: bytes) -> None:
         with self.writing(name) as path:
             coming = hashlib.sha256(content).hexdigest()
-            earlier = self._outputs.get(name, _Output(self._command, ""))
-            self._write_list(self._outputs | {name: replace(earlier, coming=coming)})
+            with self._listing:
+                earlier = self._outputs.get(name, _Output(self._command, ""))
+                self._write_list(self._outputs | {name: replace(earlier, coming=coming)})
             write_bytes(path, content)
 
     def _is_input(self, path: Path) -> bool:

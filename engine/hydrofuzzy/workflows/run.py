@@ -1,6 +1,7 @@
 """Training a study, and writing all that it gave."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from hydrofuzzy.core.outputs import OutputFolder
@@ -56,15 +57,22 @@ def run_study_file(path: Path, out: Path, threads: int | None = None) -> list[st
         report = Report(project)
         with folder.writing(_PROJECT) as target:
             save_project(project, target)
-        for name in report.tabs.csv_files():
-            with folder.writing(name) as target:
-                write_csv(target, report.tabs.csv(name))
-        cautions = write_reports(report, folder)
+        # Side by side, since each spends much of its time on the disk or on compressing.
+        with ThreadPoolExecutor(1) as pool:
+            tables = pool.submit(_write_tables, report, folder)
+            cautions = write_reports(report, folder)
+            tables.result()
     lines += [sentences(*line) for line in report.tabs.summary(None)]
     lines += report.tabs.notes()
     for series in report.run.data:
         lines += series_notes(series, report.run.study.sampled_names)
     return [*lines, *cautions]
+
+
+def _write_tables(report: Report, folder: OutputFolder) -> None:
+    for name in report.tabs.csv_files():
+        with folder.writing(name) as target:
+            write_csv(target, report.tabs.csv(name))
 
 
 def write_reports(report: Report, folder: OutputFolder) -> list[str]:
