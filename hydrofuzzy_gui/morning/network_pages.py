@@ -60,14 +60,13 @@ class BulletinPage(BulletinPanel):
         self.remarks_card.body.insertWidget(1, self.subject)
         self.remarks_changed.connect(self._take_remarks)
 
-    def show_board(self, network: Network, board: Board) -> None:
+    def take_board(self, network: Network, board: Board) -> None:
         self._network = network
         self._board = board
         subjects = [(WHOLE_NETWORK, "The whole network"), *((r.key, r.name) for r in board.rows)]
         self.subject.offer(subjects, self.subject.value)
         self._show_remarks(self.subject.value)
         self.preview.clear()
-        self.show_preview()
 
     def _show_remarks(self, key: str) -> None:
         self.remarks.blockSignals(True)

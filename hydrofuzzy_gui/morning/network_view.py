@@ -162,6 +162,7 @@ class NetworkView(QWidget):
         self._reader.cancel()
         self._waiting = MorningFiles()
         self._keep_remarks()
+        self._stack.setCurrentWidget(self._blank)
 
     def _keep_remarks(self) -> None:
         try:
@@ -211,8 +212,11 @@ class NetworkView(QWidget):
             self._reader.start(lambda _: network.verify(), self._take_verifications)
         elif network and board and page is NetworkPage.BULLETIN:
             title = f"Bulletin for {board_views.morning_text(board)}"
+            self._keep_remarks()
+            # Showing the page can renew its letterhead, which goes to the network that it holds.
+            self.bulletin.take_board(network, board)
             self._show(self.bulletin, title, "Save bulletin…", self.bulletin.ask_to_save_board)
-            self.bulletin.show_board(network, board)
+            self.bulletin.show_preview()
         elif board:
             title = f"{board_views.morning_text(board, year=True)}: {board_views.verdict(board)}"
             onward = partial(self.go_to, NetworkPage.BULLETIN)

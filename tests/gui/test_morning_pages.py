@@ -5,6 +5,8 @@ import docx
 from PySide6.QtCore import Qt
 
 from helpers import write_csv
+from hydrofuzzy.operation.network import Network
+from hydrofuzzy.workflows.morning import network_state
 from hydrofuzzy_gui.morning.network_view import NetworkPage
 from hydrofuzzy_gui.panels.page import PageName
 from network_helpers import make_network, rows_of, station_project, with_last, write_exports
@@ -107,3 +109,21 @@ def test_one_project_takes_corrections_and_a_rain_forecast_and_has_a_bulletin(
     user.click(page.bulletin.save_button, tmp_path / "one.docx")
     page.bulletin.reject()
     assert any("Watch the weir." in p.text for p in docx.Document(tmp_path / "one.docx").paragraphs)
+
+
+def test_a_letterhead_that_was_typed_for_a_report_reaches_the_open_network_alone(
+    user, window, tmp_path
+):
+    exports = write_exports(tmp_path / "19", 19, first=1)
+    agencies = {"North": "First agency", "South": "Second agency"}
+    for name, agency in agencies.items():
+        window.report.letterhead.agency.setText(agency)
+        window.report.letterhead.agency.editingFinished.emit()
+        window.open_network(make_network(tmp_path / name))
+        user.wait()
+        window.open_file(exports)
+        user.wait()
+        user.click(window.network.steps[NetworkPage.BULLETIN])
+        user.wait()
+    kept = {name: network_state(Network(tmp_path / name)).letterhead.agency for name in agencies}
+    assert kept == agencies
