@@ -194,6 +194,8 @@ def test_everything_exports_and_reopens(run, tmp_path):
     [
         ({"models": ("mars",)}, "no model “mars” for a study of the kind “oxygen”"),
         ({"errors": {"Flow": InstrumentError()}}, "must be above zero"),
+        ({"errors": {"Flow": InstrumentError(1e308)}}, "“Flow” must be 1,000,000 at most"),
+        ({"errors": {"Flow": InstrumentError(1, np.nan)}}, "“Flow” must be 1,000,000 at most"),
         ({"threshold": 60}, "at most 20 mg/L"),
         ({"warm_season": ("06-01", "09-31")}, "The warm season has the day “09-31”"),
     ],

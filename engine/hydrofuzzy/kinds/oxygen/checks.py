@@ -15,6 +15,7 @@ from hydrofuzzy.studies.checks import check_scenario_study
 
 MAX_REGRESSORS = 8
 _MOST_OXYGEN = 25
+_LARGEST_ERROR = 1_000_000
 
 
 def check_oxygen_study(data: Sequence[Series], study: OxygenStudy) -> None:
@@ -28,6 +29,8 @@ def check_oxygen_study(data: Sequence[Series], study: OxygenStudy) -> None:
         percents = [error.percent, *(percent for _, percent in error.above)]
         if min(error.absolute, *percents) < 0 or not (error.absolute or min(percents)):
             raise Refusal(f"The instrument error of “{name}” must be above zero.")
+        if not all(size <= _LARGEST_ERROR for size in (error.absolute, *percents)):
+            raise Refusal(f"The instrument error of “{name}” must be {_LARGEST_ERROR:,} at most.")
 
 
 def _check_models(data: Sequence[Series], study: OxygenStudy) -> None:

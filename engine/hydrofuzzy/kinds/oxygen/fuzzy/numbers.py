@@ -130,7 +130,8 @@ def _around_modes(values: Floats, errors: Floats, starts: Ints, numbers: Floats)
             last_right = right
             before = masses[left - 1] if left > 0 else -1.0
             after = masses[right] if right < len(masses) else -1.0
-            if before < 0 and after < 0:
+            # No bin is left. Written so that it also ends the loop if a mass has overflowed.
+            if not (before >= 0 or after >= 0):
                 mass = 1.0
             if before >= max(after - _TIE, 0.0):
                 left = left - 1
