@@ -16,6 +16,7 @@ from hydrofuzzy.kinds.loads.study import LoadsStudy
 from hydrofuzzy.kinds.loads.tabs import YEAR_LABELS
 from hydrofuzzy.series.series import find, of_quantity
 from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.studies.checks import check_area
 from hydrofuzzy.views.data import series_figure
 from hydrofuzzy_gui.panels.page import Page, PageName
 from hydrofuzzy_gui.plots.card import FigureCard
@@ -155,11 +156,10 @@ class LoadsPanel(SetupPanel):
         self.page.edit_study(with_target(self.page.project.series, self._study, name))
 
     def _set_area(self, area: float | None) -> None:
-        if area is not None and area <= 0:
-            self.area.show_number(self._study.area_km2)
-            self.page.complain("The basin's area must be above zero.")
-            return
-        self.set_labels(area_km2=area, mass_unit=self._study.with_area(area).mass_unit)
+        with self.page.refusals_shown():
+            check_area(area)
+            self.set_labels(area_km2=area, mass_unit=self._study.with_area(area).mass_unit)
+        self.area.show_number(self._study.area_km2)
 
     def _set_year(self, field: str, year: float | None) -> None:
         self._set_label(field, None if year is None else round(year))

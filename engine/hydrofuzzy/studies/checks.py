@@ -78,9 +78,14 @@ def _check_dates(data: Sequence[Series], study: ScenarioStudy) -> None:
             raise Refusal(f"The season's “{day}” must be a month and day, such as 06-01.") from None
 
 
+def check_area(km2: float | None) -> None:
+    """From a plot of one square metre to more than the Amazon's basin."""
+    if km2 is not None and not 1e-6 <= km2 <= 1e7:
+        raise Refusal("The basin's area must be from 0.000001 to 10,000,000 km².")
+
+
 def _check_site(data: Sequence[Series], site: Site) -> None:
-    if site.area_km2 is not None and site.area_km2 <= 0:
-        raise Refusal("The basin's area must be above zero.")
+    check_area(site.area_km2)
     if site.latitude is not None and abs(site.latitude) > 90:
         raise Refusal("The latitude must be from −90 to 90 degrees.")
     for name, rating in site.ratings.items():

@@ -258,6 +258,8 @@ def test_occasional_samples_start_a_study_of_loads_and_daily_sediment_does_not()
         ([FLOW, sampled(TRUTH, ROWS, below=99)], {}, "Every sample .* is censored"),
         ([FLOW, SAMPLES.shifted(86_400 * 3650)], {}, "has 0. The samples run from 2010"),
         ([FLOW, SAMPLES], {"mass_unit": "kg/ha"}, "need the basin's area"),
+        ([FLOW, SAMPLES], {"area_km2": 1e-308}, "area must be from 0.000001 to 10,000,000 km²"),
+        ([FLOW, SAMPLES], {"area_km2": 2.9e8}, "area must be from"),
         ([FLOW, SAMPLES], {"surrogates": ("nitrate_mgl",)}, "must be different series"),
         ([FLOW, SAMPLES], {"water_year_from": 13}, "from 1 to 12"),
     ],

@@ -10,7 +10,7 @@ from hydrofuzzy.models.concentration.registry import LOAD_METHODS, SURROGATE_LIN
 from hydrofuzzy.series.bottles import MEASURED
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.units import LOADS, Quantity
-from hydrofuzzy.studies.checks import check_study
+from hydrofuzzy.studies.checks import check_area, check_study
 from hydrofuzzy.studies.loads.river import River
 from hydrofuzzy.studies.loads.sources import in_cubic_metres, tonnes_per_day
 
@@ -68,8 +68,7 @@ def _check_choices(study: LoadsStudy) -> None:
         raise Refusal("The surrogate line needs a surrogate.")
     if not 1 <= study.water_year_from <= 12:
         raise Refusal("The first month of the water year must be from 1 to 12.")
-    if study.area_km2 is not None and not study.area_km2 > 0:
-        raise Refusal("The basin's area must be above zero.")
+    check_area(study.area_km2)
     if "/" in study.mass_unit and study.area_km2 is None:
         raise Refusal(f"Loads in {study.mass_unit} need the basin's area, “area_km2”.")
     if study.trend_from and study.trend_to and study.trend_from >= study.trend_to:
