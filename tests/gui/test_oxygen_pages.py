@@ -29,6 +29,9 @@ def test_an_oxygen_study_in_the_window(window, user):
     assert shown[0].y.tolist() == readings.tolist()
     assert round(shown[1].y.sum(), 9) == 1
     user.type(page.panel.models.regressors.boxes["Oxygen", 0, 0], "0.5")
+    box = page.panel.models.regressors.boxes["Oxygen", 0, 0]
+    user.type(box, "1e308")
+    assert (box.text(), "1,000,000 at most" in page.banner.text) == ("0.5", True)
     assert page.study.errors == {"Oxygen": InstrumentError(0.5, 2)}
     assert page.panel.models.day_viewer.cards[2].plot.figure.layers[0].x[0] == readings.min() - 0.5
     user.press_main(3)

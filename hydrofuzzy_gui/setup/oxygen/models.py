@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
+from hydrofuzzy.kinds.oxygen.checks import check_error_size
 from hydrofuzzy.kinds.oxygen.days import DAY, instrument_error
 from hydrofuzzy.kinds.oxygen.regressions.figures import day_views
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
@@ -147,7 +148,10 @@ class Regressors(Card):
             percent=pairs[0][1],
             above=tuple((a, b) for a, b in pairs[1:]),
         )
-        self._page.edit_study(replace(study, errors=study.errors | {name: error}))
+        with self._page.refusals_shown():
+            check_error_size(name, error)
+            self._page.edit_study(replace(study, errors=study.errors | {name: error}))
+        self.refresh()
 
 
 class DayViewer(QWidget):

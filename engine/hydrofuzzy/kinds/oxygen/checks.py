@@ -8,6 +8,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import counted
 from hydrofuzzy.kinds.oxygen.assessment.criteria import check_criteria, check_limit, check_season
 from hydrofuzzy.kinds.oxygen.assessment.timing import LONGEST_STEP
+from hydrofuzzy.kinds.oxygen.fuzzy.numbers import InstrumentError
 from hydrofuzzy.kinds.oxygen.results import OXYGEN_METHODS
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.series.series import Series, find
@@ -29,8 +30,13 @@ def check_oxygen_study(data: Sequence[Series], study: OxygenStudy) -> None:
         percents = [error.percent, *(percent for _, percent in error.above)]
         if min(error.absolute, *percents) < 0 or not (error.absolute or min(percents)):
             raise Refusal(f"The instrument error of “{name}” must be above zero.")
-        if not all(size <= _LARGEST_ERROR for size in (error.absolute, *percents)):
-            raise Refusal(f"The instrument error of “{name}” must be {_LARGEST_ERROR:,} at most.")
+        check_error_size(name, error)
+
+
+def check_error_size(name: str, error: InstrumentError) -> None:
+    sizes = error.absolute, error.percent, *(percent for _, percent in error.above)
+    if not all(size <= _LARGEST_ERROR for size in sizes):
+        raise Refusal(f"The instrument error of “{name}” must be {_LARGEST_ERROR:,} at most.")
 
 
 def _check_models(data: Sequence[Series], study: OxygenStudy) -> None:
