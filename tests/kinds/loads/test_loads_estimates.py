@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import hydrofuzzy as hf
 from benchmarks._rivers import made, sampled, synthetic_river, water_year_masses, with_turbidity
 from benchmarks.loads import accounts_of
-from helpers import series
+from helpers import series, write_csv
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.kinds.loads.kind import LOADS_KIND
 from hydrofuzzy.kinds.loads.summary import cautions, remarks
@@ -79,6 +80,17 @@ def test_the_trend_between_any_two_years(improving):
     assert accounts.trends[0].percent.value == pytest.approx(100 * (end / start - 1))
     assert "run from 2001 to 2012" in replace(accounts, trend_from=1990).no_trend
     assert "must come before" in replace(accounts, trend_from=2010).no_trend
+
+
+def test_trend_years_in_the_wrong_order_stop_a_study_file_but_not_a_projects_loads(tmp_path):
+    flow, truth = synthetic_river(12, seed=2, change=-0.5)
+    data = [flow, sampled(truth, slice(3, None, 21))]
+    years = {"trend_from": 2008, "trend_to": 2003}
+    accounts = accounts_of(data, **years)
+    assert whole_mass(accounts) == pytest.approx(sum(water_year_masses(flow, truth).values()), 0.05)
+    assert (accounts.trends, "2008, must come before" in accounts.no_trend) == ([], True)
+    with pytest.raises(Refusal, match="must come before its last"):
+        hf.run(write_csv(tmp_path / "a.csv", data), kind="loads", target=data[1].name, **years)
 
 
 def test_a_trend_from_too_little_is_a_reason_and_no_number(plain):

@@ -71,8 +71,6 @@ def _check_choices(study: LoadsStudy) -> None:
     check_area(study.area_km2)
     if "/" in study.mass_unit and study.area_km2 is None:
         raise Refusal(f"Loads in {study.mass_unit} need the basin's area, “area_km2”.")
-    if study.trend_from and study.trend_to and study.trend_from >= study.trend_to:
-        raise Refusal("The first year of the trend must come before its last.")
 
 
 def _check_samples(target: Series, river: River) -> None:

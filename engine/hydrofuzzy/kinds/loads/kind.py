@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.contract import StudyKind
 from hydrofuzzy.kinds.loads import presets, tables
@@ -57,6 +58,8 @@ class LoadsKind(StudyKind[LoadsStudy, LoadsRun]):
         surrogates = study.surrogates if keys.surrogates is None else keys.surrogates
         if not keys.discharge:
             presets.require_one_gauge(data, find(data, study.target))
+        if keys.trend_from and keys.trend_to and keys.trend_from >= keys.trend_to:
+            raise Refusal("The first year of the trend must come before its last.")
         return replace(
             study,
             discharge=find(data, keys.discharge).name if keys.discharge else study.discharge,
