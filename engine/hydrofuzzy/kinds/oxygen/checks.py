@@ -27,15 +27,13 @@ def check_oxygen_study(data: Sequence[Series], study: OxygenStudy) -> None:
     if study.warm_season:
         check_season(study.warm_season, "The warm season")
     for name, error in study.errors.items():
-        percents = [error.percent, *(percent for _, percent in error.above)]
-        if min(error.absolute, *percents) < 0 or not (error.absolute or min(percents)):
+        if min(error.absolute, *error.percents) < 0 or not (error.absolute or min(error.percents)):
             raise Refusal(f"The instrument error of “{name}” must be above zero.")
         check_error_size(name, error)
 
 
 def check_error_size(name: str, error: InstrumentError) -> None:
-    sizes = error.absolute, error.percent, *(percent for _, percent in error.above)
-    if not all(size <= _LARGEST_ERROR for size in sizes):
+    if not all(size <= _LARGEST_ERROR for size in (error.absolute, *error.percents)):
         raise Refusal(f"The instrument error of “{name}” must be {_LARGEST_ERROR:,} at most.")
 
 

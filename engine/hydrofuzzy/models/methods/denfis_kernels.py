@@ -157,6 +157,7 @@ def nearest_centres(u: Floats, order: Ints, centres: Floats, count: int) -> tupl
             if _distance_to_box(centres, k, low, high) >= widest:
                 continue
             _fill_distances(columns, 0, centres, k, found)
+            # Counting needs no branch, so it is quicker than the loop that it mostly saves.
             nearer = 0
             for t in range(len(rows)):
                 nearer += found[t] < limits[t]

@@ -72,6 +72,7 @@ def fit(x: Floats, y: Floats, settings: NarxSettings, progress: Progress) -> Nar
     require_rows(len(x), settings.units * (x.shape[1] + 2) + 1, "NARX")
     mean = x.mean(axis=0)
     spread = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0)
+    # [1, x] is stored a column at a time, as `_Rows` needs it, which saves a copy of every row.
     z = np.ones((x.shape[1] + 1, len(x))).T
     np.subtract(x, mean, out=z[:, 1:])
     z[:, 1:] /= spread

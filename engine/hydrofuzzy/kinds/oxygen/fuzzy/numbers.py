@@ -34,6 +34,10 @@ class InstrumentError:
     above: tuple[tuple[float, float], ...] = ()
     """Ascending pairs of a value and the percentage that holds beyond it."""
 
+    @property
+    def percents(self) -> list[float]:
+        return [self.percent, *(percent for _, percent in self.above)]
+
     def of(self, values: Floats) -> Floats:
         percent = np.full(len(values), float(self.percent))
         for limit, higher in self.above:
