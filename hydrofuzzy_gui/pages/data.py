@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QStackedWidget
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.kinds.registry import AnyKind
+from hydrofuzzy.project.importing import with_join
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.workflows.pages.data import DataOverview, SeriesDetail
 from hydrofuzzy.workflows.pages.edits import Edit
@@ -180,7 +181,7 @@ class DataPage(Page):
             if not self.worker.busy and not self.banner.text:
                 self._announce(review)
 
-        self.worker.start(partial(before.with_join, review.plan, self.requested_kind), take)
+        self.worker.start(partial(with_join, before, review.plan, self.requested_kind), take)
 
     def _announce(self, review: JoinReview) -> None:
         text, request = self._importer.announcement(review)

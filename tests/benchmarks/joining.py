@@ -14,6 +14,7 @@ import numpy as np
 from hydrofuzzy.ingest.joining.plan import Purpose
 from hydrofuzzy.ingest.joining.planning import execute_plan, plan_join
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
+from hydrofuzzy.project.data_changes import with_records
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.preparation import Record
 
@@ -52,7 +53,7 @@ def speed(name, rows):
     for morning in range(10):
         export = [cut(each, -2 * rows, None, 1 + morning / 100) for each in source]
         records = execute_plan(planned(records, export), records)
-        Project().with_records(records)
+        with_records(Project(), records)
     print(f"{name}: {(time.process_time() - start) / 10:.2f} s of CPU for each export")
 
 

@@ -23,6 +23,7 @@ from hydrofuzzy.network.archive.database import Archive
 from hydrofuzzy.network.network import MorningFiles, Network
 from hydrofuzzy.presentation.writers.delimited import write_csv
 from hydrofuzzy.project.file import save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.quality.inputs.checking import check_inputs
 from hydrofuzzy.quality.inputs.kalman import RIVER
@@ -139,7 +140,7 @@ def until(data, end):
 def trained(name, end, **choices):
     data, start = river(name)
     own = tuple(replace(series, source="record.csv") for series in until(data, end))
-    project = Project().with_reading(ImportedFile(Source("record.csv"), own), FORECAST_KIND)
+    project = with_reading(Project(), ImportedFile(Source("record.csv"), own), FORECAST_KIND)
     test_from = datetime.fromisoformat(str(start))
     study = replace(FORECAST_KIND.default_study(project.series, own[0].name, test_from), **choices)
     run = FORECAST_KIND.run(project.series, study, Progress(), None)

@@ -14,6 +14,7 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from hydrofuzzy.ingest.readers.table import read_table
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy_gui.app import prepare, warm_up_in_background
 from hydrofuzzy_gui.page import PageName
@@ -42,7 +43,7 @@ def wait(seconds, or_until=lambda: False):
 
 def open_record(window, name, change=lambda data: data):
     reading = read_table(common.DATA / f"{name}.csv")
-    project = Project().with_reading(replace(reading, series=tuple(change(reading.series))))
+    project = with_reading(Project(), replace(reading, series=tuple(change(reading.series))))
     study = replace(project.current.study, site=common.JUNIATA_SITE)
     window.document.open(project.with_study(study))
 

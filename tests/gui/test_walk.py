@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from helpers import FEW_SETTINGS, river, scenario, scores_csv, write_csv
 from hydrofuzzy.kinds.sediment.kind import SEDIMENT_KIND
+from hydrofuzzy.project.series_edits import with_description
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.workflows.run import run_study
 from hydrofuzzy_gui.dialogs import Button
@@ -41,7 +42,7 @@ def test_no_order_of_edits_and_training_lets_a_stale_result_pass(
 
     def edit_unit():
         unit = rng.choice(["cfs", "m³/s"])
-        document.edit(document.project.with_description("flow_m3s", Quantity.DISCHARGE, unit))
+        document.edit(with_description(document.project, "flow_m3s", Quantity.DISCHARGE, unit))
 
     def start_training():
         edit_study()

@@ -16,8 +16,15 @@ from hydrofuzzy.ingest.readers.options import Ambiguous, ReadOptions
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
 from hydrofuzzy.project.data_keys import DataKeys, read_data, write_data
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import (
+    with_parts_split,
+    with_recipe,
+    with_resampling,
+    without_resampling,
+)
 from hydrofuzzy.series.preparation import Exclusion, Recipe, TimeRange
 from hydrofuzzy.series.resampling import Resampling
 
@@ -25,7 +32,7 @@ HOUR = np.timedelta64(1, "h")
 
 
 def added(project, name, *data):
-    return project.with_reading(ImportedFile(Source(name), data))
+    return with_reading(project, ImportedFile(Source(name), data))
 
 
 def test_files_join_on_the_stations_clock_and_what_is_left_out_moves_too():
@@ -33,7 +40,7 @@ def test_files_join_on_the_stations_clock_and_what_is_left_out_moves_too():
     flow = replace(series("flow", [7, 8, 9], "2020-01-01T00:00", HOUR), utc_offset=-5 * 3600)
     second = TimeRange(datetime(2020, 1, 1, 6), datetime(2020, 1, 1, 6))
     project = added(Project(), "utc.csv", stage)
-    project = project.with_recipe("stage_m", Recipe(leave_out=(Exclusion("", "", (second,)),)))
+    project = with_recipe(project, "stage_m", Recipe(leave_out=(Exclusion("", "", (second,)),)))
     project = added(project, "local.csv", flow)
     np.testing.assert_equal(project.series[0].at(flow.times, flow.step), [1, np.nan, 3])
     assert clock_caution(project.series) == ""
@@ -47,13 +54,13 @@ def test_a_newer_export_is_prepared_like_the_first_and_all_survives_saving(tmp_p
         for values, start in (([1000, 2000], "2020-01-01"), ([2500, 3000], "2020-01-02"))
     )
     project = added(Project(), "export.csv", old).with_threshold(1500)
-    project = added(project.with_recipe(old.name, Recipe(unit="m³/s")), "export.csv", new)
+    project = added(with_recipe(project, old.name, Recipe(unit="m³/s")), "export.csv", new)
     save_project(project, tmp_path / "a.hydrofuzzy")
     project = open_project(tmp_path / "a.hydrofuzzy")
     assert [s.values.tolist() for s in project.series] == [[1, 2.5, 3]]
     assert project.current.study.threshold == 1.5
     assert len(project.sources) == 2
-    apart = project.with_recipe(old.name, Recipe()).with_parts_split(old.name)
+    apart = with_parts_split(with_recipe(project, old.name, Recipe()), old.name)
     assert [s.values.tolist() for s in apart.series] == [[1000, 2000], [2500, 3000]]
 
 
@@ -70,11 +77,11 @@ def test_samples_meet_a_sensor_by_themselves_and_give_a_load():
 def test_a_daily_load_is_the_mean_of_the_loads():
     flood = [1] * 12 + [9] * 12
     data = series("flow_m3s", flood * 2, step=HOUR), series("ssc_mgl", flood * 2, step=HOUR)
-    project = added(Project(), "a.csv", *data).with_resampling(
-        "flow_m3s", Resampling(), ["ssc_mgl"]
+    project = with_resampling(
+        added(Project(), "a.csv", *data), "flow_m3s", Resampling(), ["ssc_mgl"]
     )
     np.testing.assert_allclose(project.series[2].values, 0.0864 * (1 + 81) / 2)
-    assert [s.count for s in project.without_resampling("ssc_mgl").series] == [48, 48, 48]
+    assert [s.count for s in without_resampling(project, "ssc_mgl").series] == [48, 48, 48]
 
 
 FILES = {
@@ -156,5 +163,5 @@ def test_a_stations_daily_maxima_do_not_extend_its_daily_means(tmp_path):
         path = tmp_path / f"{n}.csv"
         heading = f"#station_no;7\n#parametertype_name;Flow\n#ts_name;{name}\n#Timestamp;Value\n"
         path.write_text(heading + f"2020-01-0{day};{n}\n2020-01-0{day + 1};{n}\n")
-        project = project.with_reading(read_table(path))
+        project = with_reading(project, read_table(path))
     assert [s.values.tolist() for s in project.series] == [[0, 0, 2, 2], [1, 1]]

@@ -33,7 +33,9 @@ from hydrofuzzy.presentation.writers.pages import WIDTH, Pages
 from hydrofuzzy.presentation.writers.pdf import pdf
 from hydrofuzzy.presentation.writers.typesetting import page_tables
 from hydrofuzzy.presentation.writers.word import word
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.series_edits import with_recipe
 from hydrofuzzy.series.preparation import Exclusion, Recipe, TimeRange
 from hydrofuzzy.workflows.report import Report
 from hydrofuzzy.workflows.run import run_study, write_reports
@@ -78,11 +80,11 @@ def pdf_text(content):
 def written(tmp_path_factory):
     """A study of a file with a stretch left out, and the folder of its default reports."""
     folder = tmp_path_factory.mktemp("private-folder")
-    project = Project().with_reading(read_table(write_csv(folder / "river.csv", DATA[:2])))
+    project = with_reading(Project(), read_table(write_csv(folder / "river.csv", DATA[:2])))
     stretch = TimeRange(datetime(2010, 1, 11), datetime(2010, 1, 15))
     recipe = Recipe(leave_out=(Exclusion("Fouled sampler", stretches=(stretch,)),))
-    project = project.with_recipe("ssc_mgl", recipe)
-    project = project.with_reading(read_table(write_csv(folder / "unused.csv", basin(1)[:1])))
+    project = with_recipe(project, "ssc_mgl", recipe)
+    project = with_reading(project, read_table(write_csv(folder / "unused.csv", basin(1)[:1])))
     study = quick_study(project.series, **FLOW_ONLY | {"models": ("mars",)})
     project = trained(project, study)
     with OutputFolder(folder, "run") as outputs:
@@ -163,7 +165,7 @@ def test_the_record_lets_a_reviewer_redo_the_work(written):
 
 
 def test_a_report_of_changed_data_says_so_whatever_is_ticked(written):
-    project = written[0].with_recipe("ssc_mgl", Recipe())
+    project = with_recipe(written[0], "ssc_mgl", Recipe())
     assert "Out of date." in word_text(word(pages_of(project, "peaks"), PLAIN))
     items = {item.name: item for item in Report(project).items([])}
     assert items["Summary"].rows[0][0] == "Caution"
@@ -199,7 +201,7 @@ def test_a_forecast_report_has_floods_and_names_its_reconstructions():
 
 
 def test_an_oxygen_report_is_labelled_synthetic_and_lists_its_fuzzy_days():
-    project = Project().with_reading(synthetic_oxygen(1))
+    project = with_reading(Project(), synthetic_oxygen(1))
     report = Report(trained(project, replace(project.current.study, leads=(0,))))
     document = docx.Document(
         io.BytesIO(word(report.pages(report.default_chapters, Progress()), PLAIN))

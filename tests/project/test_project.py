@@ -17,7 +17,9 @@ from hydrofuzzy.ingest.joining.planning import execute_plan, plan_join
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source
 from hydrofuzzy.ingest.records import named_by_file
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.series_edits import with_description, without_series
 from hydrofuzzy.series.lagged_table import build_lagged_table
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.study.periods import Period
@@ -66,20 +68,20 @@ def test_results_go_out_of_date_only_with_what_they_depend_on(trained):
     def current(project):
         return project.current.is_trained_on(project.series)
 
-    assert current(trained.with_threshold(7).without_series("ssc_mgl"))
+    assert current(without_series(trained.with_threshold(7), "ssc_mgl"))
     assert not current(trained.with_study(replace(trained.current.study, models=("mars",))))
-    assert not current(trained.with_description("flow_m3s", Quantity.DISCHARGE, "cfs"))
+    assert not current(with_description(trained, "flow_m3s", Quantity.DISCHARGE, "cfs"))
 
 
 def test_a_second_file_completes_a_sediment_study_and_its_load_follows_the_units():
-    project = Project().with_reading(reading("flow.csv", DATA[0]))
+    project = with_reading(Project(), reading("flow.csv", DATA[0]))
     assert project.current.study.kind == "forecast"
-    project = project.with_reading(reading("samples.csv", DATA[1]))
+    project = with_reading(project, reading("samples.csv", DATA[1]))
     assert (project.current.study.kind, project.current.study.target) == ("sediment", "Load")
-    in_feet = project.with_description("flow_m3s", Quantity.DISCHARGE, "cfs")
+    in_feet = with_description(project, "flow_m3s", Quantity.DISCHARGE, "cfs")
     np.testing.assert_allclose(in_feet.series[2].values, DATA[2].values * 0.3048**3)
     with pytest.raises(Refusal, match="already in this project"):
-        project.with_reading(reading("samples.csv", DATA[1]))
+        with_reading(project, reading("samples.csv", DATA[1]))
 
 
 def test_colliding_names_take_their_files_stem():
@@ -90,4 +92,4 @@ def test_colliding_names_take_their_files_stem():
     assert [
         s.name for s in named_by_file(execute_plan(plan_join([], files, Purpose.STUDY_FILE), []))
     ] == ["up/q", "p", "down/q"]
-    assert Project().with_reading(files[0]).with_reading(files[1]).series[-1].name == "down/q"
+    assert with_reading(with_reading(Project(), files[0]), files[1]).series[-1].name == "down/q"

@@ -14,8 +14,10 @@ from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.kinds.registry import kind_named
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.file.schema import to_plain
+from hydrofuzzy.project.importing import plan_import, with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.renaming import with_series_renamed
+from hydrofuzzy.project.series_edits import with_series_at, with_variable
 from hydrofuzzy.project.study_file import read_study_file, study_from_keys, write_study_file
 from hydrofuzzy.series.series import find
 from hydrofuzzy.series.variable import Variable
@@ -143,7 +145,7 @@ def test_plain_files_need_no_question_but_another_sites_flow_does(tmp_path, kind
 
 def test_each_load_is_computed_from_its_own_flow_and_follows_the_target(tmp_path):
     table = river("Upper", 1).join(river("Lower", 0))
-    project = Project().with_reading(read_table(written(tmp_path, table)[0]))
+    project = with_reading(Project(), read_table(written(tmp_path, table)[0]))
     load = find(project.series, "Lower load")
     expected = 0.0864 * table["Lower SSC (mg/L)"] * table["Lower flow (m3/s)"]
     np.testing.assert_allclose(load.values, expected)
@@ -199,7 +201,7 @@ def test_renaming_reaches_every_reference_and_keeps_the_results(tmp_path, kind, 
     saved = json.dumps(to_plain(renamed.current, lambda _: ""), ensure_ascii=False, default=str)
     assert not [s.name for s in project.series if f'"{s.name}"' in saved]
     later = river("", 0).set_axis(DAYS + pd.Timedelta(days=len(DAYS))).iloc[:, :1]
-    plan = renamed.plan_join([read_table(written(tmp_path, later)[0])])
+    plan = plan_import(renamed, [read_table(written(tmp_path, later)[0])])
     (column,) = plan.columns
     assert [*column.match.candidates, column.match.series][0] == "air 0"
 
@@ -222,7 +224,7 @@ def test_a_site_keeps_its_clock_whichever_file_comes_first(tmp_path):
     mixed = project.current.study.with_regressors(["table-a/Water temperature (°C)"])
     with pytest.raises(Refusal, match="different clocks"):
         project.current.kind.check(project.series, mixed)
-    moved = project.with_series_at("table-a/Water temperature (°C)", "East")
+    moved = with_series_at(project, "table-a/Water temperature (°C)", "East")
     assert len({s.utc_offset for s in moved.series if s.site == "East"}) == 1
 
 
@@ -230,5 +232,5 @@ def test_correcting_a_temperatures_medium_puts_its_results_out_of_date(tmp_path)
     table = river("", 0).rename(columns={"water temperature (°C)": "T (°C)"})
     project = trained(project_of(tmp_path, [table], "forecast", "flow (m3/s)", models=["stepwise"]))
     assert "T (°C)" in project.current.study.series_names
-    corrected = project.with_variable("T (°C)", Variable(medium="water"))
+    corrected = with_variable(project, "T (°C)", Variable(medium="water"))
     assert not corrected.current.is_trained_on(corrected.series)

@@ -9,6 +9,7 @@ from helpers import predictions_csv, quick_study, river, scenario, series
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.models.conceptual import Basin
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.series_edits import with_recipe
 from hydrofuzzy.project.study_file import read_study_file, write_study_file
 from hydrofuzzy.series.derived import Derived
 from hydrofuzzy.series.flags import Flag, Qualifier, QualityCode
@@ -37,7 +38,7 @@ def flagged_and_censored():
         Flag.beyond("below", 2.0, LOAD.times[60:70]),
     )
     recipe = Recipe("half-limit", (Exclusion("", "estimated"),), "kg/s")
-    return project_of([FLOW, replace(LOAD, flags=flags)]).with_recipe(LOAD.name, recipe)
+    return with_recipe(project_of([FLOW, replace(LOAD, flags=flags)]), LOAD.name, recipe)
 
 
 def inputs_out_of_order():

@@ -9,6 +9,7 @@ from hydrofuzzy.ingest.joining.plan import NoteCode, Purpose
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.kinds.oxygen.assessment.sonde_faults import find_sonde_faults
+from hydrofuzzy.project.importing import plan_import, with_join, with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.quality.checks import check_series
 from hydrofuzzy.quality.inputs.checking import check_inputs
@@ -109,12 +110,12 @@ def test_a_flat_line_must_be_long_for_its_record():
 def test_a_fault_has_one_answer_everywhere(series, cause):
     label, time = fault_label(cause), series.times[811]
     stored, new = (select_rows(series, (np.arange(COUNT) < 800) == old) for old in (True, False))
-    project = Project().with_reading(ImportedFile(Source("record.csv"), (stored,)), FORECAST_KIND)
+    project = with_reading(Project(), ImportedFile(Source("record.csv"), (stored,)), FORECAST_KIND)
     export = ImportedFile(Source("new.csv"), (replace(new, source="new.csv"),))
-    plan = project.plan_join([export], Purpose.EXTEND)
+    plan = plan_import(project, [export], Purpose.EXTEND)
     (note,) = (note for note in plan.columns[0].notes if note.code is NoteCode.SUSPECT_VALUES)
     assert label.lower() in note.text
-    ((text, _),) = SeriesDetail(project.with_join(plan), series.name).findings()
+    ((text, _),) = SeriesDetail(with_join(project, plan), series.name).findings()
     assert text.startswith(label)
     since = new.times[0]
     inputs = check_inputs(

@@ -18,6 +18,7 @@ from hydrofuzzy.ingest.readers.table import ImportedFile, Source
 from hydrofuzzy.kinds.registry import KINDS
 from hydrofuzzy.presentation.writers.images import figure_group, image
 from hydrofuzzy.project.file import SUFFIX, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.overlay import select_rows
 from hydrofuzzy.workflows.examples import EXAMPLES
@@ -65,7 +66,7 @@ def records():
 @cache
 def trained_project(kind):
     data = tuple(replace(series, source=kind) for series in records()[kind][0])
-    project = Project().with_reading(ImportedFile(Source(kind), data), KINDS[kind])
+    project = with_reading(Project(), ImportedFile(Source(kind), data), KINDS[kind])
     study = project.current.study
     if kind == "sediment":
         study = quick_study(

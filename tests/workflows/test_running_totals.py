@@ -12,7 +12,9 @@ from hydrofuzzy.cli.main import main
 from hydrofuzzy.ingest.joining.plan import Purpose
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.project.file import open_project
+from hydrofuzzy.project.importing import plan_import, with_join, with_reading, without_import
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_time_bounds
 from hydrofuzzy.series.amounts import to_amounts
 from hydrofuzzy.series.overlay import select_rows
 from hydrofuzzy.series.time_bounds import TimeBounds
@@ -93,11 +95,11 @@ def test_a_counter_in_a_training_record_is_asked_about_once(tmp_path, capsys):
 
 def test_a_counter_stays_one_when_its_first_file_is_withdrawn(tmp_path):
     first = read_table(Path(rows(tmp_path / "a.csv", [COUNTER], stop=300)))
-    project = Project().with_reading(first)
-    project = project.with_time_bounds("rain_mm", TimeBounds(statistic="running-total"))
+    project = with_reading(Project(), first)
+    project = with_time_bounds(project, "rain_mm", TimeBounds(statistic="running-total"))
     later = read_table(Path(rows(tmp_path / "b.csv", [COUNTER], 300)))
-    project = project.with_join(project.plan_join([later], Purpose.EXTEND))
-    (rain,) = project.without_import("a.csv").series
+    project = with_join(project, plan_import(project, [later], Purpose.EXTEND))
+    (rain,) = without_import(project, "a.csv").series
     np.testing.assert_allclose(rain.values[1:], RAIN.values[301:])
 
 

@@ -14,6 +14,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.presentation.values import Column, Table
 from hydrofuzzy.project.file import open_project
+from hydrofuzzy.project.series_edits import without_series
 from hydrofuzzy.project.study_file import read_study_file, study_from_keys, write_study_file
 from hydrofuzzy.series.lagged_table import Input
 from hydrofuzzy.workflows.examples import EXAMPLES
@@ -137,7 +138,7 @@ def test_targets_follow_shared_choices_and_keep_their_own(tmp_path):
     other = project.targets[1].study
     assert (other.models, other.threshold) == (("denfis",), None)
     assert other.scenarios[-1].inputs == (Input("b_do_mgl", 2),)
-    project = project.with_target_selected(LOADS[1]).without_series(LOADS[1])
+    project = without_series(project.with_target_selected(LOADS[1]), LOADS[1])
     assert [named.study.target for named in project.studies] == [project.current.study.target]
 
 

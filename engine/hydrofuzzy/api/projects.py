@@ -27,6 +27,7 @@ from hydrofuzzy.ingest.readers.options import Ambiguous
 from hydrofuzzy.presentation.values import CsvRow
 from hydrofuzzy.presentation.writers.delimited import delimited
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
+from hydrofuzzy.project.importing import without_import
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.paths import check_not_data
 from hydrofuzzy.project.project import Project
@@ -158,7 +159,7 @@ class OpenProject:
         Refusal
             If there is no such import, or if it is the only one.
         """
-        project = self._project.without_import(name)
+        project = without_import(self._project, name)
         if not project.series:
             raise Refusal(f"Without {name}, the project would have no data.")
         return OpenProject(project)

@@ -15,6 +15,7 @@ from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.presentation.values import Cell
 from hydrofuzzy.presentation.writers.delimited import delimited
 from hydrofuzzy.project.file import SUFFIX, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.lagged_table import Input
 from hydrofuzzy.series.overlay import select_rows
@@ -101,7 +102,7 @@ def _project(site: _Site, data: Sequence[Series], progress: Progress) -> Project
     for series in data:
         series = select_rows(series, (series.times >= _BEGINS) & (series.times < MORNINGS[0]))
         training_data.append(replace(series, name=_COLUMNS[series.name], source=source.name))
-    project = Project().with_reading(ImportedFile(source, tuple(training_data)), FORECAST_KIND)
+    project = with_reading(Project(), ImportedFile(source, tuple(training_data)), FORECAST_KIND)
     inputs = tuple(Input(series.name, lag) for series in training_data for lag in (0, 1))
     study = replace(
         FORECAST_KIND.default_study(project.series, training_data[0].name, _TEST_FROM),

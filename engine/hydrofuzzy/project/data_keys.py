@@ -24,7 +24,17 @@ from hydrofuzzy.ingest.readers.table import ImportedFile, read_table
 from hydrofuzzy.ingest.records import daily_timing_of, named_by_file, with_samples_matched
 from hydrofuzzy.presentation.values import Cell
 from hydrofuzzy.presentation.writers.delimited import write_csv
+from hydrofuzzy.project.data_changes import with_records
+from hydrofuzzy.project.derived import with_load
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import (
+    with_description,
+    with_joined,
+    with_recipe,
+    with_series_at,
+    with_time_bounds,
+    with_variable,
+)
 from hydrofuzzy.series.bounds import impossible
 from hydrofuzzy.series.corrections import corrected
 from hydrofuzzy.series.decisions import Cause, Decision, Verdict, merge_decisions
@@ -138,12 +148,14 @@ def read_data(keys: DataKeys, folder: Path) -> Project:
             matching = replace(
                 series_keys.match, sensor=find(project.series, series_keys.match.sensor).name
             )
-            project = project.with_recipe(
-                name, replace(project.record(name).recipe, matching=matching)
+            project = with_recipe(
+                project, name, replace(project.record(name).recipe, matching=matching)
             )
     if keys.match_samples:
         names = [series.name for series in project.series]
-        project = project.with_records(with_samples_matched(project.records, project.series, names))
+        project = with_records(
+            project, with_samples_matched(project.records, project.series, names)
+        )
     for name, series_keys in keys.series.items():
         if name not in measured:
             project = _with_load(project, name, series_keys)
@@ -152,12 +164,12 @@ def read_data(keys: DataKeys, folder: Path) -> Project:
 
 def _with_site_and_variable(project: Project, name: str, keys: _SeriesKeys) -> Project:
     if keys.site is not None:
-        project = project.with_series_at(name, keys.site)
+        project = with_series_at(project, name, keys.site)
     stated = {f.name: v for f in fields(Variable) if (v := getattr(keys, f.name)) is not None}
     if not stated:
         return project
     variable = find(project.series, name).variable or Variable()
-    return project.with_variable(name, replace(variable, **stated))
+    return with_variable(project, name, replace(variable, **stated))
 
 
 def _site_and_variable_keys(series: Series) -> dict[str, str]:
@@ -182,7 +194,7 @@ def _join_files(imported: Sequence[ImportedFile], keys: DataKeys) -> Project:
     # What is impossible depends on the quantity and the unit, which the keys may yet put right.
     unchecked = Recipe(keep_impossible=True)
     records = [replace(r, recipe=unchecked) if r.name in keys.series else r for r in records]
-    return Project(sources=plan.sources).with_records(records)
+    return with_records(Project(sources=plan.sources), records)
 
 
 def write_data(data: Sequence[Series], path: Path, sampled: Collection[str] = ()) -> dict[str, Any]:
@@ -288,7 +300,7 @@ def _with_series_keys(
     if keys.unit is not None:
         quantity = recognise(old.name, keys.unit)[0]
         unit = keys.unit
-    project = project.with_description(old.name, keys.quantity or quantity, unit)
+    project = with_description(project, old.name, keys.quantity or quantity, unit)
     bounds = TimeBounds(
         statistic=keys.statistic,
         period=keys.period,
@@ -296,14 +308,14 @@ def _with_series_keys(
         day_starts=keys.day_starts,
     )
     if bounds != TimeBounds():
-        project = project.with_time_bounds(old.name, bounds)
+        project = with_time_bounds(project, old.name, bounds)
     for other in keys.extend_with:
-        project = project.with_description(
-            other, keys.quantity or quantity, find(project.series, other).unit or unit
+        project = with_description(
+            project, other, keys.quantity or quantity, find(project.series, other).unit or unit
         )
         column = project.record(other).parts[0].name
-        project = project.with_joined(
-            old.name, other, column in data_keys.overrule, column in data_keys.keep_old
+        project = with_joined(
+            project, old.name, other, column in data_keys.overrule, column in data_keys.keep_old
         )
     record = project.record(old.name)
     parts = tuple(
@@ -327,7 +339,7 @@ def _with_series_keys(
             )
         new = corrected(new, project.clock, item.time, item.value, item.reason)
     new = replace(new, recipe=recipe)
-    return project.with_records([new if r == record else r for r in project.all_records])
+    return with_records(project, [new if r == record else r for r in project.all_records])
 
 
 def _decision(name: str, keys: _DecisionKeys) -> Decision:
@@ -400,4 +412,4 @@ def _with_load(project: Project, name: str, keys: _SeriesKeys) -> Project:
             f"[series.{name}] makes a new series in t/day. It needs an unused name, "
             "load_from = [concentration, discharge], and no other key."
         )
-    return project.with_load(names[0], names[1], name)
+    return with_load(project, names[0], names[1], name)

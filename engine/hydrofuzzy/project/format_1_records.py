@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from hydrofuzzy.project.data_changes import with_records
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.series.align import to_clock
 from hydrofuzzy.series.preparation import Record
@@ -19,8 +20,12 @@ def upgrade_format_1_records(project: Project) -> Project:
     if not faulty:
         return project
     # Only a record that differs from the project's own is prepared again.
-    upgraded = project.with_records(
-        [replace(r, parts=tuple(map(replace, r.parts))) if r.name in faulty else r for r in records]
+    upgraded = with_records(
+        project,
+        [
+            replace(r, parts=tuple(map(replace, r.parts))) if r.name in faulty else r
+            for r in records
+        ],
     )
     studies = tuple(_still_current(named, project, upgraded) for named in project.studies)
     return replace(upgraded, studies=studies)

@@ -14,6 +14,9 @@ from hydrofuzzy.kinds.forecast.study import DEFAULT_LEVEL_NAMES
 from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
 from hydrofuzzy.kinds.sediment.kind import SEDIMENT_KIND
 from hydrofuzzy.models.conceptual import Basin
+from hydrofuzzy.project.data_changes import with_records
+from hydrofuzzy.project.derived import with_load
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import Series, of_quantity
@@ -53,7 +56,7 @@ def _oxygen() -> Project:
     oxygen, *others = file.series
     buried = abs(oxygen.times - np.datetime64("2019-04-17T11:00")) <= np.timedelta64(24, "h")
     oxygen = replace(oxygen, values=np.where(buried, (oxygen.values / 4).round(1), oxygen.values))
-    project = Project().with_reading(replace(file, series=(oxygen, *others)))
+    project = with_reading(Project(), replace(file, series=(oxygen, *others)))
     study = replace(
         OXYGEN_KIND.default_study(project.series),
         test_from=datetime(2020, 1, 1),
@@ -72,7 +75,7 @@ def _forecast_example(
     file = read_table(hydrofuzzy_resources.FOLDER / "examples" / file_name)
     credit += " The flood levels are for illustration, and are not official."
     file = replace(file, source=replace(file.source, credit=credit))
-    project = replace(Project().with_reading(file), name=name)
+    project = replace(with_reading(Project(), file), name=name)
     study = FORECAST_KIND.default_study(project.series, test_from=datetime(2010, 1, 1))
     named = dict(zip(DEFAULT_LEVEL_NAMES, levels, strict=True))
     return project.with_study(replace(study, station=name, levels=named))
@@ -107,8 +110,8 @@ def _two_stations() -> Project:
         loads.append(f"{flow.site} load")
         project = replace(project, sources=(*project.sources, file.source))
         records = (Record(series.name, (series,)) for series in file.series)
-        project = project.with_records([*project.all_records, *records])
-        project = project.with_load(concentration.name, flow.name, loads[-1])
+        project = with_records(project, [*project.all_records, *records])
+        project = with_load(project, concentration.name, flow.name, loads[-1])
     study = SEDIMENT_KIND.default_study(project.series, loads[0])
     study = replace(study, models=("denfis", "anfis-fcm", "mars"))
     return replace(project, studies=(NamedStudy(SEDIMENT_KIND.label, study),)).with_targets(loads)
@@ -117,7 +120,7 @@ def _two_stations() -> Project:
 def _nitrate() -> Project:
     flow = juniata_flow()
     gauge = ImportedFile(Source(flow.source, credit=JUNIATA_CREDIT), (flow,))
-    project = Project().with_reading(gauge).with_reading(synthetic_nitrate_samples(flow))
+    project = with_reading(with_reading(Project(), gauge), synthetic_nitrate_samples(flow))
     return replace(project, name="Synthetic nitrate on the Juniata's flow")
 
 
@@ -127,7 +130,7 @@ EXAMPLES = (
         kind="sediment",
         title="Sediment load (synthetic)",
         summary="Eight made-up years.",
-        open=lambda: Project().with_reading(synthetic_sediment()),
+        open=lambda: with_reading(Project(), synthetic_sediment()),
     ),
     Example(
         name="two-stations",

@@ -5,6 +5,7 @@ from pathlib import Path
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.presentation.writers.delimited import delimited
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
+from hydrofuzzy.project.importing import without_import
 from hydrofuzzy.workflows.history import import_table, withdrawal_text
 from hydrofuzzy.workflows.summary import CommandSummary
 
@@ -21,7 +22,7 @@ def withdraw_import(path: Path, name: str, out: Path) -> CommandSummary:
     if out.suffix.lower() != SUFFIX or out.exists():
         raise Refusal(f"--out must name a new file that ends in {SUFFIX}, and {out} does not.")
     before = open_project(path)
-    after = before.without_import(name)
+    after = without_import(before, name)
     if not after.series:
         raise Refusal(f"Without {name}, the project would have no data.")
     save_project(after, out)

@@ -15,6 +15,8 @@ from hydrofuzzy.ingest.readers.options import all_markers
 from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.presentation.writers.delimited import table_csv
 from hydrofuzzy.presentation.writers.export import export_workbook
+from hydrofuzzy.project.data_changes import with_records
+from hydrofuzzy.project.derived import with_load
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
 from hydrofuzzy.project.paths import data_files
 from hydrofuzzy.project.project import NamedStudy, Project
@@ -109,11 +111,11 @@ def _station_project(
     lacking = [_lacking(template, study, present) for study in studies]
     if all(lacking):
         raise Refusal(f"It has no series like {quoted(lacking[0])}, only {quoted(columns)}.")
-    project = Project(site.title, plan.sources).with_records(records, progress)
+    project = with_records(Project(site.title, plan.sources), records, progress)
     for series in used:
         if series.computed_from and present.issuperset(series.computed_from):
-            project = project.with_load(
-                series.computed_from[0], series.computed_from[1], series.name
+            project = with_load(
+                project, series.computed_from[0], series.computed_from[1], series.name
             )
     kept = {series.name for series in project.series}
     members = (

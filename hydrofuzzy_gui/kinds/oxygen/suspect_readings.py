@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from hydrofuzzy.kinds.oxygen.setup_view import RecordReview
+from hydrofuzzy.project.series_edits import with_recipe
 from hydrofuzzy_gui.page import Page
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.widgets.basics import button, column, holder, label, row
@@ -80,4 +81,4 @@ class SuspectReadingsPane(QWidget):
         if self._review:
             with page.refusals_shown():
                 recipe = self._review.excluding(page.project.record(name).recipe, indexes)
-                page.edit(page.project.with_recipe(name, recipe))
+                page.edit(with_recipe(page.project, name, recipe))

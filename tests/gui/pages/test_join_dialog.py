@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 from helpers import basin, river, scenario, series, write_csv
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.overlay import select_rows
 from hydrofuzzy.series.preparation import Record
@@ -43,7 +44,7 @@ def captioned(parent, text):
 
 
 def trained(file, target, *others):
-    project = Project().with_reading(read_table(file))
+    project = with_reading(Project(), read_table(file))
     times = find(project.series, target).times
     study = FORECAST_KIND.default_study(project.series, target, times[-300].item())
     inputs = scenario("S1", **{target: [0, 1]}, **{name: [0] for name in others})

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hydrofuzzy.ingest.readers.table import read_table
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy_gui.page import PageName
 from hydrofuzzy_gui.pages.site_dialogs import SeriesDialog, SiteDialog
@@ -13,7 +14,7 @@ def open_table(window, folder, headers):
     values = np.random.default_rng(0).lognormal(2, 0.5, (200, len(headers))).round(2)
     days = pd.date_range("2020-01-01", periods=200, name="date")
     pd.DataFrame(values, days, headers).to_csv(folder / "rivers.csv")
-    window.document.open(Project().with_reading(read_table(folder / "rivers.csv")))
+    window.document.open(with_reading(Project(), read_table(folder / "rivers.csv")))
 
 
 def test_a_series_is_moved_and_renamed_and_its_site_edited(window, user, tmp_path):

@@ -17,8 +17,10 @@ from hydrofuzzy.ingest.joining.plan import Answer, Purpose
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source
 from hydrofuzzy.project.data_keys import DataKeys, read_data
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import plan_import, with_join, with_reading, without_import
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_decisions_undone, with_recipe, with_value_corrected
 from hydrofuzzy.project.study_file import read_study_file, write_study_file
 from hydrofuzzy.series.flags import Flag, Qualifier, QualityCode
 from hydrofuzzy.series.lab_samples import LabSamples
@@ -46,16 +48,16 @@ def file(*data, name="new.csv"):
 
 
 def holding(*data):
-    return Project().with_reading(file(*data, name="old.csv"))
+    return with_reading(Project(), file(*data, name="old.csv"))
 
 
 def planned(project, *data, name="new.csv", **answer):
     answers = {column.name: Answer(**answer) for column in data} if answer else None
-    return project.plan_join([file(*data, name=name)], Purpose.EXTEND, answers)
+    return plan_import(project, [file(*data, name=name)], Purpose.EXTEND, answers)
 
 
 def extended(project, *data, **options):
-    return project.with_join(planned(project, *data, **options))
+    return with_join(project, planned(project, *data, **options))
 
 
 def flagged(s, code):
@@ -117,8 +119,8 @@ def random_export(rng, number, is_hourly):
 def with_export(project, export):
     reading, answers = export
     if not project.series:
-        return project.with_reading(reading)
-    return project.with_join(project.plan_join([reading], Purpose.EXTEND, answers))
+        return with_reading(project, reading)
+    return with_join(project, plan_import(project, [reading], Purpose.EXTEND, answers))
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -135,8 +137,8 @@ def test_any_imports_and_withdrawals_give_the_record_of_the_remaining_imports(se
         if can_go:
             withdrawn = remaining.pop(rng.choice(can_go))
             save_project(project, tmp_path / "p.hydrofuzzy")
-            project = open_project(tmp_path / "p.hydrofuzzy").without_import(
-                withdrawn[0].source.name
+            project = without_import(
+                open_project(tmp_path / "p.hydrofuzzy"), withdrawn[0].source.name
             )
             expected = Project()
             for export in remaining.values():
@@ -148,34 +150,34 @@ def test_an_import_among_merged_parts_is_withdrawn_and_files_of_one_name_are_tol
     project = holding(cut(OUTLET, stop=100))
     for row in range(100, 104 + MAX_PARTS):
         project = extended(project, cut(OUTLET, row, row + 1))
-    project = project.without_import("new.csv 3")
+    project = without_import(project, "new.csv 3")
     expected = changed(cut(OUTLET, stop=104 + MAX_PARTS), 102, np.nan)
     np.testing.assert_equal(project.series[0].at(expected.times, expected.step), expected.values)
     assert [source.name for source in project.sources][1:4] == ["new.csv", "new.csv 2", "new.csv 4"]
     with pytest.raises(Refusal, match=r"no import “new\.csv 3”"):
-        project.without_import("new.csv 3")
+        without_import(project, "new.csv 3")
 
 
 def test_without_its_first_import_a_series_has_the_next_ones_unit_and_keeps_its_corrections():
     project = holding(series("flow_m3s", [1, 2, 3])).with_threshold(2)
     project = extended(project, series("flow (L/s)", [3000, 4000, 5000], "2010-01-03"))
     for day, value in ((1, 1.5), (4, 4.5)):
-        project = project.with_value_corrected("flow_m3s", datetime(2010, 1, day), value, "Gauged")
-    project = project.without_import("old.csv")
+        project = with_value_corrected(project, "flow_m3s", datetime(2010, 1, day), value, "Gauged")
+    project = without_import(project, "old.csv")
     (flow,) = project.series
     assert (flow.name, flow.unit) == ("flow_m3s", "L/s")
     np.testing.assert_allclose(flow.values, [3000, 4500, 5000])
     assert len(project.records[0].decisions) == 1
     assert project.current.study.threshold == pytest.approx(2000)
-    assert project.without_import("new.csv") == Project()
+    assert without_import(project, "new.csv") == Project()
 
 
 def test_an_import_keeps_the_unit_with_which_it_was_joined():
     project = extended(
         holding(series("flow_m3s", [1, 2, 3])), series("flow_m3s", [4000], "2010-01-04"), unit="L/s"
     )
-    assert not project.without_import("new.csv").records[0].corrections
-    project = extended(project, series("flow_m3s", [5000], "2010-01-05")).without_import("new.csv")
+    assert not without_import(project, "new.csv").records[0].corrections
+    project = without_import(extended(project, series("flow_m3s", [5000], "2010-01-05")), "new.csv")
     np.testing.assert_allclose(project.series[0].values, [1, 2, 3, 5])
 
 
@@ -183,17 +185,17 @@ def test_an_import_that_no_longer_fits_its_series_becomes_a_series_of_its_own():
     project = holding(series("flow_m3s", [1, 2, 3]))
     project = extended(project, series("flow_m3s", [4] * 48, "2010-01-04", HOUR), name="hourly.csv")
     project = extended(project, series("flow_m3s", [6, 7, 8], "2010-01-06"), name="daily.csv")
-    counts = {s.name: s.count for s in project.without_import("old.csv").series}
+    counts = {s.name: s.count for s in without_import(project, "old.csv").series}
     assert counts == {"flow_m3s": 48, "daily/flow_m3s": 3}
 
 
 def test_a_computed_load_follows_the_imports():
     project = holding(series("ssc_mgl", [10, 20, 30]))
-    wrong = project.with_reading(file(series("upper_m3s", [5, 6, 7]), name="wrong.csv"))
-    assert [s.name for s in wrong.without_import("wrong.csv").series] == ["ssc_mgl"]
-    both = wrong.with_reading(file(series("flow_m3s", [1, 2, 3]), name="right.csv"))
+    wrong = with_reading(project, file(series("upper_m3s", [5, 6, 7]), name="wrong.csv"))
+    assert [s.name for s in without_import(wrong, "wrong.csv").series] == ["ssc_mgl"]
+    both = with_reading(wrong, file(series("flow_m3s", [1, 2, 3]), name="right.csv"))
     for name, flow in (("wrong.csv", "flow_m3s"), ("right.csv", "upper_m3s")):
-        loads = [s.computed_from for s in both.without_import(name).series if s.computed_from]
+        loads = [s.computed_from for s in without_import(both, name).series if s.computed_from]
         assert loads == [("ssc_mgl", flow)]
 
 
@@ -203,11 +205,11 @@ def test_a_computed_load_follows_the_imports():
 def test_the_same_file_again_puts_a_wrong_revision_right(wrong):
     right = cut(OUTLET, stop=END)
     project = extended(holding(right), wrong(cut(OUTLET, 500, 520), 3), overrule=True)
-    project = project.with_reading(file(right, name="old.csv"))
+    project = with_reading(project, file(right, name="old.csv"))
     np.testing.assert_equal(project.series[0].values, right.values)
     assert [row[3:6] for row in import_table(project).rows] == [[0, 1, 0], [0, 1, 0], [END, 0, 0]]
     with pytest.raises(Refusal, match="already in this project"):
-        project.with_reading(file(right, name="old.csv"))
+        with_reading(project, file(right, name="old.csv"))
 
 
 def test_every_import_of_a_format_2_project_can_be_withdrawn(tmp_path):
@@ -220,7 +222,7 @@ def test_every_import_of_a_format_2_project_can_be_withdrawn(tmp_path):
         for record in (record for record in project.all_records if len(record.parts) > 2):
             source = record.parts[1].source
             parts = tuple(part for part in record.parts if part.source != source)
-            after = project.without_import(source).record(record.name)
+            after = without_import(project, source).record(record.name)
             assert [part.fingerprint for part in after.parts] == [p.fingerprint for p in parts]
             assert len(imports_of(after)) == len(parts)
             withdrawn += 1
@@ -250,7 +252,7 @@ def test_a_flood_dated_a_month_early_is_a_question_with_two_answers(overlap, cod
     np.testing.assert_equal(kept.values, np.delete(OUTLET.values[: END + 5], END + 2))
     revised = extended(project, export, overrule=True)
     assert revised.series[0].values[END - 29] == export.values[0]
-    assert state(revised.without_import("new.csv")) == state(project)
+    assert state(without_import(revised, "new.csv")) == state(project)
 
 
 WHOLE = cut(OUTLET, stop=END + 5)
@@ -303,14 +305,14 @@ def test_a_version_that_learnt_withdrawn_values_is_out_of_date_even_if_they_were
         project = keep_update(project, apply_project(project, [export], Progress()))
     assert project.current.is_trained_on(project.series)
     assert project.sources[-1].imported_at is not None
-    after = project.without_import("wrong.csv")
+    after = without_import(project, "wrong.csv")
     assert [s.fingerprint for s in after.series] == [s.fingerprint for s in project.series]
     assert not after.current.is_trained_on(after.series)
     assert "withdrawn" in apply_project(after, [], Progress()).notes[-1]
     # Models that never saw an import are current again without it.
     added = extended(trained, cut(OUTLET, END, END + 5))
     assert not added.current.is_trained_on(added.series)
-    restored = added.without_import("new.csv")
+    restored = without_import(added, "new.csv")
     assert restored.current.is_trained_on(restored.series)
 
 
@@ -344,17 +346,17 @@ def test_the_command_line_and_python_answer_the_question_and_withdraw(trained, t
 
 def test_a_correction_survives_saving_and_a_repeat_and_is_undone_without_a_trace(tmp_path):
     flow = series("flow (L/s)", [1000, 9000, 3000, -5, 5000]).shifted(9 * 3600)
-    start = holding(select_rows(flow, np.arange(5) != 2)).with_recipe(
-        flow.name, Recipe(unit="m³/s")
+    start = with_recipe(
+        holding(select_rows(flow, np.arange(5) != 2)), flow.name, Recipe(unit="m³/s")
     )
     project = start
     for day, value in ((1, None), (2, 2.0), (3, 3.5), (4, 4.0)):
-        project = project.with_value_corrected(flow.name, datetime(2010, 1, day), value, "Book")
+        project = with_value_corrected(project, flow.name, datetime(2010, 1, day), value, "Book")
     save_project(project, tmp_path / "p.hydrofuzzy")
     project = extended(open_project(tmp_path / "p.hydrofuzzy"), cut(flow, stop=2))
     np.testing.assert_allclose(project.series[0].values, [np.nan, 2, 3.5, 4, 5])
     assert decision_table(project, [flow.name]).rows[1][2:] == [9, 2, "Corrected by hand", "Book"]
-    undone = project.with_decisions_undone(flow.name, project.decisions(flow.name))
+    undone = with_decisions_undone(project, flow.name, project.decisions(flow.name))
     assert undone.series[0].fingerprint == start.series[0].fingerprint
     assert not undone.records[0].decisions
 
@@ -371,7 +373,7 @@ def test_a_correction_survives_saving_and_a_repeat_and_is_undone_without_a_trace
 def test_a_correction_that_cannot_be_made_names_the_cause(day, value, reason, cause):
     project = holding(series("flow_m3s", [10, np.nan, 30]))
     with pytest.raises(Refusal, match=cause):
-        project.with_value_corrected("flow_m3s", datetime(2010, 1, day), value, reason)
+        with_value_corrected(project, "flow_m3s", datetime(2010, 1, day), value, reason)
 
 
 def test_a_study_file_corrects_values_in_the_unit_of_its_file(tmp_path):
@@ -389,7 +391,7 @@ def test_a_study_file_corrects_values_in_the_unit_of_its_file(tmp_path):
 
 
 def test_the_report_and_an_exported_study_keep_a_correction_and_its_reason(trained, tmp_path):
-    project = trained.with_value_corrected(OUTLET.name, datetime(2011, 1, 2), 7.5, "Gauged")
+    project = with_value_corrected(trained, OUTLET.name, datetime(2011, 1, 2), 7.5, "Gauged")
     run = run_study(project.series, project.current.study)
     report = Report(project.with_run(project.current.name, run))
     tables = {item.name: item for item in report.chapters[-1].items()}
@@ -405,10 +407,10 @@ def test_a_correction_of_a_non_detect_holds_under_another_rule_for_non_detects()
     ssc = series("ssc_mgl", [5, np.nan, np.nan, np.nan])
     project = holding(replace(ssc, flags=(Flag.beyond("below", 2, ssc.times[1:]),)))
     for day, value in ((2, None), (3, 7.0)):
-        project = project.with_value_corrected("ssc_mgl", datetime(2010, 1, day), value, "Rerun")
-    halved = project.with_recipe("ssc_mgl", Recipe(censored="half-limit"))
+        project = with_value_corrected(project, "ssc_mgl", datetime(2010, 1, day), value, "Rerun")
+    halved = with_recipe(project, "ssc_mgl", Recipe(censored="half-limit"))
     np.testing.assert_equal(halved.series[0].values, [5, np.nan, 7, 1])
-    assert halved.with_recipe("ssc_mgl", Recipe()).series[0].lab_samples().values.tolist() == [
+    assert with_recipe(halved, "ssc_mgl", Recipe()).series[0].lab_samples().values.tolist() == [
         5,
         7,
         2,

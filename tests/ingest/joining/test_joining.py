@@ -12,7 +12,9 @@ from hydrofuzzy.ingest.joining.history import MAX_PARTS
 from hydrofuzzy.ingest.joining.plan import Answer, MatchReason, Purpose
 from hydrofuzzy.ingest.readers.table import ImportedFile, Pasted, Source, read_table
 from hydrofuzzy.project.format_1_records import upgrade_format_1_records
+from hydrofuzzy.project.importing import plan_import, with_join, with_reading
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_recipe, with_resampling
 from hydrofuzzy.series.bounds import impossible
 from hydrofuzzy.series.flags import Flag, Qualifier, QualityCode
 from hydrofuzzy.series.imports import Counts
@@ -37,15 +39,15 @@ def file(*data, name="new.csv"):
 
 
 def holding(*data):
-    return Project().with_reading(file(*data, name="old.csv"))
+    return with_reading(Project(), file(*data, name="old.csv"))
 
 
 def planned(project, *data, answers=None):
-    return project.plan_join([file(*data)], Purpose.EXTEND, answers)
+    return plan_import(project, [file(*data)], Purpose.EXTEND, answers)
 
 
 def extended(project, *data):
-    return project.with_join(planned(project, *data))
+    return with_join(project, planned(project, *data))
 
 
 @pytest.mark.parametrize("length", [1, 2, 5, 200])
@@ -88,7 +90,7 @@ def test_a_dry_overlap_neither_proves_nor_refutes():
     project = holding(series("rain_mm", [3, 5, 8, 0, 0, 0, 0]))
     dry = series("rain_mm", [0, 0, 0, 0, 9], "2010-01-04")
     assert planned(project, dry).columns[0].counts == Counts(added=1, unchanged=4)
-    assert project.plan_join([file(dry)]).columns[0].match.basis is MatchReason.UNSURE
+    assert plan_import(project, [file(dry)]).columns[0].match.basis is MatchReason.UNSURE
 
 
 def test_renamed_columns_are_known_by_their_values_and_never_share_a_series():
@@ -103,20 +105,20 @@ def test_renamed_columns_are_known_by_their_values_and_never_share_a_series():
 
 def test_files_with_one_header_are_told_apart_by_name_or_asked_about():
     up, down = (cut(s, stop=-5, name="flow") for s in (UPPER, OUTLET))
-    project = (
-        Project().with_reading(file(up, name="up.csv")).with_reading(file(down, name="dn.csv"))
+    project = with_reading(
+        with_reading(Project(), file(up, name="up.csv")), file(down, name="dn.csv")
     )
     new = cut(OUTLET, -5, name="flow")
-    plan = project.plan_join([file(new, name="dn-2.csv")], Purpose.EXTEND)
+    plan = plan_import(project, [file(new, name="dn-2.csv")], Purpose.EXTEND)
     assert plan.columns[0].match.series == "dn/flow"
     assert planned(project, new).columns[0].match.candidates == ("flow", "dn/flow")
 
 
 def test_two_files_in_one_call_are_checked_against_each_other():
     project, new = holding(cut(OUTLET, stop=-9)), cut(OUTLET, -9)
-    twice = project.plan_join([file(new), file(new)], Purpose.EXTEND)
+    twice = plan_import(project, [file(new), file(new)], Purpose.EXTEND)
     assert [column.counts for column in twice.columns] == [Counts(added=9), Counts(unchanged=9)]
-    assert project.plan_join([file(new), file(cut(new, factor=9))], Purpose.EXTEND).unresolved
+    assert plan_import(project, [file(new), file(cut(new, factor=9))], Purpose.EXTEND).unresolved
 
 
 def test_only_a_value_or_a_reason_replaces_a_stored_value():
@@ -128,7 +130,7 @@ def test_only_a_value_or_a_reason_replaces_a_stored_value():
     project = holding(series("flow_m3s", [1, 2, 3, 4, 5]))
     plan = planned(project, replace(new, flags=flags))
     assert plan.columns[0].counts == Counts(revised=1, withdrawn=1, excluded=1)
-    np.testing.assert_equal(project.with_join(plan).series[0].values, [1, 2, np.nan, 4, 5.5])
+    np.testing.assert_equal(with_join(project, plan).series[0].values, [1, 2, np.nan, 4, 5.5])
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,7 @@ def test_a_reason_in_any_language_withdraws_a_stored_value(cell, code, withdrawn
     plan = planned(project, new)
     assert plan.columns[0].counts.withdrawn == withdrawn
     expected = [1, np.nan if withdrawn else 2, 3, 4]
-    np.testing.assert_equal(project.with_join(plan).series[0].values, expected)
+    np.testing.assert_equal(with_join(project, plan).series[0].values, expected)
 
 
 def test_a_non_detect_in_a_finer_export_makes_its_day_a_bound():
@@ -198,7 +200,7 @@ def test_planning_can_be_cancelled():
     progress = Progress()
     progress.cancel()
     with pytest.raises(Cancelled):
-        holding(OUTLET).plan_join([file(cut(OUTLET, -5))], progress=progress)
+        plan_import(holding(OUTLET), [file(cut(OUTLET, -5))], progress=progress)
 
 
 def test_in_format_1_the_part_that_ends_last_still_counts():
@@ -215,10 +217,10 @@ def test_a_format_1_project_loses_its_impossible_values():
 
 def test_impossible_values_go_before_any_statistic_and_can_be_put_back():
     oxygen = series("do_mgl", [-88.8, 650, -0.1, *[8] * 21], step=HOUR)
-    project = holding(oxygen).with_resampling("do_mgl", Resampling())
+    project = with_resampling(holding(oxygen), "do_mgl", Resampling())
     assert project.series[0].values.tolist() == [-0.1]
     assert project.series[0].treatment[0].values == (-88.8, 650)
-    assert project.with_recipe("do_mgl", Recipe(keep_impossible=True)).series[0].count == 24
+    assert with_recipe(project, "do_mgl", Recipe(keep_impossible=True)).series[0].count == 24
 
 
 def test_a_tide_is_possible_but_a_repeated_marker_is_not_and_later_values_have_no_say():
@@ -260,7 +262,7 @@ def start():
 def agreeing_to_old_revisions(project, readings):
     """Exports that come in any order revise values of months ago, and raise no other question."""
     answers = {}
-    while unresolved := project.plan_join(readings, Purpose.EXTEND, answers).unresolved:
+    while unresolved := plan_import(project, readings, Purpose.EXTEND, answers).unresolved:
         assert unresolved[0].revises_old_values
         answers[unresolved[0].key] = Answer(overrule=True)
     return answers
@@ -282,7 +284,7 @@ def test_exports_in_any_shape_give_the_whole_files_record_and_forecast(start, se
     project = start
     for reading in readings[:3]:
         answers = agreeing_to_old_revisions(project, [reading])
-        project = project.with_join(project.plan_join([reading], Purpose.EXTEND, answers))
+        project = with_join(project, plan_import(project, [reading], Purpose.EXTEND, answers))
     answers = agreeing_to_old_revisions(project, readings[3:])
     update = apply_project(project, readings[3:], Progress(), answers=answers)
     for extended_series, source in zip(update.extension.project.series, DATA, strict=True):

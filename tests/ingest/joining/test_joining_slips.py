@@ -12,6 +12,7 @@ from hydrofuzzy.ingest.joining.wording import plan_lines
 from hydrofuzzy.ingest.readers.options import Ambiguous
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import plan_import, with_join, with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.bounds import impossible
 from hydrofuzzy.series.flags import Flag, Qualifier, QualityCode
@@ -30,15 +31,15 @@ def cut(s, start=None, stop=None, factor=1, **changes):
 
 
 def holding(*data):
-    return Project().with_reading(ImportedFile(Source("old.csv"), data))
+    return with_reading(Project(), ImportedFile(Source("old.csv"), data))
 
 
 def planned(project, *data, **answers):
-    return project.plan_join([ImportedFile(Source("new.csv"), data)], Purpose.EXTEND, answers)
+    return plan_import(project, [ImportedFile(Source("new.csv"), data)], Purpose.EXTEND, answers)
 
 
 def extended(project, *data, **answers):
-    return project.with_join(planned(project, *data, **answers))
+    return with_join(project, planned(project, *data, **answers))
 
 
 def assert_same(actual, expected):
@@ -130,7 +131,7 @@ def test_the_gauges_day_is_learnt_from_one_overlap_and_kept(opens, words):
     project = holding(cut(daily, stop=40))
     plan = planned(project, cut(hourly, 24 * 34, 24 * 50))
     assert f"the sum of each day {words}" in plan_lines(plan)[0]
-    assert_same(extended(project.with_join(plan), cut(hourly, 24 * 50)).series[0], daily)
+    assert_same(extended(with_join(project, plan), cut(hourly, 24 * 50)).series[0], daily)
 
 
 def test_a_record_of_morning_readings_takes_the_morning_reading():
@@ -160,7 +161,7 @@ def test_late_bottles_keep_their_limits_and_replicates(tmp_path):
         "2020-04-01 12:00,500\n2020-04-01 15:00,600\n",
         encoding="utf-8",
     )
-    project = Project().with_reading(read_table(tmp_path / "a.csv"))
+    project = with_reading(Project(), read_table(tmp_path / "a.csv"))
     bottles = extended(project, *read_table(tmp_path / "b.csv").series).series[0].lab_samples()
     np.testing.assert_allclose(bottles.values, [1.2, 0.05, 0.02, 0.8, 0.9, 0.4, 0.5, 0.6, 0.7])
     assert bottles.censoring.tolist() == [0, -1, -1, 0, 0, 0, 0, 0, 0]
@@ -203,10 +204,10 @@ def test_records_of_rain_and_oxygen_are_possible_and_markers_are_not():
 def test_a_laboratorys_file_of_nothing_but_non_detects_joins(tmp_path):
     (tmp_path / "a.csv").write_text("date,nh4_mgl\n2020-01-07,1.2\n2020-02-11,0.3\n2020-03-03,1\n")
     (tmp_path / "b.csv").write_text("date,nh4_mgl\n2020-02-11,<0.5\n2020-04-01,<0.03\n")
-    project = Project().with_reading(read_table(tmp_path / "a.csv"))
+    project = with_reading(Project(), read_table(tmp_path / "a.csv"))
     plan = planned(project, *read_table(tmp_path / "b.csv").series)
     assert plan.columns[0].counts == Counts(added=1, revised=1)
-    bottles = project.with_join(plan).series[0].lab_samples()
+    bottles = with_join(project, plan).series[0].lab_samples()
     assert bottles.values.tolist() == [1.2, 0.5, 1, 0.03]
     assert bottles.censoring.tolist() == [0, -1, 0, -1]
 
@@ -305,7 +306,7 @@ def test_a_lone_daily_total_is_not_an_hours_rain(tmp_path):
 
     def unsettled(stamp):
         (tmp_path / "new.csv").write_text(f"time,rain_mm\n{stamp},25\n")
-        return project.plan_join([read_table(tmp_path / "new.csv")], Purpose.EXTEND).unresolved
+        return plan_import(project, [read_table(tmp_path / "new.csv")], Purpose.EXTEND).unresolved
 
     assert unsettled("2020-01-11")[0].objection.code is ObjectionCode.DAILY_TOTAL
     assert not unsettled("2020-01-11 00:00")

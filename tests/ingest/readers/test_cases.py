@@ -17,7 +17,9 @@ from hydrofuzzy.ingest.readers.notes import DuplicateTimes
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.presentation.writers.export import export_workbook
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_recipe
 from hydrofuzzy.series.flags import Qualifier, QualityCode, described_counts
 from hydrofuzzy.series.lagged_table import Input, build_lagged_table
 from hydrofuzzy.series.preparation import Exclusion, Recipe
@@ -28,7 +30,7 @@ WITHOUT_ESTIMATES = Recipe(leave_out=(Exclusion("not measured", "estimated"),))
 
 
 def prepared(reading, recipe):
-    return Project().with_reading(reading).with_recipe(reading.series[0].name, recipe).series[0]
+    return with_recipe(with_reading(Project(), reading), reading.series[0].name, recipe).series[0]
 
 
 def minutes(series):
@@ -161,7 +163,7 @@ def test_non_detects_are_censored_and_the_report_says_how_they_were_treated(read
 
 
 def test_a_record_from_1887_survives_the_plot_the_project_file_and_excel(read, tmp_path):
-    project = Project().with_reading(read("date,q\n" + rows("1887-03-01", 1, [1, 2, 3])))
+    project = with_reading(Project(), read("date,q\n" + rows("1887-03-01", 1, [1, 2, 3])))
     save_project(project, tmp_path / "old.hydrofuzzy")
     (q,) = open_project(tmp_path / "old.hydrofuzzy").series
     start = datetime(1887, 3, 1)

@@ -17,6 +17,7 @@ from hydrofuzzy.ingest.readers.options import Ambiguous, ReadOptions
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.project.data_keys import DataKeys, read_data
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.bounds import impossible
@@ -145,7 +146,7 @@ def test_sheets_serve_one_study_and_are_saved(tmp_path, sheet):
     project = read_data(structure(keys, DataKeys), CASES)
     assert [(s.unit, s.values.sum()) for s in project.series] == [("in", 30), ("m³/s", 80)]
     imported = read_table(CASES / name, project.sources[0].options)
-    save_project(Project().with_reading(imported), tmp_path / "saved.hydrofuzzy")
+    save_project(with_reading(Project(), imported), tmp_path / "saved.hydrofuzzy")
     assert open_project(tmp_path / "saved.hydrofuzzy").sources[0].options.sheet == sheet
     assert hf.read(CASES / name, sheet=sheet).sum().tolist() == [30, 80]
 

@@ -15,6 +15,7 @@ from hydrofuzzy.ingest.readers.options import Ambiguous, ReadOptions
 from hydrofuzzy.ingest.readers.table import Pasted, read_table
 from hydrofuzzy.project.data_keys import DataKeys, read_data, write_data
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_join, with_reading
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.flags import QualityCode, described_counts
@@ -184,9 +185,9 @@ def test_a_study_file_joins_nitrate_as_n_and_as_nitrate():
 
 @pytest.mark.parametrize("header", ["Nitrate (mg/L as {})", "Nitrate as {} (mg/L)"])
 def test_a_later_export_in_another_basis_is_converted(read, header):
-    project = Project().with_reading(read(monthly("date," + header.format("N"), [1, 2, 1])))
+    project = with_reading(Project(), read(monthly("date," + header.format("N"), [1, 2, 1])))
     later = read(monthly("date," + header.format("NO3"), [6.2004, "<0.62004"], "2000-04"))
-    (series,) = project.with_join(plan_join(project.records, [later], Purpose.EXTEND)).series
+    (series,) = with_join(project, plan_join(project.records, [later], Purpose.EXTEND)).series
     np.testing.assert_allclose(series.lab_samples().values, [1, 2, 1, 1.4007, 0.14007])
 
 
@@ -196,7 +197,7 @@ def test_intervals_keep_both_bounds_in_a_project_a_study_file_and_a_frame(tmp_pa
         between = samples[samples.is_interval]
         return len(samples), between.lower.tolist(), between.values.tolist()
 
-    project = Project().with_reading(case("interval-censored"))
+    project = with_reading(Project(), case("interval-censored"))
     (series,) = project.series
     assert bounds(series) == (12, [0.4] * 4, [0.45] * 4)
     assert bounds(series.converted("µg/L"))[1] == pytest.approx([400] * 4)

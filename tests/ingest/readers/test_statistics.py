@@ -13,7 +13,9 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.ingest.joining.plan import Purpose
 from hydrofuzzy.ingest.readers.forecasts import read_forecasts
 from hydrofuzzy.ingest.readers.table import read_table
+from hydrofuzzy.project.importing import plan_import, with_join, with_reading
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_time_bounds
 from hydrofuzzy.series.forecast_matching import align_forecasts
 from hydrofuzzy.series.resampling import Resampling, resample
 from hydrofuzzy.series.step import Step
@@ -74,18 +76,20 @@ def test_one_row_continues_a_record_as_the_whole_file_would(read, hours, last):
     times = np.datetime64(last, "s") + hours * HOUR * np.arange(-9, 1)
     rows = [(str(time).replace("T", " "), n % 3 + n % 2) for n, time in enumerate(times)]
     (whole,) = read(toa5(rows)).series
-    project = Project().with_reading(read(toa5(rows[:-1])))
-    (joined,) = project.with_join(project.plan_join([read(toa5(rows[-1:]))], Purpose.EXTEND)).series
+    project = with_reading(Project(), read(toa5(rows[:-1])))
+    (joined,) = with_join(
+        project, plan_import(project, [read(toa5(rows[-1:]))], Purpose.EXTEND)
+    ).series
     assert joined.times.tolist() == whole.times.tolist()
     assert joined.values.tolist() == whole.values.tolist()
 
 
 def test_a_lone_waterml_day_continues_a_daily_series(read):
-    project = Project().with_reading(
-        read("date,Rainfall (mm)\n2024-06-28,1\n2024-06-29,0\n2024-06-30,3\n")
+    project = with_reading(
+        Project(), read("date,Rainfall (mm)\n2024-06-28,1\n2024-06-29,0\n2024-06-30,3\n")
     )
-    plan = project.plan_join([read_table(CASES / "wml2-one-day.xml")], Purpose.EXTEND)
-    (rain,) = project.with_join(plan).series
+    plan = plan_import(project, [read_table(CASES / "wml2-one-day.xml")], Purpose.EXTEND)
+    (rain,) = with_join(project, plan).series
     assert (rain.times[-1].item(), rain.values.tolist()) == (datetime(2024, 7, 1), [1, 0, 3, 25])
 
 
@@ -107,13 +111,13 @@ def test_resampling_goes_by_the_stated_statistic(read):
 
 def test_a_statement_changes_the_fingerprint_and_never_the_times():
     project = Project(series=(series("rain_mm", [1, 0, 2, 0]),))
-    stated = project.with_time_bounds("rain_mm", TimeBounds(stamped_at="end", day_starts=9))
+    stated = with_time_bounds(project, "rain_mm", TimeBounds(stamped_at="end", day_starts=9))
     (before,), (after,) = project.series, stated.series
     assert after.timing_text == "24 hours to 09:00 on its date"
     assert after.times.tolist() == before.times.tolist()
     assert after.fingerprint != before.fingerprint
     with pytest.raises(Refusal, match="moves the times"):
-        project.with_time_bounds("rain_mm", TimeBounds(stamped_at="end"))
+        with_time_bounds(project, "rain_mm", TimeBounds(stamped_at="end"))
 
 
 def test_two_forecasts_keep_their_own_issue_times():

@@ -10,7 +10,9 @@ import pytest
 from hydrofuzzy.cli.main import main
 from hydrofuzzy.ingest.readers.options import ReadOptions
 from hydrofuzzy.ingest.readers.table import read_table
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_resampling
 from hydrofuzzy.project.study_file import read_study_file
 from hydrofuzzy.series.irregular_steps import pairing_cautions
 from hydrofuzzy.series.resampling import Resampling, resample
@@ -70,9 +72,9 @@ def test_hourly_totals_stamped_at_their_end_add_up_to_their_own_day(read):
 @pytest.mark.parametrize("is_flow_first", [True, False])
 def test_rain_beside_days_that_end_at_nine_is_dated_the_same_way(read, rule, is_flow_first):
     flow, rain = read(BUREAU), read("time,rain_mm\n" + hourly_rain("2020-01-02T15:00"))
-    project = Project().with_reading(flow) if is_flow_first else Project()
-    project = project.with_reading(rain).with_resampling("rain_mm", rule)
-    project = project if is_flow_first else project.with_reading(flow)
+    project = with_reading(Project(), flow) if is_flow_first else Project()
+    project = with_resampling(with_reading(project, rain), "rain_mm", rule)
+    project = project if is_flow_first else with_reading(project, flow)
     daily = next(s for s in project.series if s.name == "rain_mm")
     assert day_of(daily, 1) == [datetime(2020, 1, 3)]
     assert daily.timing_text == flow.series[0].timing_text == "24 hours to 09:00 on its date"

@@ -10,6 +10,7 @@ from hydrofuzzy.cli.main import main
 from hydrofuzzy.ingest.joining.plan import Purpose
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.project.file import open_project
+from hydrofuzzy.project.importing import plan_import, with_join
 from hydrofuzzy.project.study_file import read_study_file, write_study_file
 from hydrofuzzy.series.series import find
 
@@ -145,6 +146,6 @@ def test_a_non_detect_alone_puts_the_loads_out_of_date(folder, tmp_path):
     project = open_project(folder / "out" / "project.hydrofuzzy")
     day = find(project.series, "nitrate_mgl").times[-1].astype("datetime64[D]") + 2
     (tmp_path / "lab.csv").write_text(f"date,nitrate_mgl\n{day},<0.05\n")
-    plan = project.plan_join([read_table(tmp_path / "lab.csv")], Purpose.EXTEND)
-    later = project.with_join(plan)
+    plan = plan_import(project, [read_table(tmp_path / "lab.csv")], Purpose.EXTEND)
+    later = with_join(project, plan)
     assert not later.current.is_trained_on(later.series)

@@ -24,6 +24,7 @@ from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
 from hydrofuzzy.presentation.writers.export import export_items
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.series_edits import with_recipe
 from hydrofuzzy.project.study_file import read_study_file, write_study_file
 from hydrofuzzy.series.preparation import Recipe
 from hydrofuzzy.study.periods import Period
@@ -222,8 +223,8 @@ def test_daily_means_and_saturation_are_not_taken_for_sonde_readings():
 
 def test_typed_errors_follow_a_conversion():
     study = replace(STUDY, errors={"Temperature": InstrumentError(0.5)})
-    project = Project("", (), tuple(DATA), (NamedStudy("", study),)).with_recipe(
-        "Temperature", Recipe(unit="°F")
+    project = with_recipe(
+        Project("", (), tuple(DATA), (NamedStudy("", study),)), "Temperature", Recipe(unit="°F")
     )
     assert project.current.study.errors["Temperature"].absolute == pytest.approx(0.9)
 

@@ -19,7 +19,9 @@ from hydrofuzzy.kinds.oxygen.fuzzy_views import comparisons, figures, tables
 from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.presentation.blocks import Prose
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_recipe
 from hydrofuzzy.series.decisions import Cause
 from hydrofuzzy.series.flags import Flag
 from hydrofuzzy.series.overlay import select_rows
@@ -38,11 +40,11 @@ RUNNING = [statistic for statistic in DailyStatistic if statistic.window > 1]
 
 
 def project_of(*data):
-    return Project().with_reading(ImportedFile(Source("sonde.csv"), data))
+    return with_reading(Project(), ImportedFile(Source("sonde.csv"), data))
 
 
 def case(name):
-    return Project().with_reading(read_table(CASES / f"oxygen-{name}.csv"))
+    return with_reading(Project(), read_table(CASES / f"oxygen-{name}.csv"))
 
 
 def trained(project, *criteria, **changes):
@@ -206,7 +208,7 @@ def test_a_censored_reading_decides_only_what_its_limit_can(
     rule, hours, side, limit, criterion, verdict, failed, undetermined
 ):
     project = project_of(summer(("2021-07-20", hours, side, limit)))
-    project = trained(project.with_recipe("do_mgl", Recipe(censored=rule)), criterion)
+    project = trained(with_recipe(project, "do_mgl", Recipe(censored=rule)), criterion)
     (year,) = csv(project.current.run, "verdicts.csv").itertuples()
     assert (year.verdict, year.days_failed) == (verdict, failed)
     assert year.days_undetermined == undetermined
@@ -270,7 +272,7 @@ def test_excluding_censored_readings_outdates_the_run_and_is_reported():
     project = trained(case("below-the-limit"))
     night = TimeRange(datetime(2021, 7, 10, 2), datetime(2021, 7, 10, 7))
     recipe = Recipe(leave_out=(Exclusion("fouled", stretches=(night,)),))
-    project = project.with_recipe("do_mgl", recipe)
+    project = with_recipe(project, "do_mgl", recipe)
     assert not project.current.is_trained_on(project.series)
     assert run_of(project).review.left_out_text() == (
         "Left out by choice: 6 readings. "
@@ -320,7 +322,7 @@ def test_a_sonde_that_reads_high_can_still_show_a_breach():
 
 @pytest.mark.parametrize("river", ["kansas", "mississippi", "muddyfork"])
 def test_real_blooms_are_not_taken_for_a_wrong_calibration(river):
-    project = Project().with_reading(read_table(shared(f"data/oxygen-{river}.csv")))
+    project = with_reading(Project(), read_table(shared(f"data/oxygen-{river}.csv")))
     assert not run_of(project).review.assessment.supersaturated.any()
 
 

@@ -19,7 +19,9 @@ from hydrofuzzy.kinds.oxygen.assessment.criteria import Criterion, DailyStatisti
 from hydrofuzzy.kinds.oxygen.assessment.verdicts import Verdict
 from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import plan_import, with_reading
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_recipe
 from hydrofuzzy.quality.inputs.corrections import Corrections
 from hydrofuzzy.quality.wording import exclusion_of
 from hydrofuzzy.series.preparation import Recipe
@@ -37,7 +39,7 @@ LOWEST_DAY = READINGS["2019"].idxmin().date()
 
 
 def project_of(*data):
-    return Project().with_reading(ImportedFile(Source("sonde.csv"), data))
+    return with_reading(Project(), ImportedFile(Source("sonde.csv"), data))
 
 
 def trained(project, **changes):
@@ -148,7 +150,7 @@ def test_a_censored_reading_is_a_breach_and_no_gap(tmp_path):
     values = READINGS["2018-01"].astype(object)
     values["2018-01-10 04:00":"2018-01-10 05:45"] = "<0.5"
     sonde_file(tmp_path / "sonde.csv", values)
-    project = Project().with_reading(read_table(tmp_path / "sonde.csv"))
+    project = with_reading(Project(), read_table(tmp_path / "sonde.csv"))
     (year,) = run_study(project.series, project.current.study).review.assessment.period_summaries(
         "Y"
     )
@@ -164,7 +166,7 @@ def test_a_doubtful_stretch_counts_until_it_is_left_out_and_the_report_says_so(t
     assert "the verdict depends on it: otherwise 2018 would be “met”" in review.doubts_text()
     recipe = Recipe(leave_out=(exclusion_of(review.doubts[:1]),))
     save_project(
-        trained(project.with_recipe("Oxygen", recipe), **choices), tmp_path / "p.hydrofuzzy"
+        trained(with_recipe(project, "Oxygen", recipe), **choices), tmp_path / "p.hydrofuzzy"
     )
     report = Report(open_project(tmp_path / "p.hydrofuzzy"))
     assert report.run.review.assessment.verdict is Verdict.MET
@@ -338,7 +340,7 @@ def test_nor_may_the_usual_step_revise_days_that_were_logged_faster():
     times = np.union1d(at_hours(OXYGEN).times, since(OXYGEN, "2019-12-01").times)
     project = project_of(replace(OXYGEN, times=times, values=READINGS[times].to_numpy()))
     revised = at_hours(since(replace(OXYGEN, values=OXYGEN.values - 0.3), "2019-12-20"))
-    plan = project.plan_join([ImportedFile(Source("new.csv"), (revised,))])
+    plan = plan_import(project, [ImportedFile(Source("new.csv"), (revised,))])
     assert plan.columns[0].objection.code is ObjectionCode.INTERLEAVED_REVISION
 
 

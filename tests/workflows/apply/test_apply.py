@@ -27,6 +27,7 @@ from hydrofuzzy.ingest.joining.wording import plan_lines
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
 from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.workflows.apply.applying import apply_project, keep_update
 from hydrofuzzy.workflows.examples import EXAMPLES
@@ -213,7 +214,7 @@ def test_the_command_estimates_every_row_and_leaves_the_project_alone(tmp_path, 
 
 def test_a_usgs_export_that_ends_in_a_fault_gives_no_forecast(tmp_path, capsys):
     export = shared("agency-files/usgs_rdb_daily/wildcat_03335000_dv.txt")
-    project = Project().with_reading(read_table(export))
+    project = with_reading(Project(), read_table(export))
     study = replace(project.current.study, models=("gsetsk",))
     project = project.with_study(study).with_run(
         project.current.name, run_study(project.series, study)

@@ -21,7 +21,15 @@ from hydrofuzzy.network.archive.database import Archive
 from hydrofuzzy.network.commands import run_morning
 from hydrofuzzy.network.network import MorningFiles, Network
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.series_edits import (
+    with_decisions_undone,
+    with_description,
+    with_recipe,
+    with_resampling,
+    without_resampling,
+)
 from hydrofuzzy.project.study_file import StudyFile, read_study_file, write_study_file
 from hydrofuzzy.quality.inputs.corrections import Correction, Corrections
 from hydrofuzzy.series.decisions import Cause, Verdict
@@ -259,7 +267,7 @@ def test_the_command_line_and_python_follow_what_was_kept(tmp_path):
 def test_undoing_a_decision_never_lets_a_wrong_value_back_unasked():
     project = decided(station_project("upper"), export(1, SLIP_DAY), Verdict.TYPED)
     for verdict in (Verdict.REJECTED, Verdict.ACCEPTED, Verdict.REJECTED):
-        project = project.with_decisions_undone(FLOW, project.decisions(FLOW))
+        project = with_decisions_undone(project, FLOW, project.decisions(FLOW))
         assert verdicts(project) == {day(SLIP_DAY): verdict}
         assert np.isnan(value_on(project, SLIP_DAY)) == (verdict is Verdict.REJECTED)
         assert bool(state_of(applied(project)).suspect_values) == (verdict is Verdict.REJECTED)
@@ -268,11 +276,11 @@ def test_undoing_a_decision_never_lets_a_wrong_value_back_unasked():
 def test_a_typed_value_follows_a_change_of_unit_and_of_step():
     project = decided(station_project("upper"), export(1, SLIP_DAY), Verdict.TYPED)
     recipe = project.record(FLOW).recipe
-    in_feet = project.with_recipe(FLOW, replace(recipe, unit="ft³/s"))
+    in_feet = with_recipe(project, FLOW, replace(recipe, unit="ft³/s"))
     assert value_on(in_feet, SLIP_DAY) == pytest.approx(2.5 * 35.3147, rel=1e-5)
     assert predictions(applied(in_feet)) == pytest.approx(predictions(applied(project)))
-    assert value_on(project.with_description(FLOW, Quantity.DISCHARGE, "L/s"), SLIP_DAY) == 2.5
-    monthly = project.with_resampling(FLOW, Resampling("month", complete=50))
+    assert value_on(with_description(project, FLOW, Quantity.DISCHARGE, "L/s"), SLIP_DAY) == 2.5
+    monthly = with_resampling(project, FLOW, Resampling("month", complete=50))
     mean = np.mean([*map(truth, range(1, SLIP_DAY)), 2.5])
     assert find(monthly.series, FLOW).values[-1] == pytest.approx(mean)
 
@@ -296,7 +304,7 @@ def six_hourly(data):
 def resampled_project():
     daily = station_project("upper")
     project = replace(daily, series=tuple(six_hourly(daily.series)))
-    return retrained(project.with_resampling(FLOW, Resampling("day")))
+    return retrained(with_resampling(project, FLOW, Resampling("day")))
 
 
 @pytest.mark.parametrize("verdict", Verdict)
@@ -309,7 +317,7 @@ def test_a_decision_on_a_resampled_value_lasts(verdict, tmp_path):
     assert bool(state_of(update).suspect_values) == (verdict is Verdict.REJECTED)
     project = retrained(keep(project, six_hourly(export(SLIP_DAY, 70))))
     assert value_on(project, SLIP_DAY) == pytest.approx(expected, nan_ok=True)
-    readings = find(project.without_resampling(FLOW).series, FLOW)
+    readings = find(without_resampling(project, FLOW).series, FLOW)
     is_wrong = np.isclose(readings.values, truth(SLIP_DAY) / 100)
     assert is_wrong.sum() == (4 if verdict is Verdict.ACCEPTED else 0)
     revised = keep(project, six_hourly(export(1, 71, {})))
@@ -328,8 +336,8 @@ def test_accepted_oxygen_readings_stay_accepted_but_say_nothing_of_the_next(tmp_
             )
         return [part]
 
-    project = Project().with_reading(
-        ImportedFile(Source("sonde.csv"), readings("2000", "2019-03-20"))
+    project = with_reading(
+        Project(), ImportedFile(Source("sonde.csv"), readings("2000", "2019-03-20"))
     )
     study = replace(project.current.study, test_from=datetime(2019, 1, 1))
     project = retrained(project.with_study(study))

@@ -17,6 +17,7 @@ from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
 from hydrofuzzy.models.transformation import Transformation
 from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.study_file import read_study_file
 from hydrofuzzy.series.overlay import select_rows
@@ -44,7 +45,7 @@ class Desk:
 
     def train(self, data, study_of=None):
         file = data if isinstance(data, os.PathLike) else write_csv(self.folder / "old.csv", data)
-        project = Project().with_reading(read_table(file))
+        project = with_reading(Project(), read_table(file))
         study = study_of(project.series) if study_of else forecast_study(project.series, models=())
         run = run_study(project.series, study)
         save_project(project.with_study(study).with_run(project.current.name, run), self.path)

@@ -10,6 +10,7 @@ from hydrofuzzy.core.outputs import OutputFolder
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.readers.options import ReadOptions
 from hydrofuzzy.ingest.readers.table import read_table
+from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.flags import Qualifier
 from hydrofuzzy.workflows.apply.new_data import extend_project
@@ -46,7 +47,7 @@ def extended(project, path):
     ],
 )
 def test_the_choices_for_the_first_file_hold(export, options, cell, value, time):
-    project = Project().with_reading(read_table(export("weir.csv", 1, range(1, 21)), options))
+    project = with_reading(Project(), read_table(export("weir.csv", 1, range(1, 21)), options))
     extension = extended(project, export("today.csv", 7, [5, cell], "Exported today\n"))
     (flow,) = extension.project.series
     np.testing.assert_equal((flow.values[-1], flow.times[-1]), (value, np.datetime64(time)))
@@ -54,9 +55,9 @@ def test_the_choices_for_the_first_file_hold(export, options, cell, value, time)
 
 
 def test_the_choices_for_another_gauge_do_not(export):
-    project = Project().with_reading(read_table(export("down.csv", 1, range(31, 51))))
+    project = with_reading(Project(), read_table(export("down.csv", 1, range(31, 51))))
     upper = read_table(export("up.csv", 1, range(1, 21)), ReadOptions(missing=[55]))
-    project = project.with_reading(upper)
+    project = with_reading(project, upper)
     counts = [
         read_like(project, export(name, 7, [5, 55]), Progress()).series[0].count
         for name in ("down-2.csv", "up-2.csv")
@@ -65,7 +66,7 @@ def test_the_choices_for_another_gauge_do_not(export):
 
 
 def test_a_marker_that_only_the_long_record_gives_away_is_no_flood(export):
-    project = Project().with_reading(read_table(export("a.csv", 1, [*range(1, 21), *[999] * 3])))
+    project = with_reading(Project(), read_table(export("a.csv", 1, [*range(1, 21), *[999] * 3])))
     (flow,) = extended(project, export("b.csv", 7, [5, 999])).project.series
     np.testing.assert_equal(flow.values[-2:], [5, np.nan])
     assert flow.missing == {Qualifier.marker(999): 4}
@@ -77,7 +78,7 @@ def test_a_declared_marker_holds_for_every_station(tmp_path):
     (folder := tmp_path / "stations").mkdir()
     write_csv(folder / "a.csv", [marked, load])
     write_csv(folder / "b.csv", [replace(s, name=f"upper_{s.name}") for s in (marked, load)])
-    template = Project().with_reading(read_table(folder / "a.csv", ReadOptions(missing=[5555])))
+    template = with_reading(Project(), read_table(folder / "a.csv", ReadOptions(missing=[5555])))
     study = quick_study(template.series, models=(), scenarios=(scenario("S", flow_m3s=[0]),))
     with OutputFolder(tmp_path, "stations") as out:
         stations = run_stations(

@@ -15,6 +15,7 @@ from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.ingest.joining.plan import JoinPlan
 from hydrofuzzy.network.archive.database import Archive, now_stamp, stamp
+from hydrofuzzy.project.data_changes import with_records
 from hydrofuzzy.project.file.schema import from_plain, to_plain
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.quality.inputs.corrections import Correction
@@ -131,7 +132,7 @@ class StationData:
             if name in coarsenings:
                 record = replace(record, coarsening=coarsenings[name])
             records.append(record)
-        return self._project.with_records(records)
+        return with_records(self._project, records)
 
     def _parts(self, record: Record, rows: Sequence[Any]) -> list[Series]:
         """Return the archived rows in the record's unit, without those whose unit is damaged."""

@@ -8,6 +8,7 @@ import numpy as np
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import quoted, time_text
 from hydrofuzzy.ingest.records import daily_timing_of
+from hydrofuzzy.project.data_changes import with_records
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.align import alignment_of
 from hydrofuzzy.series.clock import has_hours
@@ -38,7 +39,7 @@ def with_decisions(
                 for decision in series_decisions
             )
             records[name] = replace(record, decisions=merge_decisions(record.decisions, stored))
-    decided = project.with_records(list(records.values())) if decisions else project
+    decided = with_records(project, list(records.values())) if decisions else project
     for name in decisions.keys() - records.keys():
         _check_computed(find(decided.series, name), run, decisions[name])
     return decided

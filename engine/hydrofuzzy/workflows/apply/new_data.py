@@ -13,6 +13,8 @@ from hydrofuzzy.core.wording import quoted, time_text
 from hydrofuzzy.ingest.joining.plan import Answers, JoinPlan, Purpose
 from hydrofuzzy.ingest.readers.table import ImportedFile
 from hydrofuzzy.ingest.records import daily_timing_of
+from hydrofuzzy.project.data_changes import with_records
+from hydrofuzzy.project.importing import plan_import, with_join
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.quality.inputs.decided import KeptDecisions
 from hydrofuzzy.series.align import alignment_of, to_common_step, to_unit
@@ -54,7 +56,7 @@ def plan_new_data(
 ) -> JoinPlan:
     """Plan how new files extend a project, or refuse them if they have no series that is `used`."""
     needed = [record.name for record in needed_records(project, used)]
-    plan = project.plan_join(files, Purpose.EXTEND, answers, needed, progress)
+    plan = plan_import(project, files, Purpose.EXTEND, answers, needed, progress)
     if not files or answers or any(column_plan.is_needed for column_plan in plan.columns):
         return plan
     offered = [column_plan.column for column_plan in plan.columns]
@@ -82,7 +84,7 @@ def extend_project(
     needed = [record.name for record in needed_records(project, used)]
     plan = plan_new_data(project, used, files, answers, progress)
     progress.publish(plan)
-    extended = project.with_join(plan, progress=progress) if files else project
+    extended = with_join(project, plan, progress=progress) if files else project
     parts = [c.part for c in plan.columns if c.joins and c.part and c.match.series in needed]
     records = [extended.imported(name) for name in needed]
     if not files:
@@ -176,7 +178,7 @@ def _as_known_at(project: Project, fitted: Run, issued: np.datetime64) -> Projec
         is_decided = _is_known(imported, times_of(record.decisions), issued, fitted.issue_step)
         decisions = tuple(compress(record.decisions, is_decided))
         records.append(replace(record, parts=(known,), decisions=decisions))
-    return replace(project, studies=()).with_records(records)
+    return with_records(replace(project, studies=()), records)
 
 
 def _is_known(series: Series, times: Times, issued: np.datetime64, issue_step: Step) -> Mask:

@@ -20,6 +20,7 @@ from hydrofuzzy.ingest.readers.options import (
     all_markers,
 )
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
+from hydrofuzzy.project.importing import plan_import
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.overlay import is_same_station
 from hydrofuzzy.series.step import Step
@@ -133,7 +134,7 @@ def _read_in_fitting_date_order(
     for order in _ORDERS:
         with contextlib.suppress(Refusal):
             imported = read_table(path, replace(options, date_order=order), progress)
-            plan = project.plan_join([imported], Purpose.EXTEND)
+            plan = plan_import(project, [imported], Purpose.EXTEND)
             steps = [
                 Step.of(column_plan.column.times) == project.imported(column_plan.match.series).step
                 for column_plan in plan.columns

@@ -7,7 +7,9 @@ from hydrofuzzy.comparison.views import data as views
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted
 from hydrofuzzy.presentation.values import Column, Figure, Table
+from hydrofuzzy.project.derived import with_load
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_decisions_undone, without_resampling
 from hydrofuzzy.quality.checks import check_series
 from hydrofuzzy.quality.finding import covered
 from hydrofuzzy.quality.wording import by_cause, exclusion_of, fault_label, fault_sign
@@ -72,7 +74,7 @@ def _table_by_site(project: Project, data: list[Series]) -> Table:
 
 
 def _with_load(concentration: str, discharge: str, project: Project, _: Progress) -> Project:
-    return project.with_load(concentration, discharge)
+    return with_load(project, concentration, discharge)
 
 
 class SeriesDetail:
@@ -119,7 +121,7 @@ class SeriesDetail:
         """Return a sentence on each decision in force, with the edit that undoes it."""
 
         def undo(note: DecisionNote, project: Project, _: Progress) -> Project:
-            return project.with_decisions_undone(self._name, note.decisions)
+            return with_decisions_undone(project, self._name, note.decisions)
 
         notes = decision_notes(self._series, self._project.decisions(self._name))
         return [(note.text, Edit(note.undo_caption, partial(undo, note))) for note in notes]
@@ -143,7 +145,7 @@ class SeriesDetail:
             restore = Edit("Put back", recipe_change(name, leave_out=others))
             steps.append((f"Left out: values {exclusion.selection.text}.", restore))
         if recipe.resampling:
-            undo = Edit("Take back", lambda project, _: project.without_resampling(name))
+            undo = Edit("Take back", lambda project, _: without_resampling(project, name))
             steps.append((f"Resampled to {self._series.step.describe()}.", undo))
         if recipe.matching:
             undo = Edit("Take back", recipe_change(name, matching=None))

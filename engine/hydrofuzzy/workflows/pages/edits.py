@@ -6,6 +6,7 @@ from typing import Any
 
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_recipe
 
 Change = Callable[[Project, Progress], Project]
 """It may be run on another thread, and on a later version of the project."""
@@ -23,6 +24,6 @@ class Edit:
 
 def recipe_change(name: str, **fields: Any) -> Change:
     """Return the change that sets these fields of a series' recipe."""
-    return lambda project, progress: project.with_recipe(
-        name, replace(project.record(name).recipe, **fields), progress
+    return lambda project, progress: with_recipe(
+        project, name, replace(project.record(name).recipe, **fields), progress
     )

@@ -8,7 +8,9 @@ import numpy as np
 from hydrofuzzy.core.times import as_datetime, as_time
 from hydrofuzzy.core.wording import time_text
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
+from hydrofuzzy.project.importing import without_import
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_value_corrected
 from hydrofuzzy.series.align import to_unit
 from hydrofuzzy.series.decisions import Decision
 from hydrofuzzy.series.series import find
@@ -31,7 +33,7 @@ class ImportHistory:
     def withdrawal(self, row: int) -> Change:
         """Return the change that withdraws the whole file of this row."""
         name = self.file(row)
-        return lambda project, progress: project.without_import(name, progress)
+        return lambda project, progress: without_import(project, name, progress)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class CorrectionForm:
 
     def change(self, time: datetime, value: float | None, reason: str) -> Change:
         """Return the change that sets the value at this time, or with None excludes it."""
-        return lambda project, _: project.with_value_corrected(self.name, time, value, reason)
+        return lambda project, _: with_value_corrected(project, self.name, time, value, reason)
 
 
 class ValueList:

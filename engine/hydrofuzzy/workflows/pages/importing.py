@@ -12,6 +12,7 @@ from hydrofuzzy.ingest.readers.memory import ChoiceMemory
 from hydrofuzzy.ingest.readers.options import Ambiguous, ColumnsRefused, ReadOptions
 from hydrofuzzy.ingest.readers.table import ImportedFile, Pasted, Source, read_table
 from hydrofuzzy.ingest.records import unique_name
+from hydrofuzzy.project.importing import plan_import, with_correction
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.running_totals import ask_about_columns
 from hydrofuzzy.workflows.apply.rereading import read_added
@@ -70,13 +71,13 @@ class PendingImport:
         """Plan how it would join the project's record."""
 
         def planner(answers: Answers, progress: Progress) -> JoinPlan:
-            return project.plan_join([self.reading], answers=answers, progress=progress)
+            return plan_import(project, [self.reading], answers=answers, progress=progress)
 
         return JoinReview.make(planner, {}, progress)
 
     def replacing(self, source_name: str, project: Project, _: Progress) -> Project:
         """Return the project with this in place of an earlier import of the same file."""
-        return project.with_correction(source_name, self.reading)
+        return with_correction(project, source_name, self.reading)
 
 
 class Importer:

@@ -9,6 +9,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_resampling
 from hydrofuzzy.series.align import Statistic
 from hydrofuzzy.series.preparation import Exclusion
 from hydrofuzzy.series.resampling import Matching, Resampling, default_statistic
@@ -63,7 +64,9 @@ class ResamplingForm:
         """Return the change that resamples the series, and optionally all with the same step."""
         rule = Resampling(step, statistic, complete, day_starts, stamped_at_end)
         others = self.same_step_names if include_others else []
-        return lambda project, progress: project.with_resampling(self._name, rule, others, progress)
+        return lambda project, progress: with_resampling(
+            project, self._name, rule, others, progress
+        )
 
 
 @dataclass(frozen=True)

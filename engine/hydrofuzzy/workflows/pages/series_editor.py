@@ -6,6 +6,12 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.ingest.joining.matching import can_join
 from hydrofuzzy.ingest.joining.wording import UnresolvedPlan
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import (
+    with_description,
+    with_joined,
+    with_parts_split,
+    without_series,
+)
 from hydrofuzzy.series.notes import Censored
 from hydrofuzzy.series.preparation import Exclusion, excludable_flags, time_range_of
 from hydrofuzzy.series.resampling import Matching
@@ -50,7 +56,7 @@ class SeriesEditor:
         description = quantity, first.unit if unit is None else unit
         if description == (first.quantity, first.unit):
             return None
-        return lambda project, _: project.with_description(self.name, *description)
+        return lambda project, _: with_description(project, self.name, *description)
 
     def conversions(self) -> list[Edit]:
         original = self.imported.unit
@@ -122,7 +128,7 @@ class SeriesEditor:
         ][:_MAX_ENTRIES]
 
     def join(self, other: str, overrule: bool = False) -> Change:
-        return lambda project, _: project.with_joined(self.name, other, overrule)
+        return lambda project, _: with_joined(project, self.name, other, overrule)
 
     @staticmethod
     def can_overrule(refusal: Refusal) -> bool:
@@ -134,8 +140,8 @@ class SeriesEditor:
     def restructurings(self) -> list[Edit]:
         """Return the edits that split the series by file, where it has several, and remove it."""
         name = self.name
-        edits = [Edit("Remove this series", lambda project, _: project.without_series(name))]
+        edits = [Edit("Remove this series", lambda project, _: without_series(project, name))]
         if not self.series.computed_from and len(self._project.record(name).parts) > 1:
             caption = "Part into a series for each file"
-            edits.insert(0, Edit(caption, lambda project, _: project.with_parts_split(name)))
+            edits.insert(0, Edit(caption, lambda project, _: with_parts_split(project, name)))
         return edits

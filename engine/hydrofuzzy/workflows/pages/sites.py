@@ -9,6 +9,7 @@ from hydrofuzzy.kinds.forecast.study import DEFAULT_LEVEL_NAMES, check_levels
 from hydrofuzzy.models.conceptual import Basin
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.renaming import with_series_renamed
+from hydrofuzzy.project.series_edits import with_series_at, with_variable
 from hydrofuzzy.series.input_choice import InputChoice
 from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.site import Rating, site_key
@@ -44,9 +45,9 @@ class SeriesForm:
 
         def edit(project: Project, _: Progress) -> Project:
             if site.strip() != self.site:
-                project = project.with_series_at(self.name, site)
+                project = with_series_at(project, self.name, site)
             if variable != self.variable:
-                project = project.with_variable(self.name, variable)
+                project = with_variable(project, self.name, variable)
             return with_series_renamed(project, self.name, name)
 
         return edit

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.series_edits import with_time_bounds
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.time_bounds import TimeBounds, fits_period
@@ -75,4 +76,4 @@ class TimeBoundsForm:
             bounds = replace(
                 bounds, stamped_at=timing.stamped_at, day_starts=timing.day_starts / 3600
             )
-        return lambda project, _: project.with_time_bounds(self._name, bounds)
+        return lambda project, _: with_time_bounds(project, self._name, bounds)
