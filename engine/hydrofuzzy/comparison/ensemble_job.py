@@ -8,46 +8,29 @@ from hydrofuzzy.comparison.hbv_predictors import TRAINING_BLOCKS, HbvPredictors
 from hydrofuzzy.comparison.plan import Case, Plan, redundant_inputs
 from hydrofuzzy.comparison.post_processing import PostProcessor
 from hydrofuzzy.comparison.results import Result
-from hydrofuzzy.core.arrays import Floats, Ints, Mask, chunks
-from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.comparison.successive_halving import Candidate, SuccessiveHalving, refitted_members
+from hydrofuzzy.core.arrays import Mask
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.core.threads import in_parallel, release_memory
+from hydrofuzzy.core.threads import release_memory
 from hydrofuzzy.core.times import as_time
-from hydrofuzzy.models.contract import ROWS_PER_CHUNK, Method, Regression, in_chunks
-from hydrofuzzy.models.estimator import Estimator, Features, Trainer
+from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.hbv_predictor import HbvPredictor
 from hydrofuzzy.models.methods import auto
-from hydrofuzzy.models.methods.auto import Ensemble, Member
-from hydrofuzzy.models.settings import Settings
-from hydrofuzzy.models.transformation import Transformation
+from hydrofuzzy.models.methods.auto import Ensemble
 from hydrofuzzy.series.lagged_table import Input, LaggedTable, build_lagged_table
-from hydrofuzzy.stats.folds import block_numbers, buffered_fold
-from hydrofuzzy.stats.scores import rmse
+from hydrofuzzy.stats.folds import Fold, block_numbers, buffered_fold
 from hydrofuzzy.study.periods import Period, in_season
 from hydrofuzzy.study.run import Skip
 
-_MAX_ROWS_REFITTED_IN_PARALLEL = 300_000
-"""A member needs about a kilobyte a row, so past this many they are refitted one at a time."""
 _YEAR = np.timedelta64(365, "D")
-
-
-@dataclass(frozen=True, eq=False)
-class _Candidate:
-    """A possible member: one method and its settings, on one set of features."""
-
-    columns: Features
-    scale: Transformation
-    method: Regression
-    settings: Settings
 
 
 @dataclass(frozen=True, eq=False)
 class _Fold:
     """A cross-validation fold, with the HBV predictor that goes with it."""
 
-    fitted: Ints
-    held_out_rows: Ints
+    rows: Fold
     hbv_predictor: HbvPredictor | None
     """Calibrated without the held rows."""
 
@@ -95,23 +78,22 @@ class EnsembleJob:
         training = observed & periods.known_before(base_table.times, Period.VALIDATION, lead)
         known = observed & periods.known_before(base_table.times, Period.TEST, lead)
         validation = periods.rows(base_table.times, Period.VALIDATION)
-        halving = _SuccessiveHalving(base_table.y, candidates)
+        halving = SuccessiveHalving(base_table.y, candidates)
         stage = share / (TRAINING_BLOCKS + 2)
         for fold, n_survivors in zip(
             self._training_folds(base_table, training), auto.SURVIVORS, strict=True
         ):
             halving.run(
-                self._with_hbv_columns(base_table, fold.hbv_predictor), fold, progress, threads
+                self._with_hbv_columns(base_table, fold.hbv_predictor), fold.rows, progress, threads
             )
             halving.keep(n_survivors)
             progress.advance(stage)
         last = _Fold(
-            np.flatnonzero(training),
-            np.flatnonzero(validation),
+            Fold(np.flatnonzero(training), np.flatnonzero(validation)),
             self._hbv_predictor(TRAINING_BLOCKS),
         )
         samples = self._with_hbv_columns(base_table, last.hbv_predictor)
-        validation_extrapolated = halving.run(samples, last, progress, threads).outside(
+        validation_extrapolated = halving.run(samples, last.rows, progress, threads).outside(
             samples.x[validation]
         )
         progress.advance(stage)
@@ -127,7 +109,7 @@ class EnsembleJob:
         hbv_predictor = self._hbv_predictor(None)
         samples = self._with_hbv_columns(base_table, hbv_predictor)
         del base_table
-        members, member_predictions = _refitted(chosen, samples, known, progress, threads)
+        members, member_predictions = refitted_members(chosen, samples, known, progress, threads)
         progress.advance(stage)
         ensemble = Ensemble(members, len(candidates), hbv_predictor)
         predicted = np.where(validation, held_out, auto.trimmed_mean(member_predictions))
@@ -183,11 +165,11 @@ class EnsembleJob:
         for block in reversed(range(TRAINING_BLOCKS)):
             fold = buffered_fold(steps, np.flatnonzero(blocks == block), gap)
             folds.append(
-                _Fold(rows[fold.training], rows[fold.held_out], self._hbv_predictor(block))
+                _Fold(Fold(rows[fold.training], rows[fold.held_out]), self._hbv_predictor(block))
             )
         return folds
 
-    def _candidates(self) -> tuple[LaggedTable, list[_Candidate]]:
+    def _candidates(self) -> tuple[LaggedTable, list[Candidate]]:
         plan = self.plan
         case = self.case
         study = self.plan.study
@@ -206,7 +188,7 @@ class EnsembleJob:
             sets = [far, [*near, *hbv_predictor.inputs], [*far, *hbv_predictor.inputs]]
             inputs += hbv_predictor.inputs
         return samples, [
-            _Candidate(
+            Candidate(
                 plan.columns(inputs, [i for i in input_set if i not in redundant]), scale, *family
             )
             for input_set in sets
@@ -220,88 +202,3 @@ def has_rows_in_every_block(hbv_predictors: HbvPredictors, plan: Plan, case: Cas
     times = case.samples.observed().times
     training = times[plan.periods.known_before(times, Period.VALIDATION, case.lead)]
     return len(np.unique(hbv_predictors.block_of(training))) == TRAINING_BLOCKS
-
-
-class _SuccessiveHalving:
-    """The candidates that remain, with their out-of-sample predictions."""
-
-    def __init__(self, y: Floats, candidates: list[_Candidate]) -> None:
-        self._y = y
-        self._validated = np.zeros(len(y), dtype=bool)
-        self.held_out = {candidate: np.full(len(y), np.nan) for candidate in candidates}
-        """For each remaining candidate, predictions by fits that did not see their rows."""
-
-    def run(
-        self, samples: LaggedTable, fold: _Fold, progress: Progress, threads: int | None
-    ) -> Estimator:
-        """Fit and predict one fold. Return any one fit, since all know the inputs' range."""
-        trainers = _trainers(list(self.held_out), samples[fold.fitted].thinned())
-        x = samples.x[fold.held_out_rows]
-
-        def attempt(candidate: _Candidate) -> Estimator | None:
-            try:
-                estimator = _fit(candidate, trainers, progress)
-            except Refusal:
-                return None
-            self.held_out[candidate][fold.held_out_rows] = in_chunks(estimator.predict, x, progress)
-            return estimator
-
-        fits = in_parallel(attempt, self.held_out, progress, threads)
-        pairs = zip(self.held_out.items(), fits, strict=True)
-        self.held_out = dict(item for item, fit in pairs if fit)
-        if not self.held_out:
-            raise Refusal("There are too few training rows to compare its candidates.")
-        self._validated[fold.held_out_rows] = True
-        return next(fit for fit in fits if fit)
-
-    def errors(self, rows: Mask) -> dict[_Candidate, float]:
-        """Return each candidate's RMSE, the lowest first. Rounding makes ties portable."""
-        rmses = {c: rmse(self._y[rows], values[rows]) for c, values in self.held_out.items()}
-        return dict(sorted(rmses.items(), key=lambda pair: float(f"{pair[1]:.9e}")))
-
-    def keep(self, n_survivors: int) -> None:
-        best = list(self.errors(self._validated))[:n_survivors]
-        self.held_out = {c: values for c, values in self.held_out.items() if c in best}
-
-
-def _trainers(candidates: list[_Candidate], rows: LaggedTable) -> dict[Features, Trainer]:
-    sets = dict.fromkeys(candidate.columns for candidate in candidates)
-    return {columns: Trainer(columns, rows.x, rows.y) for columns in sets}
-
-
-def _fit(candidate: _Candidate, trainers: dict[Features, Trainer], progress: Progress) -> Estimator:
-    trainer = trainers[candidate.columns]
-    return next(
-        trainer.staged_fit(candidate.method, candidate.scale, [candidate.settings], progress)
-    )
-
-
-def _refitted(
-    errors: dict[_Candidate, float],
-    samples: LaggedTable,
-    known: Mask,
-    progress: Progress,
-    threads: int | None,
-) -> tuple[tuple[Member, ...], Floats]:
-    """Return the members, and their predictions with shape (n_members, n_rows)."""
-    trainers = _trainers(list(errors), samples[known])
-
-    def refit(candidate: _Candidate) -> tuple[Estimator, Floats]:
-        estimator = _fit(candidate, trainers, progress)
-        release_memory()
-        return estimator, in_chunks(estimator.predict, samples.x, progress)
-
-    n_threads = 1 if known.sum() > _MAX_ROWS_REFITTED_IN_PARALLEL else threads
-    refitted = in_parallel(refit, errors, progress, n_threads)
-    trainers.clear()
-    member_predictions = np.array([predicted for _, predicted in refitted])
-    rows = np.flatnonzero(known)
-    pieces = (member_predictions[:, rows[part]] for part in chunks(len(rows), ROWS_PER_CHUNK))
-    weights = (
-        np.sum([auto.member_weights(p).sum(axis=1) for p in pieces], axis=0) / len(rows)
-    ).tolist()
-    members = (
-        Member(candidate.method.name, estimator, errors[candidate], weight)
-        for candidate, (estimator, _), weight in zip(errors, refitted, weights, strict=True)
-    )
-    return tuple(members), member_predictions

@@ -6,8 +6,16 @@ from scipy.optimize import minimize
 
 from helpers import reference
 from hydrofuzzy.kinds.oxygen.fuzzy import risk
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import InstrumentError, fuzzify, triangular_number
-from hydrofuzzy.kinds.oxygen.fuzzy.regression import (
+from hydrofuzzy.kinds.oxygen.fuzzy.numbers import InstrumentError, fuzzify
+from hydrofuzzy.kinds.oxygen.fuzzy.scores import (
+    FuzzyScores,
+    aic,
+    brier_score,
+    monthly_climatology,
+    reliability_curve,
+)
+from hydrofuzzy.models.fuzzy.positions import triangular_number
+from hydrofuzzy.models.fuzzy.regression import (
     DIAMOND,
     KHAN_VALEO,
     TANAKA,
@@ -16,13 +24,6 @@ from hydrofuzzy.kinds.oxygen.fuzzy.regression import (
     fit_diamond,
     fit_khan_valeo,
     fit_tanaka,
-)
-from hydrofuzzy.kinds.oxygen.fuzzy.scores import (
-    FuzzyScores,
-    aic,
-    brier_score,
-    monthly_climatology,
-    reliability_curve,
 )
 from hydrofuzzy.stats.folds import blocked_folds
 

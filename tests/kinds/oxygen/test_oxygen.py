@@ -15,12 +15,12 @@ from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.kinds.oxygen.assessment.criteria import Criterion, DailyStatistic
 from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import regression_plan
 from hydrofuzzy.kinds.oxygen.fuzzy.numbers import InstrumentError
-from hydrofuzzy.kinds.oxygen.fuzzy.regression import KHAN_VALEO
 from hydrofuzzy.kinds.oxygen.fuzzy_views import comparisons
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import LeadResults
 from hydrofuzzy.kinds.oxygen.fuzzy_views.summary import summarise_regressions
 from hydrofuzzy.kinds.oxygen.fuzzy_views.what_if import WhatIf
 from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
+from hydrofuzzy.models.fuzzy.regression import KHAN_VALEO
 from hydrofuzzy.presentation.writers.export import export_items
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.project import NamedStudy, Project

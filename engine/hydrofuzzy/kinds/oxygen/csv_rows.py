@@ -10,10 +10,10 @@ from hydrofuzzy.core.wording import iso_times
 from hydrofuzzy.kinds.oxygen.daily_minimum.result import MinimumResult
 from hydrofuzzy.kinds.oxygen.daily_minimum.views import MinimumVerification
 from hydrofuzzy.kinds.oxygen.fuzzy import risk
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import KERNEL, LEFT, RIGHT
 from hydrofuzzy.kinds.oxygen.fuzzy.regression import PERSISTENCE
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import PERIOD_LABELS, LeadResults
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult
+from hydrofuzzy.models.fuzzy.positions import KERNEL, LEFT, RIGHT
 from hydrofuzzy.presentation.values import Cell
 from hydrofuzzy.stats.scores import Scores, score
 from hydrofuzzy.study.periods import Period

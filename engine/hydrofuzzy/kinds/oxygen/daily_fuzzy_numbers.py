@@ -13,10 +13,11 @@ from hydrofuzzy.kinds.oxygen.assessment.sonde_readings import (
     MIN_DAILY_COVERAGE,
     SondeReadings,
 )
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import KERNEL, LEFT, InstrumentError, fuzzify
+from hydrofuzzy.kinds.oxygen.fuzzy.numbers import InstrumentError, fuzzify
 from hydrofuzzy.kinds.oxygen.notes import ExcludedDays
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.models.contract import require_rows
+from hydrofuzzy.models.fuzzy.positions import KERNEL, LEFT
 from hydrofuzzy.series.lab_samples import MEASURED
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step

@@ -14,13 +14,14 @@ from hydrofuzzy.core.wording import counted
 from hydrofuzzy.kinds.oxygen.assessment.review import ReadingsReview
 from hydrofuzzy.kinds.oxygen.daily_minimum.features import MIDNIGHT
 from hydrofuzzy.kinds.oxygen.daily_minimum.result import AUTO_MINIMUM, MinimumResult
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import KERNEL
-from hydrofuzzy.kinds.oxygen.fuzzy.regression import FUZZY_METHODS, FuzzyMethod, FuzzyModel
+from hydrofuzzy.kinds.oxygen.fuzzy.regression import FUZZY_METHODS
 from hydrofuzzy.kinds.oxygen.fuzzy.risk import ExcursionModel
 from hydrofuzzy.kinds.oxygen.fuzzy.scores import FuzzyScores, brier_score, monthly_climatology
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.kinds.oxygen.study_data import censored_limits, impute_censored, review_readings
 from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.fuzzy.positions import KERNEL
+from hydrofuzzy.models.fuzzy.regression import FuzzyMethod, FuzzyModel
 from hydrofuzzy.models.settings import Value
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.stats.scores import Score, Scores, score

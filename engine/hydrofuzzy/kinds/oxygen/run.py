@@ -22,13 +22,14 @@ from hydrofuzzy.kinds.oxygen.daily_minimum.result import (
     fit_minimum_result,
 )
 from hydrofuzzy.kinds.oxygen.fuzzy import regression
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import KERNEL
-from hydrofuzzy.kinds.oxygen.fuzzy.regression import FUZZY_METHODS, FuzzyMethod, FuzzyModel
+from hydrofuzzy.kinds.oxygen.fuzzy.regression import FUZZY_METHODS
 from hydrofuzzy.kinds.oxygen.fuzzy.risk import ExcursionModel
 from hydrofuzzy.kinds.oxygen.notes import AllDaysUndetermined, NoRegressor, RegressionsRefused
 from hydrofuzzy.kinds.oxygen.results import FitRole, FuzzyResult, OxygenRun
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.kinds.oxygen.study_data import covariate, study_series
+from hydrofuzzy.models.fuzzy.positions import KERNEL
+from hydrofuzzy.models.fuzzy.regression import TANAKA, FuzzyMethod, FuzzyModel
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.units import Quantity
@@ -126,12 +127,12 @@ def _fits(study: OxygenStudy, lead: int) -> list[tuple[FuzzyMethod, Settings, Fi
         if applies and (method.baseline or method.name in study.models):
             fixed = {} if method.baseline else study.settings.get(method.name, {})
             fits.append((method, method.settings(**fixed), FitRole.MODEL))
-    if regression.TANAKA.name in study.models:
-        fixed = study.settings.get(regression.TANAKA.name, {})
+    if TANAKA.name in study.models:
+        fixed = study.settings.get(TANAKA.name, {})
         fits += [
             (
-                regression.TANAKA,
-                regression.TANAKA.settings(**fixed | {"h": h}),
+                TANAKA,
+                TANAKA.settings(**fixed | {"h": h}),
                 FitRole.H_SENSITIVITY,
             )
             for h in COMPARED_H

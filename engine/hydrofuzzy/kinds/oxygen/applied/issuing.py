@@ -20,12 +20,12 @@ from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import (
 from hydrofuzzy.kinds.oxygen.daily_minimum.features import MIDNIGHT
 from hydrofuzzy.kinds.oxygen.daily_minimum.result import MinimumResult
 from hydrofuzzy.kinds.oxygen.daily_minimum.views import MinimumVerification, hour_text
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import KERNEL, LEFT, RIGHT
 from hydrofuzzy.kinds.oxygen.fuzzy.regression import CRISP
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import LeadResults, fitted_leads
 from hydrofuzzy.kinds.oxygen.fuzzy_views.summary import has_skill
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult, OxygenRun
 from hydrofuzzy.kinds.oxygen.study_data import covariate
+from hydrofuzzy.models.fuzzy.positions import KERNEL, LEFT, RIGHT
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.study.periods import in_season
 from hydrofuzzy.study.run import Trained

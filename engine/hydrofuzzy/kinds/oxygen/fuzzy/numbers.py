@@ -1,7 +1,6 @@
 """Fuzzy numbers from a day's readings, by the probability–possibility transformation.
 
-A fuzzy number is nine ascending positions: the left bounds at α = 0, ¼, ½ and ¾, the kernel, and
-the right bounds back down to α = 0. Each reading is spread evenly over its instrument error ± ε.
+Each reading is spread evenly over its instrument error ± ε.
 The kernel is the mode of their histogram, and the α-cut grows from it, always into the heavier
 neighbouring bin, until it holds the probability 1 − α.
 """
@@ -13,15 +12,8 @@ import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Ints
 from hydrofuzzy.core.compiled import dense, kernel
+from hydrofuzzy.models.fuzzy.positions import KERNEL, LEFT, RIGHT
 
-ALPHAS = np.array([0, 0.25, 0.5, 0.75, 1, 0.75, 0.5, 0.25, 0])
-LEFT = 0
-KERNEL = 4
-RIGHT = 8
-POSITIONS = [
-    "Kernel" if p == KERNEL else f"{'Left' if p < KERNEL else 'Right'} {alpha:g}"
-    for p, alpha in enumerate(ALPHAS)
-]
 _TOLERANCE = 1e-9
 
 
@@ -48,12 +40,6 @@ class InstrumentError:
             percent[values > limit] = higher
         # A reading of zero has no relative error, and the histogram needs some width.
         return np.asarray(np.maximum(abs(values) * percent / 100, max(self.absolute, 1e-9)))
-
-
-def triangular_number(left: Floats, centre: Floats, right: Floats) -> Floats:
-    """Return triangular fuzzy numbers, with a last axis of the nine positions."""
-    ends = np.stack([left] * 4 + [centre] + [right] * 4, axis=-1)
-    return np.asarray(ends + ALPHAS * (centre[..., None] - ends))
 
 
 def histogram(values: Floats, errors: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from hydrofuzzy.core.arrays import Floats
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import KERNEL
+from hydrofuzzy.models.fuzzy.positions import KERNEL
 from hydrofuzzy.stats.folds import Fold
 
 DEFAULT_LIMIT = 5.0

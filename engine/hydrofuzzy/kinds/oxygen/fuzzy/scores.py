@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Mask, Times
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import KERNEL, LEFT, RIGHT
+from hydrofuzzy.models.fuzzy.positions import KERNEL, LEFT, RIGHT
 from hydrofuzzy.stats.scores import Score, Scores, Undefined, score
 
 

@@ -8,11 +8,11 @@ from hydrofuzzy.comparison.views.data import line
 from hydrofuzzy.core.arrays import Floats, Ints
 from hydrofuzzy.core.wording import with_unit
 from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import DAY, fuzzy_days
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import ALPHAS, KERNEL, LEFT, POSITIONS, RIGHT
-from hydrofuzzy.kinds.oxygen.fuzzy.regression import TANAKA
 from hydrofuzzy.kinds.oxygen.fuzzy_views.figures import bands, oxygen_axis, styled_line
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import PERIOD_LABELS, LeadResults
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult, OxygenRun
+from hydrofuzzy.models.fuzzy.positions import ALPHAS, KERNEL, LEFT, POSITIONS, RIGHT
+from hydrofuzzy.models.fuzzy.regression import TANAKA
 from hydrofuzzy.presentation.values import Figure, Layer, Style
 from hydrofuzzy.stats.scores import number
 from hydrofuzzy.study.periods import Period, in_season

@@ -10,18 +10,12 @@ from hydrofuzzy.core.arrays import Floats, Mask
 from hydrofuzzy.core.times import as_datetime
 from hydrofuzzy.core.wording import with_unit
 from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import DAY, instrument_error
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import (
-    ALPHAS,
-    KERNEL,
-    LEFT,
-    RIGHT,
-    fuzzify,
-    histogram,
-)
+from hydrofuzzy.kinds.oxygen.fuzzy.numbers import fuzzify, histogram
 from hydrofuzzy.kinds.oxygen.fuzzy.scores import reliability_curve
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import LeadResults
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
+from hydrofuzzy.models.fuzzy.positions import ALPHAS, KERNEL, LEFT, RIGHT
 from hydrofuzzy.presentation.values import DASHES, SYMBOLS, Figure, Layer, Style, seconds
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.periods import Period

@@ -6,10 +6,10 @@ import numpy as np
 
 from hydrofuzzy.comparison.views.summary import NOTABLE_BIAS, POOR_NSE, bias_in_words
 from hydrofuzzy.core.wording import counted, listed
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import KERNEL
 from hydrofuzzy.kinds.oxygen.fuzzy.regression import PERSISTENCE
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import PERIOD_LABELS, LeadResults
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult
+from hydrofuzzy.models.fuzzy.positions import KERNEL
 from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.stats.scores import Undefined, number, score
 from hydrofuzzy.study.periods import Period

@@ -7,9 +7,9 @@ import numpy as np
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.wording import counted, sentences, with_unit
 from hydrofuzzy.kinds.oxygen.fuzzy import risk
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import ALPHAS, KERNEL, LEFT, POSITIONS, RIGHT
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import PERIOD_LABELS, LeadResults
 from hydrofuzzy.kinds.oxygen.results import FitRole, FuzzyResult
+from hydrofuzzy.models.fuzzy.positions import ALPHAS, KERNEL, LEFT, POSITIONS, RIGHT
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.stats.scores import relative_change
 from hydrofuzzy.study.periods import Period, in_season

@@ -16,11 +16,12 @@ from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import (
     is_log_transformed,
     regressors,
 )
-from hydrofuzzy.kinds.oxygen.fuzzy.numbers import ALPHAS, KERNEL, triangular_number
-from hydrofuzzy.kinds.oxygen.fuzzy.regression import CRISP, KHAN_VALEO
+from hydrofuzzy.kinds.oxygen.fuzzy.regression import CRISP
 from hydrofuzzy.kinds.oxygen.fuzzy_views import figures, tables
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import LeadResults
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult
+from hydrofuzzy.models.fuzzy.positions import ALPHAS, KERNEL, triangular_number
+from hydrofuzzy.models.fuzzy.regression import KHAN_VALEO
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.periods import Period

@@ -1,0 +1,117 @@
+"""The choice of Auto's members by successive halving, and their refitting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hydrofuzzy.core.arrays import Floats, Mask, chunks
+from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.core.threads import in_parallel, release_memory
+from hydrofuzzy.models.contract import ROWS_PER_CHUNK, Regression, in_chunks
+from hydrofuzzy.models.estimator import Estimator, Features, Trainer
+from hydrofuzzy.models.methods import auto
+from hydrofuzzy.models.methods.auto import Member
+from hydrofuzzy.models.settings import Settings
+from hydrofuzzy.models.transformation import Transformation
+from hydrofuzzy.series.lagged_table import LaggedTable
+from hydrofuzzy.stats.folds import Fold
+from hydrofuzzy.stats.scores import rmse
+
+_MAX_ROWS_REFITTED_IN_PARALLEL = 300_000
+"""A member needs about a kilobyte a row, so past this many they are refitted one at a time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A possible member: one method and its settings, on one set of features."""
+
+    columns: Features
+    scale: Transformation
+    method: Regression
+    settings: Settings
+
+
+class SuccessiveHalving:
+    """The candidates that remain, with their out-of-sample predictions."""
+
+    def __init__(self, y: Floats, candidates: list[Candidate]) -> None:
+        self._y = y
+        self._validated = np.zeros(len(y), dtype=bool)
+        self.held_out = {candidate: np.full(len(y), np.nan) for candidate in candidates}
+        """For each remaining candidate, predictions by fits that did not see their rows."""
+
+    def run(
+        self, samples: LaggedTable, fold: Fold, progress: Progress, threads: int | None
+    ) -> Estimator:
+        """Fit and predict one fold. Return any one fit, since all know the inputs' range."""
+        trainers = _trainers(list(self.held_out), samples[fold.training].thinned())
+        x = samples.x[fold.held_out]
+
+        def attempt(candidate: Candidate) -> Estimator | None:
+            try:
+                estimator = _fit(candidate, trainers, progress)
+            except Refusal:
+                return None
+            self.held_out[candidate][fold.held_out] = in_chunks(estimator.predict, x, progress)
+            return estimator
+
+        fits = in_parallel(attempt, self.held_out, progress, threads)
+        pairs = zip(self.held_out.items(), fits, strict=True)
+        self.held_out = dict(item for item, fit in pairs if fit)
+        if not self.held_out:
+            raise Refusal("There are too few training rows to compare its candidates.")
+        self._validated[fold.held_out] = True
+        return next(fit for fit in fits if fit)
+
+    def errors(self, rows: Mask) -> dict[Candidate, float]:
+        """Return each candidate's RMSE, the lowest first. Rounding makes ties portable."""
+        rmses = {c: rmse(self._y[rows], values[rows]) for c, values in self.held_out.items()}
+        return dict(sorted(rmses.items(), key=lambda pair: float(f"{pair[1]:.9e}")))
+
+    def keep(self, n_survivors: int) -> None:
+        best = list(self.errors(self._validated))[:n_survivors]
+        self.held_out = {c: values for c, values in self.held_out.items() if c in best}
+
+
+def _trainers(candidates: list[Candidate], rows: LaggedTable) -> dict[Features, Trainer]:
+    sets = dict.fromkeys(candidate.columns for candidate in candidates)
+    return {columns: Trainer(columns, rows.x, rows.y) for columns in sets}
+
+
+def _fit(candidate: Candidate, trainers: dict[Features, Trainer], progress: Progress) -> Estimator:
+    trainer = trainers[candidate.columns]
+    return next(
+        trainer.staged_fit(candidate.method, candidate.scale, [candidate.settings], progress)
+    )
+
+
+def refitted_members(
+    errors: dict[Candidate, float],
+    samples: LaggedTable,
+    known: Mask,
+    progress: Progress,
+    threads: int | None,
+) -> tuple[tuple[Member, ...], Floats]:
+    """Return the members, and their predictions with shape (n_members, n_rows)."""
+    trainers = _trainers(list(errors), samples[known])
+
+    def refit(candidate: Candidate) -> tuple[Estimator, Floats]:
+        estimator = _fit(candidate, trainers, progress)
+        release_memory()
+        return estimator, in_chunks(estimator.predict, samples.x, progress)
+
+    n_threads = 1 if known.sum() > _MAX_ROWS_REFITTED_IN_PARALLEL else threads
+    refitted = in_parallel(refit, errors, progress, n_threads)
+    trainers.clear()
+    member_predictions = np.array([predicted for _, predicted in refitted])
+    rows = np.flatnonzero(known)
+    pieces = (member_predictions[:, rows[part]] for part in chunks(len(rows), ROWS_PER_CHUNK))
+    weights = (
+        np.sum([auto.member_weights(p).sum(axis=1) for p in pieces], axis=0) / len(rows)
+    ).tolist()
+    members = (
+        Member(candidate.method.name, estimator, errors[candidate], weight)
+        for candidate, (estimator, _), weight in zip(errors, refitted, weights, strict=True)
+    )
+    return tuple(members), member_predictions

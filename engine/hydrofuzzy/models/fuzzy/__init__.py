@@ -1,0 +1,1 @@
+"""Fuzzy numbers, and the fuzzy linear regressions."""
