@@ -97,6 +97,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._axes["bottom"].setHeight(42 if figure.x_label or figure.categories else 24)
         self._axes["left"].setWidth(self._left_margin())
         self._axes["left"].setVisible(not figure.is_diagram)
+        self._axes["bottom"].setVisible(not figure.to_scale)
+        self._box.setAspectLocked(figure.to_scale)
         self._box.setLimits(yMin=-300 if log else -1e300, yMax=300 if log else 1e300)
         self._box.setMouseEnabled(x=True, y=not figure.x_is_time)
         self.layers = [self._scaled(layer) for layer in figure.layers]
@@ -157,13 +159,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             ends = np.column_stack([y, np.asarray(layer.upper)[drawn]]).ravel()
             pen = pg.mkPen(colour, width=self.devicePixelRatioF())
             items = [pg.PlotCurveItem(x.repeat(2), ends, pen=pen, connect="pairs")]
-        elif layer.kind == "texts":
+        elif layer.kind in ("texts", "labels"):
             style = {
                 "color": theme.themed(theme.TEXT),
                 "anchor": (0.5, 0.5),
                 "fill": theme.themed(theme.CARD),
                 "border": colour,
             }
+            if layer.kind == "labels":
+                style = {"color": colour, "anchor": (0.5, 0.5)}
             items = [pg.TextItem(text, **style) for text in layer.texts]
             for item, left, top in zip(items, x, y, strict=True):
                 item.setPos(left, top)
@@ -250,7 +254,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if bars or (self.figure.from_zero and not self.log):
             ys.append(np.zeros(1))
         ys += [layer.upper for layer in self.layers if layer.upper is not None]
-        if self.figure.is_diagram:
+        if self.figure.is_diagram and not self.figure.to_scale:
             xs, ys = ([np.array(_extent(arrays)) + np.array([-0.4, 0.4])] for arrays in (xs, ys))
         if self.figure.row_names:
             xs.append(np.array(_extent(xs)) + np.array([-0.5, 0.5]))
@@ -263,6 +267,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         else:
             limit = 300 if self.log and self.figure.logs_x else 1e300
             self._box.setLimits(xMin=-limit, xMax=limit, minXRange=None)
+        if self.figure.to_scale:
+            self._box.setRange(xRange=(start - 0.1, end + 0.1), yRange=_extent(ys), padding=0.05)
+            return
         self._box.setXRange(start, end, padding=0.01 if self.figure.x_is_time or bars else 0.04)
         if not self.figure.x_is_time:
             self._box.setYRange(*_extent(ys), padding=0.04)
@@ -370,7 +377,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             lines = [f"{figure.x_label} {at:.0f}".strip()]
         else:
             lines = [
-                figure.categories[int(at)]
+                figure.categories[round(at)]
                 if figure.categories
                 else f"{figure.x_label}: {x_text(at)}"
             ]

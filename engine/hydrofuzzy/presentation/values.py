@@ -263,7 +263,7 @@ class Layer:
     the station's clock.
     """
 
-    kind: Literal["line", "band", "points", "marks", "bars", "whiskers", "tiles", "texts"]
+    kind: Literal["line", "band", "points", "marks", "bars", "whiskers", "tiles", "texts", "labels"]
     label: str
     x: Floats
     y: Floats
@@ -276,7 +276,7 @@ class Layer:
     """A band or a whisker runs from `y` up to this."""
     opacity: float = 1.0
     texts: tuple[str, ...] = ()
-    """The boxes of a diagram, which has no vertical axis."""
+    """Those of "texts" are the boxes of a diagram, and those of "labels" stand alone."""
     tile_width: float = 0.92
     width: float | None = None
     """Of bars, if they should not fill most of the room between them."""
@@ -338,6 +338,8 @@ class Figure(Item):
     x_is_time: bool = False
     diagonal: bool = False
     """Equal axes and the 1:1 line."""
+    to_scale: bool = False
+    """Whether x and y have one scale and no axes, because its layers draw their own."""
     level: float | None = None
     """A horizontal line."""
     spans: tuple[Shade, ...] = ()

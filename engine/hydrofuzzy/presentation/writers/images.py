@@ -37,12 +37,12 @@ def image(
 ) -> bytes:
     """Return a figure as a PNG, SVG or PDF file. `x_range` zooms in on part of a time axis."""
     log = log and figure.may_be_log
-    size = (3.9, 3.9) if figure.diagonal else (PAGE_INCHES, 3.5)
+    size = (4.6, 4.6) if figure.to_scale else (3.9, 3.9) if figure.diagonal else (PAGE_INCHES, 3.5)
     canvas = matplotlib.figure.Figure(size, layout="constrained")
     axes = canvas.subplots()
     _plot(axes, figure, size[0], log, x_range)
     _title(axes, figure.caption, size[0], 9)
-    _legend(canvas, 3 if figure.diagonal else 4)
+    _legend(canvas, 3 if figure.diagonal or figure.to_scale else 4)
     _set_fonts(canvas, figure.lettering)
     content = io.BytesIO()
     canvas.savefig(content, format=format, dpi=300)
@@ -68,6 +68,7 @@ def figure_group(block: FigureGroup, synthetic: bool) -> tuple[bytes, float]:
     row_height = (
         2.9 if first.is_diagram or (first.diagonal and across < 3) else 2.0 if down == 1 else 1.85
     )
+    row_height += 0.5 * first.to_scale
     # Long names are slanted below the axis.
     row_height += 0.04 * max(max(map(len, first.categories), default=0) - 16, 0)
     height = min(max(row_height, 0.6 + 0.17 * len(first.row_names)) * down + 0.35, 8.0)
@@ -91,7 +92,7 @@ def figure_group(block: FigureGroup, synthetic: bool) -> tuple[bytes, float]:
         )
         if len(panels) > 1:
             # A fixed aspect defeats the layout, which then pushes titles off the picture.
-            axes.set_aspect("auto")
+            axes.set_aspect("equal" if figure.to_scale else "auto")
             _title(axes, f"({chr(ord('a') + index)}) {figure.title}", width, 7)
     if block.linked:
         limits = [axes.get_xlim() for axes in canvas.axes]
@@ -217,6 +218,11 @@ def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
             xlim=(x.min() - 0.5, x.max() + 0.5), ylim=(y.min() - 0.6, y.max() + 0.6), yticks=[]
         )
         axes.spines[["left", "bottom"]].set_visible(False)
+    elif layer.kind == "labels":
+        style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7, "parse_math": False}
+        for left, top, text in zip(x, y, layer.texts, strict=True):
+            axes.text(left, top, printable(text), color=layer.colour, **style)
+        axes.update_datalim(np.column_stack([x, y]))
     elif layer.kind == "tiles":
         axes.bar(x, 0.9, layer.tile_width, y - 0.45, **options)
     else:
@@ -239,6 +245,10 @@ def _decorate(axes: Axes, figure: Figure, log: bool) -> None:
         axes.axhline(
             figure.level, color="#55626f", linewidth=0.6, linestyle="--" if figure.level else "-"
         )
+    if figure.to_scale:
+        axes.autoscale_view()
+        axes.set_aspect("equal")
+        axes.set_axis_off()
     if figure.diagonal:
         limits = (*axes.get_xlim(), *axes.get_ylim())
         ends = min(limits), max(limits)
