@@ -13,14 +13,8 @@ from hydrofuzzy.ingest.readers.layout import NoTable, find_layout, tidy_rows
 from hydrofuzzy.ingest.readers.numbers import EXACT_POINT, is_number
 from hydrofuzzy.ingest.readers.options import ReadOptions, Role, UnknownColumns
 from hydrofuzzy.ingest.readers.roles import column_roles
-from hydrofuzzy.ingest.readers.table import (
-    MAX_TABLES,
-    SHOWN_LINES,
-    Pasted,
-    first_grids,
-    first_lines,
-    first_table,
-)
+from hydrofuzzy.ingest.readers.table import SHOWN_LINES, Pasted, first_grids, first_lines
+from hydrofuzzy.ingest.readers.table_search import MAX_TABLES, first_table
 from hydrofuzzy.ingest.readers.timestamps import cell
 
 _SHOWN_CELLS = 20

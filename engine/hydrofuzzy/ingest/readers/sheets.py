@@ -1,4 +1,4 @@
-"""Combines the series of several sheets, each of which holds a period, a variable or a site."""
+"""Reads the sheets of a workbook, each of which holds a period, a variable or a site."""
 
 import itertools
 import re
@@ -8,13 +8,78 @@ from dataclasses import replace
 
 import numpy as np
 
+from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.core.notes import Note
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.ingest.readers import cells
 from hydrofuzzy.ingest.readers.dates import MONTHS
+from hydrofuzzy.ingest.readers.grid_reader import ImportDetails, read_grid
+from hydrofuzzy.ingest.readers.laboratory.meanings import combined_uses
+from hydrofuzzy.ingest.readers.layout import NoTable
+from hydrofuzzy.ingest.readers.limits import check_series_count
 from hydrofuzzy.ingest.readers.naming import ONLY_VALUE, ParsedSeries, with_unique_names
+from hydrofuzzy.ingest.readers.notes import SheetsRead
+from hydrofuzzy.ingest.readers.options import ReadOptions, UnknownColumns
 from hydrofuzzy.series.overlay import merge_parts, select_rows
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.units import Quantity, recognise
 
 _DEFAULT_NAME = re.compile(r"(sheet|tabelle|feuil|hoja|planilha|plan|blad|foglio|лист) ?\d+", re.I)
+
+
+def read_workbook(
+    book: cells.Workbook, options: ReadOptions, progress: Progress
+) -> tuple[list[Series], tuple[Note, ...], ImportDetails]:
+    """Read the chosen sheets. With no choice, read all, unless they have rival series."""
+    if len(book.chosen) == 1:
+        return read_grid(book.grid(book.chosen[0]), options, progress)
+    by_sheet: dict[str, list[ParsedSeries]] = {}
+    notes: list[Note] = []
+    accounts = []
+    undated: dict[str, NoTable] = {}
+    for name in book.chosen:
+        try:
+            try:
+                series, sheet_notes, account = read_grid(book.grid(name), options, progress)
+            except UnknownColumns as unknown:
+                own_options = options.for_columns(unknown.names)
+                series, sheet_notes, account = read_grid(book.grid(name), own_options, progress)
+        except Refusal as refusal:
+            refusal.args = (f"Sheet “{name}”: {refusal}",)
+            if isinstance(refusal, NoTable) and not book.is_named:
+                undated[name] = refusal
+                continue
+            if options.sheet is None:
+                raise book.question(offers_all=True) from None
+            raise
+        by_sheet[name] = [ParsedSeries(s, account.periods[s.name], ()) for s in series]
+        notes += sheet_notes
+        accounts.append(account)
+    if not accounts:
+        raise max(undated.values(), key=lambda refusal: len(refusal.names))
+    columns = {n: role for account in accounts for n, role in account.detected.columns.items()}
+    if absent := options.named_columns - columns.keys():
+        raise UnknownColumns(absent, list(columns))
+    parsed, has_rivals = combine_sheets(by_sheet)
+    if has_rivals and options.sheet is None:
+        raise book.question(offers_all=True)
+    check_series_count(len(parsed))
+    detected = replace(
+        accounts[0].detected,
+        sheet=list(by_sheet),
+        columns=columns,
+        quantities={n: q for account in accounts for n, q in account.detected.quantities.items()},
+        units={n: unit for account in accounts for n, unit in account.detected.units.items()},
+    )
+    account = replace(
+        accounts[0],
+        detected=detected,
+        periods={item.series.name: item.ends for item in parsed},
+        has_dates_alone=all(account.has_dates_alone for account in accounts),
+        qualifiers=combined_uses(use for account in accounts for use in account.qualifiers),
+    )
+    notes.insert(0, SheetsRead(tuple(by_sheet), tuple(undated)))
+    return [item.series for item in parsed], tuple(dict.fromkeys(notes)), account
 
 
 def combine_sheets(

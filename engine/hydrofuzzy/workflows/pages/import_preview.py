@@ -7,6 +7,7 @@ from hydrofuzzy.comparison.views.data import imported_series_table, series_notes
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.readers.cells import ENCODING_NAMES
+from hydrofuzzy.ingest.readers.grid_reader import ImportDetails
 from hydrofuzzy.ingest.readers.layout import NoTable
 from hydrofuzzy.ingest.readers.options import (
     ALL_SHEETS,
@@ -23,12 +24,8 @@ from hydrofuzzy.ingest.readers.options import (
     number_list,
 )
 from hydrofuzzy.ingest.readers.outline import Outline, outlines
-from hydrofuzzy.ingest.readers.table import (
-    MAX_TABLES,
-    ImportDetails,
-    ImportedFile,
-    read_table,
-)
+from hydrofuzzy.ingest.readers.table import ImportedFile, read_table
+from hydrofuzzy.ingest.readers.table_search import MAX_TABLES
 from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.series.timing import TimeStatistic
 from hydrofuzzy.series.units import Quantity, known_unit, recognise
