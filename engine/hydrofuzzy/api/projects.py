@@ -282,7 +282,7 @@ class OpenProject:
         skip : str or list of str, optional
             Columns that are not to be used.
         overrule : str or list of str, optional
-            Columns to join in spite of an objection.
+            Columns to join in spite of a conflict.
         keep_old : str or list of str, optional
             Columns to join without their revisions of old values.
         accept : str or list of str, optional

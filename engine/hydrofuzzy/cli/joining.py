@@ -109,19 +109,19 @@ def with_remedies() -> Iterator[None]:
 
 def _remedy(column: ColumnPlan) -> str:
     options = [f'--match "{column.key}={name}"' for name in column.match.candidates]
-    if column.objection and not column.objection.can_overrule:
+    if column.conflict and not column.conflict.can_overrule:
         options = []
-    if column.objection and column.objection.unit:
+    if column.conflict and column.conflict.unit:
         # A unit alone would leave the question of its series open.
-        unit = f'--unit "{column.key}={column.objection.unit}"'
+        unit = f'--unit "{column.key}={column.conflict.unit}"'
         options = [f"{match} {unit}" for match in options] or [unit]
-    if column.objection and column.objection.move is not None:
-        options.append(f'--move "{column.key}={column.objection.move / 3600:g}"')
-    if column.objection and column.objection.series:
-        options.append(f'--match "{column.key}={column.objection.series}"')
+    if column.conflict and column.conflict.move is not None:
+        options.append(f'--move "{column.key}={column.conflict.move / 3600:g}"')
+    if column.conflict and column.conflict.series:
+        options.append(f'--match "{column.key}={column.conflict.series}"')
     if column.revises_old_values and not column.match.candidates:
         options.append(f'--keep-old "{column.key}"')
-    if column.objection and column.objection.can_overrule and not column.match.candidates:
+    if column.conflict and column.conflict.can_overrule and not column.match.candidates:
         options.append(f'--overrule "{column.key}"')
     options.append(f'--skip "{column.key}"')
     return f"Add {' or '.join(options)}."

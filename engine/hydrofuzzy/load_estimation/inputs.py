@@ -21,6 +21,8 @@ from hydrofuzzy.load_estimation.non_detects import (
     zeros_as_non_detects,
 )
 from hydrofuzzy.load_estimation.outliers import excluded_from_fit, find_outliers, may_be_real
+from hydrofuzzy.quality.finding import QcFinding
+from hydrofuzzy.series.decisions import Cause
 from hydrofuzzy.series.lab_samples import ABOVE, LabSamples
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
@@ -32,7 +34,7 @@ _OUT_OF_WATER = 0.05
 """A conductance below this share of the record's lower decile is that of a sensor in air."""
 
 
-class SampleUse(IntEnum):
+class SampleStatus(IntEnum):
     """Whether a sample is used and, if not, why. The values are saved in projects."""
 
     USED = 0
@@ -47,7 +49,7 @@ class SampleUse(IntEnum):
     """The same, but it also stays in the fit, since sediment often has such real values."""
 
 
-SUSPECT_USES = SampleUse.SUSPECT, SampleUse.SUSPECT_FITTED
+_SUSPECT = SampleStatus.SUSPECT, SampleStatus.SUSPECT_FITTED
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +59,25 @@ class PairedSamples:
     lab_samples: LabSamples
     rows: Ints
     """The step of the record at which each was taken, or −1."""
-    uses: Ints
-    """A SampleUse for each."""
+    statuses: Ints
+    """A SampleStatus for each."""
 
     @property
     def used(self) -> Mask:
-        return np.isin(self.uses, (SampleUse.USED, *SUSPECT_USES))
+        return np.isin(self.statuses, (SampleStatus.USED, *_SUSPECT))
+
+    def findings(self, series: str) -> list[QcFinding]:
+        """Return the quality-control findings on the outliers, for the series of this name."""
+        return [
+            QcFinding(
+                series=series,
+                time=self.lab_samples.times[row],
+                value=float(self.lab_samples.values[row]),
+                cause=Cause.OUTLIER,
+                is_rejected=bool(self.statuses[row] == SampleStatus.OUTLIER),
+            )
+            for row in np.flatnonzero(np.isin(self.statuses, (SampleStatus.OUTLIER, *_SUSPECT)))
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,19 +132,21 @@ class LoadInputs:
         order = np.argsort(np.where(rows < 0, lab_samples.times, times[rows]), kind="stable")
         rows = rows[order]
         lab_samples = fill_missing_limits(lab_samples[order])
-        uses = _classify_samples(lab_samples, np.where(rows < 0, np.nan, flows[rows]))
-        inputs = cls(times, step, flows, covariates, PairedSamples(lab_samples, rows, uses))
+        statuses = _classify_samples(lab_samples, np.where(rows < 0, np.nan, flows[rows]))
+        inputs = cls(times, step, flows, covariates, PairedSamples(lab_samples, rows, statuses))
         if keep_outliers:
             return inputs
-        uses = uses.copy()
+        statuses = statuses.copy()
         suspects, high_for_their_flow = find_outliers(inputs.observations)
-        use = SampleUse.SUSPECT_FITTED if is_sediment else SampleUse.SUSPECT
-        uses[inputs.fitted[high_for_their_flow]] = use
+        status = SampleStatus.SUSPECT_FITTED if is_sediment else SampleStatus.SUSPECT
+        statuses[inputs.fitted[high_for_their_flow]] = status
         for index in np.flatnonzero(suspects).tolist():
             row = rows[inputs.fitted[index]]
             is_plausible = may_be_real(inputs.observations, suspects, index, covariates, row)
-            uses[inputs.fitted[index]] = SampleUse.SUSPECT if is_plausible else SampleUse.OUTLIER
-        return cls(times, step, flows, covariates, PairedSamples(lab_samples, rows, uses))
+            statuses[inputs.fitted[index]] = (
+                SampleStatus.SUSPECT if is_plausible else SampleStatus.OUTLIER
+            )
+        return cls(times, step, flows, covariates, PairedSamples(lab_samples, rows, statuses))
 
     @cached_property
     def flowing(self) -> Mask:
@@ -143,7 +160,7 @@ class LoadInputs:
         More than `MAX_FITTED` are thinned evenly, but those beside gaps and in floods are favoured.
         """
         used = np.flatnonzero(self.samples.used)
-        has_suspect_input = self.samples.uses[used] == SampleUse.SUSPECT
+        has_suspect_input = self.samples.statuses[used] == SampleStatus.SUSPECT
         used = used[~excluded_from_fit(has_suspect_input, self.flow[self.samples.rows[used]])]
         if len(used) <= MAX_FITTED:
             return used
@@ -178,12 +195,12 @@ def years_of(times: Times) -> Floats:
 
 
 def _classify_samples(lab_samples: LabSamples, flows: Floats) -> Ints:
-    """Return each SampleUse. Slightly below zero is a blank correction; far below, a marker."""
+    """Return each SampleStatus. Slightly below zero is a blank correction; far below, a marker."""
     positive = lab_samples.values[lab_samples.values > 0]
     typical = float(np.median(positive)) if len(positive) else 0.0
-    uses = np.full(len(lab_samples), SampleUse.USED.value)
-    uses[lab_samples.values < -0.2 * typical] = SampleUse.NEGATIVE
-    uses[(lab_samples.censoring == ABOVE) & ~(lab_samples.values > 0)] = SampleUse.NO_LIMIT
-    uses[flows == 0] = SampleUse.DRY
-    uses[np.isnan(flows)] = SampleUse.NO_FLOW
-    return uses
+    statuses = np.full(len(lab_samples), SampleStatus.USED.value)
+    statuses[lab_samples.values < -0.2 * typical] = SampleStatus.NEGATIVE
+    statuses[(lab_samples.censoring == ABOVE) & ~(lab_samples.values > 0)] = SampleStatus.NO_LIMIT
+    statuses[flows == 0] = SampleStatus.DRY
+    statuses[np.isnan(flows)] = SampleStatus.NO_FLOW
+    return statuses

@@ -132,7 +132,7 @@ def read_data(keys: DataKeys, folder: Path) -> Project:
             project = _with_series_keys(project, name, series_keys, keys)
     except UnresolvedPlan as refusal:
         unresolved = refusal.plan.unresolved
-        names = [f'"{c.key}"' for c in unresolved if c.objection and c.objection.can_overrule]
+        names = [f'"{c.key}"' for c in unresolved if c.conflict and c.conflict.can_overrule]
         if not names:
             raise
         text = (

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hydrofuzzy.ingest.joining.plan import Note, NoteCode, Objection, ObjectionCode
+from hydrofuzzy.ingest.joining.plan import ConflictCode, JoinConflict, Note, NoteCode
 from hydrofuzzy.quality.checks import check_series
 from hydrofuzzy.quality.finding import QcFinding
 from hydrofuzzy.quality.running_total import find_running_totals
@@ -24,8 +24,8 @@ def _exceeds_record(new: Series, finding: QcFinding, stored: Series) -> bool:
     return bool(depths.sum() > (totals[len(depths) :] - totals[: -len(depths)]).max(initial=0))
 
 
-def check_export(new: Series, stored: Series) -> tuple[Objection | None, list[Note]]:
-    """Return an objection to a running total, and a note on each other fault of the new values.
+def check_export(new: Series, stored: Series) -> tuple[JoinConflict | None, list[Note]]:
+    """Return a conflict for a running total, and a note on each other fault of the new values.
 
     They are tested as a part of the record, as the Data page will test them.
     """
@@ -37,7 +37,7 @@ def check_export(new: Series, stored: Series) -> tuple[Objection | None, list[No
         f.covers(stored.times[stored.valid]).all() for f in find_running_totals(stored)
     ):
         text = f"It seems to hold a {findings_text(totals)}. Export the amount of each step."
-        return Objection(ObjectionCode.RUNNING_TOTAL, text), []
+        return JoinConflict(ConflictCode.RUNNING_TOTAL, text), []
     # The plan has its own note on impossible values.
     findings = [
         finding

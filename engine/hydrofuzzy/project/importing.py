@@ -97,7 +97,7 @@ def with_join(
     Raises
     ------
     UnresolvedPlan
-        If a needed column still has a question or an objection.
+        If a needed column still has a question or a conflict.
     """
     old_names = [series.name for series in project.series]
     records = execute_plan(plan, project.all_records, old_names)

@@ -15,6 +15,7 @@ _TERMS: dict[Cause | None, tuple[str, str]] = {
     Cause.SPIKE: ("Spike", "far from the values on both sides, which agree"),
     Cause.SHIFT: ("Shifted stretch", "between a jump and a jump back"),
     Cause.STEP: ("Step", "after a jump to a level that lasts"),
+    Cause.OUTLIER: ("Outlier", "far from the other samples at such a flow and season"),
     Cause.DRIFT: ("Step at servicing", "drifting before a step"),
     Cause.INTERPOLATED: ("Straight line", "on an exact slope"),
     Cause.OUT_OF_WATER: ("Out of the water", "following the air's temperature"),

@@ -53,6 +53,8 @@ class Cause(StrEnum):
     SHIFT = "shift"
     """The values jump to another level, and later jump back."""
     RUNNING_TOTAL = "running total"
+    OUTLIER = "outlier"
+    """A sample whose concentration neither flow nor season explains."""
     DRIFT = "drift"
     INTERPOLATED = "interpolated"
     OUT_OF_WATER = "out of water"

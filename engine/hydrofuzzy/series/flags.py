@@ -69,7 +69,7 @@ _DESCRIPTIONS = {
     QualityCode.BELOW: "censored, below {number}",
     QualityCode.ABOVE: "censored, above {number}",
     QualityCode.TRACE: "a trace, taken as 0",
-    QualityCode.TYPED: "typed by the forecaster",
+    QualityCode.TYPED: "corrected by hand",
     QualityCode.REPLICATE_MEAN: "mean of several samples",
     QualityCode.FIRST_DUPLICATE: "the first of rows that disagree",
     QualityCode.LAST_DUPLICATE: "the last of rows that disagree",

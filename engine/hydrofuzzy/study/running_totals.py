@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hydrofuzzy.core.errors import Refusal
-from hydrofuzzy.ingest.joining.plan import JoinPlan, ObjectionCode
+from hydrofuzzy.ingest.joining.plan import ConflictCode, JoinPlan
 from hydrofuzzy.ingest.readers.options import Ambiguous
 from hydrofuzzy.quality.running_total import find_running_totals
 from hydrofuzzy.series.amounts import resets_in
@@ -69,8 +69,8 @@ def ask_about_columns(columns: Iterable[Series], records: Sequence[Record]) -> N
 def ask_about_exports(plan: JoinPlan) -> None:
     """Raise `Ambiguous` for an export that is refused as a running total, and can be converted."""
     for column_plan in plan.unresolved:
-        objection, part = column_plan.objection, column_plan.part
-        is_refused = objection is not None and objection.code is ObjectionCode.RUNNING_TOTAL
+        conflict, part = column_plan.conflict, column_plan.part
+        is_refused = conflict is not None and conflict.code is ConflictCode.RUNNING_TOTAL
         if is_refused and part and is_undeclared_total(part):
             raise _question(column_plan.column.name, column_plan.column.source, "statistics")
 

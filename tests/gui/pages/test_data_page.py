@@ -8,7 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from helpers import river, series, shared, write_csv
-from hydrofuzzy.ingest.readers import table
+from hydrofuzzy.ingest.readers import table_search
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.pages.data import DataPage
 from hydrofuzzy_gui.pages.import_dialog import ImportDialog
@@ -163,14 +163,14 @@ def test_an_answer_is_kept_for_the_next_time(qtbot, tmp_path):
 def test_reading_is_off_the_windows_thread_and_can_be_cancelled(
     window, user, tmp_path, monkeypatch
 ):
-    threads, go_on, read_body = [], threading.Event(), table.read_body
+    threads, go_on, read_body = [], threading.Event(), table_search.read_body
 
     def held(*arguments):
         threads.append(threading.current_thread())
         go_on.wait(30)
         return read_body(*arguments)
 
-    monkeypatch.setattr(table, "read_body", held)
+    monkeypatch.setattr(table_search, "read_body", held)
     window.open_file(write_csv(tmp_path / "a.csv", river(1)))
     user.qtbot.waitUntil(lambda: bool(threads))
     user.click(captioned(window.data, "Cancel"))

@@ -247,7 +247,7 @@ def test_a_flood_dated_a_month_early_is_a_question_with_two_answers(overlap, cod
     project = holding(stored)
     (column,) = planned(project, export).unresolved
     assert column.revises_old_values
-    assert str(export.times[0].astype("datetime64[D]")) in column.objection.text
+    assert str(export.times[0].astype("datetime64[D]")) in column.conflict.text
     kept = extended(project, export, keep_old=True).series[0]
     np.testing.assert_equal(kept.values, np.delete(OUTLET.values[: END + 5], END + 2))
     revised = extended(project, export, overrule=True)
@@ -286,7 +286,7 @@ def test_only_an_unexplained_revision_of_old_values_is_a_question(stored_code, e
 
 def test_keeping_old_values_does_not_let_another_river_in():
     plan = planned(holding(cut(OUTLET, stop=END)), cut(WHOLE, 500, factor=4), keep_old=True)
-    assert "contradicts" in plan.unresolved[0].objection.text
+    assert "contradicts" in plan.unresolved[0].conflict.text
 
 
 @pytest.fixture(scope="module")

@@ -75,7 +75,7 @@ def test_one_corrected_typing_error_passes():
 )
 def test_the_unit_that_explains_a_contradiction_is_found(stored, values, unit):
     (column,) = planned(holding(stored), cut(replace(stored, values=values), -30)).unresolved
-    assert column.objection.unit == unit
+    assert column.conflict.unit == unit
 
 
 def test_with_no_overlap_a_record_flood_passes_but_a_silent_change_of_unit_does_not():
@@ -83,7 +83,7 @@ def test_with_no_overlap_a_record_flood_passes_but_a_silent_change_of_unit_does_
     flood = extended(project, cut(OUTLET, -5, factor=500, name="flow"))
     assert flood.series[0].count == OUTLET.count
     (column,) = planned(project, cut(OUTLET, -5, factor=1000, name="flow", unit="")).unresolved
-    assert column.objection.unit == "L/s"
+    assert column.conflict.unit == "L/s"
 
 
 def test_a_dry_overlap_neither_proves_nor_refutes():

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import basin, series
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.ingest.joining.plan import Answer, NoteCode, ObjectionCode, Purpose
+from hydrofuzzy.ingest.joining.plan import Answer, ConflictCode, NoteCode, Purpose
 from hydrofuzzy.ingest.joining.wording import plan_lines
 from hydrofuzzy.ingest.readers.options import Ambiguous
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
@@ -58,7 +58,7 @@ def test_a_mistyped_date_is_named(length, row, typed):
     order = np.argsort(times)
     new = replace(new, times=times[order], values=new.values[order])
     (column,) = planned(holding(cut(OUTLET, stop=-9)), new).unresolved
-    assert column.objection.code is ObjectionCode.MISTYPED_DATE
+    assert column.conflict.code is ConflictCode.MISTYPED_DATE
 
 
 def test_a_gauge_that_resumes_after_months_and_scattered_corrections_pass():
@@ -74,7 +74,7 @@ def test_another_clock_is_found_and_the_answer_holds_for_later_exports(record, l
     project = holding(cut(record, stop=-20))
     first = cut(record, -50, -10).shifted(late)
     (column,) = planned(project, first).unresolved
-    assert column.objection.move == -late
+    assert column.conflict.move == -late
     project = extended(project, first, **{record.name: Answer(move=-late)})
     save_project(project, tmp_path / "p.hydrofuzzy")
     project = extended(open_project(tmp_path / "p.hydrofuzzy"), cut(record, -10).shifted(late))
@@ -91,14 +91,14 @@ def test_swapped_neighbours_are_no_revision():
     below = cut(OUTLET, factor=1.1, name="below_m3s")
     swapped = cut(OUTLET, -9, name=below.name), cut(below, -9, name=OUTLET.name)
     plan = planned(holding(OUTLET, below), *swapped)
-    assert [column.objection.series for column in plan.unresolved] == [OUTLET.name, below.name]
+    assert [column.conflict.series for column in plan.unresolved] == [OUTLET.name, below.name]
 
 
 def test_a_header_in_the_wrong_unit_is_doubted_on_a_steady_river_alone():
     steady = series("flow_m3s", 100 + 50 * np.sin(np.arange(1200) / 20))
     feet = cut(steady, -5, factor=0.3048**-3)
     (column,) = planned(holding(cut(steady, stop=-5)), feet).unresolved
-    assert column.objection.unit == "ft³/s"
+    assert column.conflict.unit == "ft³/s"
     flashy = replace(steady, values=steady.values * np.where(np.arange(1200) == 400, 8, 1))
     assert not planned(holding(cut(flashy, stop=-5)), feet).unresolved
 
@@ -230,7 +230,7 @@ def test_a_daily_column_of_an_hourly_table_is_daily():
     assert_same(extended(holding(cut(RAIN, stop=-5)), padded(cut(RAIN, -9))).series[0], RAIN)
     hourly = holding(series("rain_mm", RAIN.values[:48], "2014-12-20", HOUR))
     (column,) = planned(hourly, padded(cut(RAIN, -9))).unresolved
-    assert column.objection.code is ObjectionCode.STEP_TOO_LONG
+    assert column.conflict.code is ConflictCode.STEP_TOO_LONG
 
 
 def test_two_readings_of_a_failing_sensor_are_no_daily_values():
@@ -284,7 +284,7 @@ def test_swapped_day_and_month_never_become_the_issue_time(days):
     times = np.array(days, "datetime64[s]")
     new = replace(OUTLET, times=times, values=np.full(len(times), stored.values[-1]))
     (column,) = planned(holding(stored), new).unresolved
-    assert column.objection.code is ObjectionCode.SWAPPED_DAY_AND_MONTH
+    assert column.conflict.code is ConflictCode.SWAPPED_DAY_AND_MONTH
 
 
 def test_a_running_total_is_a_question_but_a_record_storm_is_not():
@@ -308,7 +308,7 @@ def test_a_lone_daily_total_is_not_an_hours_rain(tmp_path):
         (tmp_path / "new.csv").write_text(f"time,rain_mm\n{stamp},25\n")
         return plan_import(project, [read_table(tmp_path / "new.csv")], Purpose.EXTEND).unresolved
 
-    assert unsettled("2020-01-11")[0].objection.code is ObjectionCode.DAILY_TOTAL
+    assert unsettled("2020-01-11")[0].conflict.code is ConflictCode.DAILY_TOTAL
     assert not unsettled("2020-01-11 00:00")
 
 
@@ -333,7 +333,7 @@ def test_one_gauge_in_another_unit_casts_doubt_on_its_flashy_neighbour():
     flashy = series("flashy_m3s", np.where(np.arange(1500) == 700, 90, 1) * calm.values / 10)
     project = holding(cut(calm, stop=-5), cut(flashy, stop=-5))
     new = [cut(gauge, -5, factor=0.3048**-3) for gauge in (calm, flashy)]
-    assert [column.objection.unit for column in planned(project, *new).unresolved] == ["ft³/s"] * 2
+    assert [column.conflict.unit for column in planned(project, *new).unresolved] == ["ft³/s"] * 2
     cfs = Answer(unit="cfs")
     (column,) = planned(project, *new, calm_m3s=cfs).unresolved
     assert column.key == "flashy_m3s"
@@ -346,6 +346,6 @@ def test_a_place_alone_is_a_question_and_thousands_of_cubic_feet_convert():
     project = holding(*(cut(gauge, stop=-5) for gauge in gauges))
     (column,) = planned(project, cut(series("Waverly", OUTLET.values), -5)).unresolved
     assert column.match.candidates == (gauges[0].name,)
-    assert column.objection.unit == "m³/s"
+    assert column.conflict.unit == "m³/s"
     thousands = series("Flow (Waverly) (kcfs)", OUTLET.values / 28.316846592)
     assert_same(extended(project, cut(thousands, -5)).series[0], gauges[0])

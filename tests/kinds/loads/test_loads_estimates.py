@@ -15,7 +15,7 @@ from hydrofuzzy.kinds.loads.notes import UnusedSurrogates
 from hydrofuzzy.kinds.loads.wording import cautions, no_trend_text, remarks
 from hydrofuzzy.kinds.registry import likely_kind
 from hydrofuzzy.load_estimation.flow_normalisation import TrendQuantity
-from hydrofuzzy.load_estimation.inputs import SampleUse
+from hydrofuzzy.load_estimation.inputs import SampleStatus
 from hydrofuzzy.load_estimation.record import Basis
 from hydrofuzzy.load_estimation.totals import TotalSpan
 from hydrofuzzy.load_estimation.trend import Likelihood, NoTrend
@@ -257,7 +257,7 @@ def test_a_typo_is_named_and_left_out_unless_it_is_wanted(plain):
     data = [FLOW, replace(SAMPLES, values=values)]
     summary = summary_of(data)
     assert whole_mass(summary) == pytest.approx(whole_mass(plain), rel=0.03)
-    assert summary.run.samples.uses[30] == SampleUse.OUTLIER
+    assert summary.run.samples.statuses[30] == SampleStatus.OUTLIER
     assert str(SAMPLES.times[30])[:10] in cautions(summary)[0]
     assert summary_of(data, keep_outliers=True, models=()).run.samples.used.all()
 

@@ -13,7 +13,7 @@ from hydrofuzzy.kinds.loads.applied import AppliedLoads
 from hydrofuzzy.kinds.loads.notes import PartlyDailyFlow
 from hydrofuzzy.kinds.loads.wording import cautions
 from hydrofuzzy.load_estimation.flow_normalisation import TrendQuantity
-from hydrofuzzy.load_estimation.inputs import LoadInputs, SampleUse
+from hydrofuzzy.load_estimation.inputs import LoadInputs, SampleStatus
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.tabs import View
@@ -120,21 +120,26 @@ def test_a_suspect_sample_at_an_ordinary_flow_leaves_the_other_years_alone():
 
 def test_a_slipped_digit_within_the_range_of_the_samples_is_suspect_and_is_not_fitted():
     samples = sampled(replace(TRUTH, values=TRUTH.values * FLOW.values), ROWS)
-    assert set(LoadInputs.from_series(FLOW, samples.lab_samples()).samples.uses) == {SampleUse.USED}
+    assert set(LoadInputs.from_series(FLOW, samples.lab_samples()).samples.statuses) == {
+        SampleStatus.USED
+    }
     row = np.argsort(samples.values)[len(ROWS) // 3]
     samples.values[row] *= 10
     assert samples.values[row] < 2 * np.delete(samples.values, row).max()
     inputs = LoadInputs.from_series(FLOW, samples.lab_samples())
-    assert np.flatnonzero(inputs.samples.uses == SampleUse.SUSPECT).tolist() == [row]
+    assert np.flatnonzero(inputs.samples.statuses == SampleStatus.SUSPECT).tolist() == [row]
     assert row not in inputs.fitted
     sediment = LoadInputs.from_series(FLOW, samples.lab_samples(), is_sediment=True)
-    assert (sediment.samples.uses[row], row in sediment.fitted) == (SampleUse.SUSPECT_FITTED, True)
+    assert (sediment.samples.statuses[row], row in sediment.fitted) == (
+        SampleStatus.SUSPECT_FITTED,
+        True,
+    )
 
 
 def test_a_slip_of_the_unit_in_a_small_storm_is_still_a_typo():
     assert (
-        SampleUse.OUTLIER
-        in LoadInputs.from_series(FLOW, with_spike(SMALL_STORM, 100).lab_samples()).samples.uses
+        SampleStatus.OUTLIER
+        in LoadInputs.from_series(FLOW, with_spike(SMALL_STORM, 100).lab_samples()).samples.statuses
     )
 
 
@@ -158,7 +163,7 @@ def test_a_high_result_in_dry_weather_is_a_typo_unless_a_sensor_saw_it_too():
         if RISES[row - 5 : row + 1].max() < 1 and np.abs(ROWS - row).min() > 1
     )
     lab_samples = with_spike(row, 10).lab_samples()
-    assert SampleUse.OUTLIER in LoadInputs.from_series(FLOW, lab_samples).samples.uses
+    assert SampleStatus.OUTLIER in LoadInputs.from_series(FLOW, lab_samples).samples.statuses
     sensor = made("turbidity_fnu", TRUTH.times, TRUTH.values)
     sensor.values[row] = lab_samples.values.max()
     assert LoadInputs.from_series(FLOW, lab_samples, [sensor]).samples.used.all()

@@ -13,7 +13,7 @@ from hydrofuzzy.cli.main import main
 from hydrofuzzy.comparison.views.data import series_figure, series_notes
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.ingest.joining.plan import Answer, ObjectionCode
+from hydrofuzzy.ingest.joining.plan import Answer, ConflictCode
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
 from hydrofuzzy.kinds.oxygen.assessment.criteria import Criterion, DailyStatistic
 from hydrofuzzy.kinds.oxygen.assessment.verdicts import Verdict
@@ -341,7 +341,7 @@ def test_nor_may_the_usual_step_revise_days_that_were_logged_faster():
     project = project_of(replace(OXYGEN, times=times, values=READINGS[times].to_numpy()))
     revised = at_hours(since(replace(OXYGEN, values=OXYGEN.values - 0.3), "2019-12-20"))
     plan = plan_import(project, [ImportedFile(Source("new.csv"), (revised,))])
-    assert plan.columns[0].objection.code is ObjectionCode.INTERLEAVED_REVISION
+    assert plan.columns[0].conflict.code is ConflictCode.INTERLEAVED_REVISION
 
 
 def test_the_data_page_shows_no_gaps_where_the_logger_was_slower():

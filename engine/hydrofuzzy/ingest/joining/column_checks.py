@@ -5,7 +5,7 @@ import numpy as np
 from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.core.wording import time_text
 from hydrofuzzy.ingest.joining.overlap import shared_values
-from hydrofuzzy.ingest.joining.plan import Objection, ObjectionCode
+from hydrofuzzy.ingest.joining.plan import ConflictCode, JoinConflict
 from hydrofuzzy.series.overlay import select_rows
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
@@ -22,7 +22,7 @@ _MIN_DISTINCT = 4
 _COPY_TOLERANCE = 2e-4
 
 
-def stray_time(times: Times) -> Objection | None:
+def stray_time(times: Times) -> JoinConflict | None:
     """Object to a few rows that lie years from all the others, as when a year is mistyped."""
     if len(times) < 10:
         return None
@@ -32,14 +32,14 @@ def stray_time(times: Times) -> Objection | None:
     is_few = len(strays) <= max(MAX_STRAYS, len(rest) / 50)
     if not is_few or gaps[at - 1] < max(_MIN_STRAY_GAP, rest[-1] - rest[0]):
         return None
-    return Objection(
-        ObjectionCode.STRAY_TIME,
+    return JoinConflict(
+        ConflictCode.STRAY_TIME,
         f"The row of {time_text(strays[0])} lies years from the rest, which run from "
         f"{time_text(rest[0])} to {time_text(rest[-1])}. If its year is mistyped, correct it.",
     )
 
 
-def mistyped_date(new: Series, stored: Series) -> Objection | None:
+def mistyped_date(new: Series, stored: Series) -> JoinConflict | None:
     """Object to an outlying row that, in another year or month, would fill a gap in the others.
 
     Too late, it would be the issue time of every later forecast. Too early, it would revise a value
@@ -65,15 +65,15 @@ def mistyped_date(new: Series, stored: Series) -> Objection | None:
         absent = step.times(np.setdiff1d(neighbours, keys))
         intended = absent[_differs_in_month_alone(absent, strays[0], months, step)]
         if len(intended):
-            return Objection(
-                ObjectionCode.MISTYPED_DATE,
+            return JoinConflict(
+                ConflictCode.MISTYPED_DATE,
                 f"The row of {time_text(strays[0])} lies far from the others, which lack "
                 f"{time_text(intended[-1])}. If its date is mistyped, correct it.",
             )
     return None
 
 
-def swapped_day_and_month(new: Series, stored: Series) -> Objection | None:
+def swapped_day_and_month(new: Series, stored: Series) -> JoinConflict | None:
     """Object to an outlying date that, with day and month swapped, would continue the record."""
     if stored.step.seconds > _DAY:
         return None
@@ -91,8 +91,8 @@ def swapped_day_and_month(new: Series, stored: Series) -> Objection | None:
             and intended not in days
             and abs(rest - intended).min() <= _MAX_EXPORT_GAP
         ):
-            return Objection(
-                ObjectionCode.SWAPPED_DAY_AND_MONTH,
+            return JoinConflict(
+                ConflictCode.SWAPPED_DAY_AND_MONTH,
                 f"The row of {day} lies far from the others, which lack {intended}. If day and "
                 "month are swapped, correct the date, or write the dates with the year first.",
             )
@@ -131,7 +131,7 @@ def is_copy(new: Series, stored: Series) -> bool:
     return len(np.unique(stored_values[nonzero][same])) >= _MIN_DISTINCT and same.mean() >= 0.9
 
 
-def other_clock(new: Series, stored: Series, moved_by: int) -> Objection | None:
+def other_clock(new: Series, stored: Series, moved_by: int) -> JoinConflict | None:
     """Object to an export whose values are the record's, shifted in time.
 
     It may be in UTC without saying so, or its days may bear the next date. `new` has already been
@@ -157,8 +157,8 @@ def other_clock(new: Series, stored: Series, moved_by: int) -> Objection | None:
         for move in (-seconds, seconds):
             if is_copy(new.shifted(move), stored):
                 side = "earlier" if move < 0 else "later"
-                return Objection(
-                    ObjectionCode.OTHER_CLOCK,
+                return JoinConflict(
+                    ConflictCode.OTHER_CLOCK,
                     f"It has the values that the record has {Step('s', seconds).describe()} "
                     f"{side}, so it seems to be on another clock.",
                     move=moved_by + move,
@@ -166,7 +166,7 @@ def other_clock(new: Series, stored: Series, moved_by: int) -> Objection | None:
     return None
 
 
-def between_rows(new: Series, stored: Series, moved_by: int) -> Objection | None:
+def between_rows(new: Series, stored: Series, moved_by: int) -> JoinConflict | None:
     """Object to rows that fall between the record's, which would count the same rain twice."""
     step = stored.step
     if step.unit != "s":
@@ -188,6 +188,6 @@ def between_rows(new: Series, stored: Series, moved_by: int) -> Objection | None
     )
     moves = (int(early[last]), int(early[last]) - step.seconds)
     move = next((shift for shift in moves if is_copy(new.shifted(shift), stored)), None)
-    return Objection(
-        ObjectionCode.BETWEEN_ROWS, text, move=None if move is None else moved_by + move
+    return JoinConflict(
+        ConflictCode.BETWEEN_ROWS, text, move=None if move is None else moved_by + move
     )

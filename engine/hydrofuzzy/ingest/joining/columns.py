@@ -1,4 +1,4 @@
-"""The plan for one column whose series is known: unit, clock, step, counts and objections."""
+"""The plan for one column whose series is known: unit, clock, step, counts and conflicts."""
 
 from dataclasses import replace
 
@@ -13,10 +13,10 @@ from hydrofuzzy.ingest.joining.plan import (
     AlignmentRefusal,
     Answer,
     ColumnPlan,
+    ConflictCode,
+    JoinConflict,
     Note,
     NoteCode,
-    Objection,
-    ObjectionCode,
 )
 from hydrofuzzy.ingest.joining.wording import ExportsResampled, superseded_text
 from hydrofuzzy.ingest.readers.time_bounds import dated_like
@@ -78,7 +78,7 @@ def in_record_unit(column: Series, record: Record, unit: str) -> Series:
         return to_unit_of(column, first_part, step)
     except Refusal:
         raise AlignmentRefusal(
-            ObjectionCode.UNCONVERTIBLE_UNIT,
+            ConflictCode.UNCONVERTIBLE_UNIT,
             f"It is in {unit}, which cannot be converted to {first_part.unit}.",
         ) from None
 
@@ -90,7 +90,7 @@ def _with_statistic_of(column: Series, record_part: Series) -> Series:
     is_other = column.stated_statistic not in (None, "running-total")
     if is_other or (not column.stated_statistic and falls_like_amounts(column)):
         raise AlignmentRefusal(
-            ObjectionCode.OTHER_STATISTIC,
+            ConflictCode.OTHER_STATISTIC,
             "It is not a running total, but the record is. Export the running total.",
         )
     return replace(column, stated_statistic="running-total")
@@ -137,7 +137,7 @@ def plan_continuation(
         else:
             plan, part = _at_record_step(plan, part, record, stored)
     except AlignmentRefusal as refusal:
-        return replace(plan, objection=refusal.objection)
+        return replace(plan, conflict=refusal.conflict)
     if not len(part.times):
         return replace(plan, part=part)
     part = _sparing_stored_values(part, stored)
@@ -145,7 +145,7 @@ def plan_continuation(
     is_old = revisions.old_revisions(
         possible, stored, record, to_clock_of(replace(column, unit=unit), stored)
     )
-    objection = plan.objection or _objection(plan, possible, is_old, record, stored, unit, answer)
+    conflict = plan.conflict or _conflict(plan, possible, is_old, record, stored, unit, answer)
     if is_old.any() and answer.keep_old:
         text = revisions.old_revision_text(select_rows(possible, is_old), stored)
         note = Note(NoteCode.OLD_VALUES_KEPT, f"The record is kept where it would revise {text}.")
@@ -153,22 +153,22 @@ def plan_continuation(
         plan = replace(plan, notes=(*plan.notes, note), counts=counts)
         part, possible = (select_rows(series, ~is_old) for series in (part, possible))
         if not len(part.times):
-            is_overruled = answer.overrule and objection is not None
-            return replace(plan, part=part, objection=objection, is_overruled=is_overruled)
+            is_overruled = answer.overrule and conflict is not None
+            return replace(plan, part=part, conflict=conflict, is_overruled=is_overruled)
     elif is_old.any():
-        objection = objection or revisions.old_revision(select_rows(possible, is_old), stored)
+        conflict = conflict or revisions.old_revision(select_rows(possible, is_old), stored)
     return replace(
         plan,
         part=part,
-        stored=surrounding_rows(stored, part) if objection else None,
+        stored=surrounding_rows(stored, part) if conflict else None,
         notes=(
             *_largest_revision(possible, stored),
             *_superseded_decisions(part, record, stored),
             *plan.notes,
         ),
         counts=counts_of(possible, stored, excluded=plan.counts.excluded),
-        objection=objection,
-        is_overruled=answer.overrule and objection is not None,
+        conflict=conflict,
+        is_overruled=answer.overrule and conflict is not None,
     )
 
 
@@ -187,23 +187,23 @@ def plan_replacement(
                 rule = steps.step_rule(stored.step)
             elif step := steps.coarser_step(part, stored):
                 raise AlignmentRefusal(
-                    ObjectionCode.STEP_TOO_LONG, _too_coarse(step.describe(), stored)
+                    ConflictCode.STEP_TOO_LONG, _too_coarse(step.describe(), stored)
                 )
     except AlignmentRefusal as refusal:
-        return replace(plan, objection=refusal.objection)
-    objection = _unknown_unit(plan.column, record, answer) or stray_time(part)
+        return replace(plan, conflict=refusal.conflict)
+    conflict = _unknown_unit(plan.column, record, answer) or stray_time(part)
     return replace(
         plan,
         part=part,
         converted_from="" if unit == stored.unit else unit,
         resampling=rule,
         counts=Counts(added=part.count),
-        objection=objection,
-        is_overruled=answer.overrule and objection is not None,
+        conflict=conflict,
+        is_overruled=answer.overrule and conflict is not None,
     )
 
 
-def stray_time(column: Series) -> Objection | None:
+def stray_time(column: Series) -> JoinConflict | None:
     """Object to a row years away from the rest, unless the column holds occasional samples."""
     if column.is_sparse or column.step.seconds > 86_400:
         return None
@@ -224,7 +224,7 @@ def _keeping_step(plan: ColumnPlan, part: Series, stored: Series) -> tuple[Colum
     is_revision = not equal_within_rounding(new_values, stored_values, stored).all()
     if is_revision and steps.interleaves(part, stored):
         raise AlignmentRefusal(
-            ObjectionCode.INTERLEAVED_REVISION,
+            ConflictCode.INTERLEAVED_REVISION,
             f"It revises the record, but its step of {step} would leave old readings between the "
             "new. Export it at the step that the record has for those days.",
         )
@@ -258,7 +258,7 @@ def _at_record_step(
             text = _too_coarse(step.describe(), stored)
             if swap := column_checks.swapped_day_and_month(part, stored):
                 raise AlignmentRefusal(swap.code, f"{swap.text} Otherwise: {text}")
-            raise AlignmentRefusal(ObjectionCode.STEP_TOO_LONG, text)
+            raise AlignmentRefusal(ConflictCode.STEP_TOO_LONG, text)
         return plan, part
     recipe = replace(record.recipe, unit=None)
     is_impossible = Record(record.name, (fine,), recipe).impossible_rows(fine)
@@ -285,7 +285,7 @@ def _at_record_step(
         counts=Counts(
             excluded=plan.counts.excluded + int(is_impossible.sum()) + coarsened.incomplete
         ),
-        objection=stray_time(part),
+        conflict=stray_time(part),
     )
     return plan, replace(coarsened.series, treatment=treatment)
 
@@ -382,7 +382,7 @@ def _superseded_decisions(part: Series, record: Record, stored: Series) -> list[
     return [Note(NoteCode.DECISIONS_SUPERSEDED, superseded_text(ended))] if ended else []
 
 
-def _objection(
+def _conflict(
     plan: ColumnPlan,
     new: Series,
     is_old: Mask,
@@ -390,7 +390,7 @@ def _objection(
     stored: Series,
     unit: str,
     answer: Answer,
-) -> Objection | None:
+) -> JoinConflict | None:
     if not steps.holds_samples(stored):
         times = new.times if len(new.times) >= 10 else np.union1d(stored.times, new.times)
         if (stray := column_checks.stray_time(times)) and not column_checks.stray_time(
@@ -421,25 +421,25 @@ def _objection(
     stored = stored.without(record.impossible_rows(stored) | rejected)
     if overlap.shared_values(new, stored)[2].any():
         return overlap.contradiction(new, stored, unit)
-    objection = None
+    conflict = None
     if not answer.unit:
-        objection = overlap.unit_jump(new, stored, unit, plan.column.unit not in _AMBIGUOUS_UNITS)
-    return objection or _unknown_unit(plan.column, record, answer)
+        conflict = overlap.unit_jump(new, stored, unit, plan.column.unit not in _AMBIGUOUS_UNITS)
+    return conflict or _unknown_unit(plan.column, record, answer)
 
 
-def _unknown_unit(column: Series, record: Record, answer: Answer) -> Objection | None:
+def _unknown_unit(column: Series, record: Record, answer: Answer) -> JoinConflict | None:
     """Object to an unknown unit, unless the column has the name that it had before."""
     record_unit = record.parts[0].unit
     if answer.unit or column.unit == record_unit or has_same_name(column, record):
         return None
     if not record_unit:
-        return Objection(
-            ObjectionCode.UNKNOWN_UNIT,
+        return JoinConflict(
+            ConflictCode.UNKNOWN_UNIT,
             f"It is in {column.unit}, but the record's unit is not known.",
         )
     if column.unit in _AMBIGUOUS_UNITS:
-        return Objection(
-            ObjectionCode.UNKNOWN_UNIT,
+        return JoinConflict(
+            ConflictCode.UNKNOWN_UNIT,
             f"It is in an unknown unit, which cannot be converted to {record_unit}, and it has "
             "no values in common with the record to show that it is the same.",
             unit=known_unit(record_unit) or "",

@@ -7,7 +7,7 @@ import numpy as np
 
 from hydrofuzzy.core.wording import measurement_text
 from hydrofuzzy.ingest.joining import columns, overlap
-from hydrofuzzy.ingest.joining.plan import Answer, ColumnPlan, Objection, ObjectionCode
+from hydrofuzzy.ingest.joining.plan import Answer, ColumnPlan, ConflictCode, JoinConflict
 from hydrofuzzy.series.imports import Coarsening
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.resampling import default_statistic
@@ -44,7 +44,7 @@ def with_file_period_start(
 
 def unit_shown_by_file(
     plan: ColumnPlan, record: Record, stored: Series, answer: Answer, units: Sequence[str]
-) -> Objection | None:
+) -> JoinConflict | None:
     """Object to a jump in flow that the wrong unit of another column would explain.
 
     A flashy river's jump proves nothing alone. `units` are those that other columns, with the same
@@ -54,7 +54,7 @@ def unit_shown_by_file(
     if part is None or not part.count or stored.quantity is not Quantity.DISCHARGE:
         return None
     is_settled = answer.unit or (plan.correction and plan.correction.unit)
-    if is_settled or (plan.objection and plan.objection.unit):
+    if is_settled or (plan.conflict and plan.conflict.unit):
         return None
     earlier = stored.values[stored.valid & (stored.times < part.times[part.valid][0])]
     first = float(part.values[part.valid][0])
@@ -72,17 +72,17 @@ def unit_shown_by_file(
                 f"where the stored record ends at {measurement_text(earlier[-1])}. "
                 f"Like another column of its file, it seems to be in {unit}, not {read_in}."
             )
-            return Objection(ObjectionCode.UNIT_JUMP, text, unit=unit)
+            return JoinConflict(ConflictCode.UNIT_JUMP, text, unit=unit)
     return None
 
 
-def daily_total(plan: ColumnPlan, stored: Series) -> Objection | None:
+def daily_total(plan: ColumnPlan, stored: Series) -> JoinConflict | None:
     """Object to totals with no time of day, where the record has a step under a day.
 
     A row or two have no step that would show them to be daily.
     """
     part = plan.part
-    is_refused = plan.objection and not plan.revises_old_values
+    is_refused = plan.conflict and not plan.revises_old_values
     if is_refused or part is None or stored.step.unit != "s":
         return None
     if default_statistic(stored) != "sum" or not (part.values > 0).any():
@@ -91,8 +91,8 @@ def daily_total(plan: ColumnPlan, stored: Series) -> Objection | None:
         part, stored
     ):
         return None
-    return Objection(
-        ObjectionCode.DAILY_TOTAL,
+    return JoinConflict(
+        ConflictCode.DAILY_TOTAL,
         "It has dates with no time of day, so it seems to hold a whole day's total, where the "
         f"record has one for each {stored.step.describe().removeprefix('1 ')}.",
     )

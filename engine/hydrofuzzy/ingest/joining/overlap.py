@@ -4,7 +4,7 @@ import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Times
 from hydrofuzzy.core.wording import counted, listed, measurement_text, time_text
-from hydrofuzzy.ingest.joining.plan import Objection, ObjectionCode
+from hydrofuzzy.ingest.joining.plan import ConflictCode, JoinConflict
 from hydrofuzzy.series.align import INTERVAL_SCALED, ROUNDING_TOLERANCE, equal_within_rounding
 from hydrofuzzy.series.overlay import shared_step
 from hydrofuzzy.series.series import Series
@@ -53,7 +53,7 @@ def is_already_stored(new: Series, stored: Series) -> bool:
     )
 
 
-def contradiction(new: Series, stored: Series, read_in: str) -> Objection | None:
+def contradiction(new: Series, stored: Series, read_in: str) -> JoinConflict | None:
     """Object to shared values that differ by more than a revision would.
 
     `new` is in the stored unit, having been taken to be in the unit `read_in`.
@@ -82,8 +82,8 @@ def contradiction(new: Series, stored: Series, read_in: str) -> Objection | None
         f"It contradicts the stored record at {int((differences > 0.1).sum()):,} of "
         f"{counted(len(times), 'shared time')}: it has {listed(examples)}."
     )
-    return Objection(
-        ObjectionCode.CONTRADICTION,
+    return JoinConflict(
+        ConflictCode.CONTRADICTION,
         f"{text} {explanation or 'It may be from another station.'}",
         unit=unit,
     )
@@ -185,7 +185,7 @@ def _explaining_factor(new_values: Floats, stored_values: Floats, stored: Series
     return f"Its values are {ratio:,.4g} times the stored ones."
 
 
-def unit_jump(new: Series, stored: Series, read_in: str, is_stated: bool) -> Objection | None:
+def unit_jump(new: Series, stored: Series, read_in: str, is_stated: bool) -> JoinConflict | None:
     """Object to a flow that begins with a larger jump than the river has ever made.
 
     It is for exports with no overlap. A record flood must pass, so a unit that the file states is
@@ -211,4 +211,4 @@ def unit_jump(new: Series, stored: Series, read_in: str, is_stated: bool) -> Obj
         f"where the stored record ends at {measurement_text(stored_values[-1])}, "
         f"and the river has never changed so fast. {explanation}"
     )
-    return Objection(ObjectionCode.UNIT_JUMP, text.strip(), unit=unit)
+    return JoinConflict(ConflictCode.UNIT_JUMP, text.strip(), unit=unit)

@@ -72,7 +72,7 @@ class Match:
     """The series that an unsure column may be."""
 
 
-class ObjectionCode(Enum):
+class ConflictCode(Enum):
     """The kind of fault for which a column is not joined."""
 
     UNCONVERTIBLE_UNIT = auto()
@@ -95,10 +95,14 @@ class ObjectionCode(Enum):
 
 
 @dataclass(frozen=True)
-class Objection:
-    """A reason not to join a column, with any answer that would remove it."""
+class JoinConflict:
+    """A disagreement between a column and its record, with any answer that would resolve it.
 
-    code: ObjectionCode
+    It concerns the column as a whole, and keeps it from being joined. A fault of single values is a
+    `QcFinding`.
+    """
+
+    code: ConflictCode
     text: str
     """The evidence in sentences, for display alone."""
     unit: str = ""
@@ -114,9 +118,9 @@ class Objection:
 class AlignmentRefusal(Refusal):
     """A column cannot be brought to its record's unit or step."""
 
-    def __init__(self, code: ObjectionCode, text: str) -> None:
+    def __init__(self, code: ConflictCode, text: str) -> None:
         super().__init__(text)
-        self.objection = Objection(code, text, can_overrule=False)
+        self.conflict = JoinConflict(code, text, can_overrule=False)
 
 
 class NoteCode(Enum):
@@ -155,7 +159,7 @@ class ColumnPlan:
     part: Series | None = None
     """What joins the record: in its unit, on its clock and at its step."""
     stored: Series | None = None
-    """For an objection, the record at about the same times."""
+    """For a conflict, the record at about the same times."""
     converted_from: str = ""
     correction: ColumnCorrection | None = None
     """What the user has said of its unit or its clock, now or at an earlier import."""
@@ -173,21 +177,21 @@ class ColumnPlan:
     """Whether its revisions of old values are declined."""
     counts: Counts = field(default_factory=Counts)
     notes: tuple[Note, ...] = ()
-    objection: Objection | None = None
+    conflict: JoinConflict | None = None
     is_overruled: bool = False
     is_needed: bool = True
     """Whether the study needs it. If not, an unresolved column is left unused and stops nothing."""
 
     @property
     def is_unresolved(self) -> bool:
-        """Whether its match is unsure, or it has an objection that is not overruled."""
-        is_refused = self.objection is not None and not self.is_overruled
+        """Whether its match is unsure, or it has a conflict that is not overruled."""
+        is_refused = self.conflict is not None and not self.is_overruled
         return is_refused or self.match.basis is MatchReason.UNSURE
 
     @property
     def revises_old_values(self) -> bool:
-        """Whether the only objection to it is that it would revise old values."""
-        return self.objection is not None and self.objection.code is ObjectionCode.OLD_REVISION
+        """Whether its only conflict is that it would revise old values."""
+        return self.conflict is not None and self.conflict.code is ConflictCode.OLD_REVISION
 
     @property
     def joins(self) -> bool:
@@ -221,7 +225,7 @@ class JoinPlan:
 
     @property
     def unresolved(self) -> list[ColumnPlan]:
-        """The needed columns whose questions or objections keep the plan from being executed."""
+        """The needed columns whose questions or conflicts keep the plan from being executed."""
         return [column for column in self.columns if column.is_unresolved and column.is_needed]
 
     @property

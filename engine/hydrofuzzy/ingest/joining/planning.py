@@ -13,12 +13,12 @@ from hydrofuzzy.ingest.joining.plan import (
     Answer,
     Answers,
     ColumnPlan,
+    ConflictCode,
+    JoinConflict,
     JoinPlan,
     Match,
     MatchReason,
     Note,
-    Objection,
-    ObjectionCode,
     Purpose,
 )
 from hydrofuzzy.ingest.joining.wording import UnresolvedPlan
@@ -31,8 +31,8 @@ from hydrofuzzy.series.resampling import default_statistic
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.units import Quantity, known_unit
 
-QualityCheck = Callable[[Series, Series], tuple[Objection | None, Sequence[Note]]]
-"""Given new values and the stored record, it returns an objection to them, if any, and notes."""
+QualityCheck = Callable[[Series, Series], tuple[JoinConflict | None, Sequence[Note]]]
+"""Given new values and the stored record, it returns their conflict, if any, and notes."""
 
 
 def plan_join(
@@ -135,7 +135,7 @@ def execute_plan(
     Raises
     ------
     UnresolvedPlan
-        If a needed column still has a question or an objection.
+        If a needed column still has a question or a conflict.
     """
     if plan.unresolved:
         raise UnresolvedPlan(plan)
@@ -147,7 +147,7 @@ def execute_plan(
 def plan_again(records: Sequence[Record], imports: Mapping[str, ColumnImport]) -> list[ColumnPlan]:
     """Plan the columns of one earlier import, by series, as they were joined then.
 
-    They raise no objection. One that can no longer be aligned with its record has no `part`.
+    They raise no conflict. One that can no longer be aligned with its record has no `part`.
     """
     any_step = {name: entry.any_step for name, entry in imports.items()}
     records = [replace(record, corrections=()) for record in records]
@@ -162,7 +162,7 @@ def plan_again(records: Sequence[Record], imports: Mapping[str, ColumnImport]) -
         match = Match(MatchReason.ANSWER, name)
         plans.append(planner.planned(ColumnPlan(name, entry.column, match), answer))
     file = ImportedFile(Source(""), tuple(answers))
-    return [replace(planner.beside(plan, plans, answers, file), objection=None) for plan in plans]
+    return [replace(planner.beside(plan, plans, answers, file), conflict=None) for plan in plans]
 
 
 class _ColumnPlanner:
@@ -199,15 +199,15 @@ class _ColumnPlanner:
         if len(match.candidates) == 1:
             # What the answer would lead to helps to give it.
             trial = self._against(plan, match.candidates[0], answer)
-            return plan if trial.revises_old_values else replace(plan, objection=trial.objection)
+            return plan if trial.revises_old_values else replace(plan, conflict=trial.conflict)
         if match.candidates or self._purpose not in (Purpose.ADD, Purpose.STUDY_FILE):
             return plan
-        objection = columns.stray_time(plan.column)
+        conflict = columns.stray_time(plan.column)
         return replace(
             plan,
             counts=Counts(added=plan.column.count),
-            objection=objection,
-            is_overruled=answer.overrule and objection is not None,
+            conflict=conflict,
+            is_overruled=answer.overrule and conflict is not None,
         )
 
     def checked(self, plan: ColumnPlan, answer: Answer, check: QualityCheck) -> ColumnPlan:
@@ -216,12 +216,12 @@ class _ColumnPlanner:
         if not plan.match.series or part is None or not part.count:
             return plan
         stored = self._series(plan.match.series)
-        objection, notes = check(part, stored)
+        conflict, notes = check(part, stored)
         plan = replace(plan, notes=(*plan.notes, *notes))
-        if objection is None or (plan.objection and not plan.objection.can_overrule):
+        if conflict is None or (plan.conflict and not plan.conflict.can_overrule):
             return plan
         shown = columns.surrounding_rows(stored, part)
-        return replace(plan, objection=objection, stored=shown, is_overruled=answer.overrule)
+        return replace(plan, conflict=conflict, stored=shown, is_overruled=answer.overrule)
 
     def beside(
         self,
@@ -248,15 +248,15 @@ class _ColumnPlanner:
             plan = self._check_for_swap(dated, answer)
         alike = [other for other in others if other.column.unit == plan.column.unit]
         units = [column_answers[other.column].unit for other in alike]
-        units += [other.objection.unit for other in alike if other.objection]
+        units += [other.conflict.unit for other in alike if other.conflict]
         known = [known_unit(unit) or unit for unit in units if unit]
-        objection = file_checks.unit_shown_by_file(plan, record, stored, answer, known)
-        if objection is None and file.account.has_dates_alone:
-            objection = file_checks.daily_total(plan, stored)
-        if objection is None or plan.part is None:
+        conflict = file_checks.unit_shown_by_file(plan, record, stored, answer, known)
+        if conflict is None and file.account.has_dates_alone:
+            conflict = file_checks.daily_total(plan, stored)
+        if conflict is None or plan.part is None:
             return plan
         nearby = columns.surrounding_rows(stored, plan.part)
-        return replace(plan, objection=objection, stored=nearby, is_overruled=answer.overrule)
+        return replace(plan, conflict=conflict, stored=nearby, is_overruled=answer.overrule)
 
     def _check_for_swap(self, plan: ColumnPlan, answer: Answer) -> ColumnPlan:
         """Object to a column whose values are those of another series.
@@ -271,8 +271,8 @@ class _ColumnPlanner:
             is_rival = name != matched_name and record.parts[0].unit == part.unit
             if is_rival and column_checks.is_copy(part, self._series(name)):
                 text = f"Its values are those of “{name}”, not of “{matched_name}”."
-                objection = Objection(ObjectionCode.OTHER_SERIES, text, series=name)
-                return replace(plan, objection=objection, is_overruled=answer.overrule)
+                conflict = JoinConflict(ConflictCode.OTHER_SERIES, text, series=name)
+                return replace(plan, conflict=conflict, is_overruled=answer.overrule)
         return plan
 
     def _against(self, plan: ColumnPlan, name: str, answer: Answer) -> ColumnPlan:

@@ -8,7 +8,7 @@ from hydrofuzzy.core.arrays import Floats, Mask, Times
 from hydrofuzzy.core.wording import counted, measurement_text, time_text
 from hydrofuzzy.ingest.joining.column_checks import LONG_GAP, MAX_STRAYS
 from hydrofuzzy.ingest.joining.overlap import shared_values
-from hydrofuzzy.ingest.joining.plan import Objection, ObjectionCode
+from hydrofuzzy.ingest.joining.plan import ConflictCode, JoinConflict
 from hydrofuzzy.series.align import INTERVAL_SCALED, equal_within_rounding, to_clock_of
 from hydrofuzzy.series.decisions import Verdict
 from hydrofuzzy.series.flags import QualityCode
@@ -137,10 +137,10 @@ def old_revision_text(old: Series, stored: Series) -> str:
     )
 
 
-def old_revision(old: Series, stored: Series) -> Objection:
+def old_revision(old: Series, stored: Series) -> JoinConflict:
     """Return the question that these revisions raise."""
-    return Objection(
-        ObjectionCode.OLD_REVISION,
+    return JoinConflict(
+        ConflictCode.OLD_REVISION,
         f"It would revise {old_revision_text(old, stored)}. A date may be mistyped, or the file "
         "may be another station's. Has the source revised its record?",
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hydrofuzzy.core.arrays import Mask
-from hydrofuzzy.ingest.joining.plan import AlignmentRefusal, ObjectionCode
+from hydrofuzzy.ingest.joining.plan import AlignmentRefusal, ConflictCode
 from hydrofuzzy.series.irregular_steps import month_part_days
 from hydrofuzzy.series.overlay import flagged, select_rows
 from hydrofuzzy.series.resampling import Resampling, default_statistic
@@ -114,7 +114,7 @@ def step_rule(step: Step) -> Resampling:
     """Return the resampling to a record's step, or refuse a step that none can give."""
     if step.unit == "T" or (step.unit != "s" and step.count > 1):
         raise AlignmentRefusal(
-            ObjectionCode.CANNOT_RESAMPLE,
+            ConflictCode.CANNOT_RESAMPLE,
             f"It cannot be resampled to the record's step of {step.describe()}.",
         )
     return Resampling.to_step(step)

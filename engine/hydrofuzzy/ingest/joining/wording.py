@@ -29,7 +29,7 @@ _DAY = 86_400
 
 
 class UnresolvedPlan(Refusal):
-    """The refusal of a plan that has questions or objections, which answers may resolve."""
+    """The refusal of a plan that has questions or conflicts, which answers may resolve."""
 
     def __init__(self, plan: JoinPlan) -> None:
         alike: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -47,13 +47,13 @@ def _title(column_plan: ColumnPlan) -> str:
 
 
 def problem_text(column_plan: ColumnPlan) -> str:
-    """Return a column's question and its objection, as far as it has them."""
+    """Return a column's question and its conflict, as far as it has them."""
     sentences = []
     if names := column_plan.match.candidates:
         choices = " or ".join(f"“{name}”" for name in names)
         sentences.append(f"Does it continue {choices}?")
-    if column_plan.objection:
-        sentences.append(column_plan.objection.text)
+    if column_plan.conflict:
+        sentences.append(column_plan.conflict.text)
     return " ".join(sentences)
 
 

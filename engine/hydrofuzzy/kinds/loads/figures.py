@@ -227,7 +227,7 @@ def diagnostics(run: LoadsRun) -> list[Figure]:
     samples = PairedSamples(
         all_samples.lab_samples[run.fitted],
         all_samples.rows[run.fitted],
-        all_samples.uses[run.fitted],
+        all_samples.statuses[run.fitted],
     )
     values = np.where(samples.lab_samples.values > 0, samples.lab_samples.values, np.nan)
     estimates = np.where(run.answer.held_out > 0, run.answer.held_out, np.nan)

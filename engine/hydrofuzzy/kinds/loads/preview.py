@@ -32,7 +32,7 @@ def preview(data: Sequence[Series], study: LoadsStudy) -> SamplesPreview:
     times = samples.lab_samples.times[samples.used]
     synthetic = target.synthetic or discharge.synthetic
     flows = sampled_flows(samples, inputs.times, flow, discharge.label)
-    notes = [*exclusion_notes(samples), *sample_cautions(samples, target.unit)]
+    notes = [*exclusion_notes(samples), *sample_cautions(samples, target)]
     return SamplesPreview(
         sentence=sentences(
             f"From {time_text(times[0])} to {time_text(times[-1])} there are "

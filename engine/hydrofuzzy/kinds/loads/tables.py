@@ -17,7 +17,7 @@ from hydrofuzzy.kinds.loads.wording import (
 from hydrofuzzy.load_estimation.concentration.registry import LOAD_METHODS
 from hydrofuzzy.load_estimation.cross_validation import FOLDS
 from hydrofuzzy.load_estimation.flow_normalisation import TrendQuantity
-from hydrofuzzy.load_estimation.inputs import SampleUse
+from hydrofuzzy.load_estimation.inputs import SampleStatus
 from hydrofuzzy.load_estimation.totals import TotalSpan
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.series.lab_samples import ABOVE, BELOW
@@ -154,7 +154,7 @@ def samples_table(run: LoadsRun) -> Table:
     limits = limits.astype(object)
     for row in np.flatnonzero(lab_samples.is_interval):
         limits[row] = f"from {Style.READING.text(float(lab_samples.lower_bounds[row]))} to"
-    reasons = np.array([EXCLUSION_REASONS.get(use, "") for use in SampleUse], dtype=object)
+    reasons = np.array([EXCLUSION_REASONS.get(status, "") for status in SampleStatus], dtype=object)
     columns = [
         Column("Time", Style.TIME),
         Column("Censored"),
@@ -163,7 +163,14 @@ def samples_table(run: LoadsRun) -> Table:
         Column(run.discharge.label, Style.AMOUNT),
         Column("Left out because"),
     ]
-    values = [lab_samples.times, limits, lab_samples.values, held_out, flows, reasons[samples.uses]]
+    values = [
+        lab_samples.times,
+        limits,
+        lab_samples.values,
+        held_out,
+        flows,
+        reasons[samples.statuses],
+    ]
     return Table("Samples", "Every sample", columns, ArrayRows(values))
 
 

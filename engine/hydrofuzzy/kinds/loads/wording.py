@@ -7,7 +7,7 @@ from hydrofuzzy.kinds.loads.load_summary import LoadSummary
 from hydrofuzzy.kinds.loads.results import LoadsRun
 from hydrofuzzy.load_estimation.annual import MIN_COMPLETE_PERCENT, MIN_SAMPLES_A_YEAR
 from hydrofuzzy.load_estimation.concentration.contract import VarianceComponent
-from hydrofuzzy.load_estimation.inputs import SUSPECT_USES, PairedSamples, SampleUse
+from hydrofuzzy.load_estimation.inputs import PairedSamples, SampleStatus
 from hydrofuzzy.load_estimation.intervals import Estimate
 from hydrofuzzy.load_estimation.record import Basis
 from hydrofuzzy.load_estimation.totals import Total
@@ -20,9 +20,10 @@ from hydrofuzzy.load_estimation.trend import (
 )
 from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.quality.checks import check_series
+from hydrofuzzy.quality.finding import QcFinding
 from hydrofuzzy.quality.wording import by_cause, findings_text
-from hydrofuzzy.series.lab_samples import ABOVE, BELOW, LabSamples
-from hydrofuzzy.series.series import find
+from hydrofuzzy.series.lab_samples import ABOVE, BELOW
+from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.study.tabs import KeyFigure
 
 _MAX_EXTRAPOLATED_PERCENT = 15
@@ -30,11 +31,11 @@ _MAX_BIAS_PERCENT = 20
 _WET_OR_DRY = 1.25
 
 EXCLUSION_REASONS = {
-    SampleUse.NO_FLOW: "no flow is recorded then",
-    SampleUse.DRY: "the flow was zero",
-    SampleUse.NO_LIMIT: "above a limit that is not stated",
-    SampleUse.NEGATIVE: "far below zero",
-    SampleUse.OUTLIER: "far from every other sample, as a typo would be",
+    SampleStatus.NO_FLOW: "no flow is recorded then",
+    SampleStatus.DRY: "the flow was zero",
+    SampleStatus.NO_LIMIT: "above a limit that is not stated",
+    SampleStatus.NEGATIVE: "far below zero",
+    SampleStatus.OUTLIER: "far from every other sample, as a typo would be",
 }
 COMPONENT_LABELS = {
     VarianceComponent.FLOW: "Flow",
@@ -277,7 +278,7 @@ def _reliability_line(summary: LoadSummary) -> tuple[str, str]:
 def cautions(summary: LoadSummary) -> list[str]:
     """Return the warnings about the results, the most serious first."""
     run = summary.run
-    lines = [*sample_cautions(run.samples, run.target.unit), *_method_cautions(run)]
+    lines = [*sample_cautions(run.samples, run.target), *_method_cautions(run)]
     unsampled = run.record.share_of_load(run.record.unsampled_flow)
     if unsampled >= _MAX_EXTRAPOLATED_PERCENT:
         lines.append(
@@ -331,24 +332,25 @@ def remarks(summary: LoadSummary) -> list[str]:
 
 def exclusion_notes(samples: PairedSamples) -> list[str]:
     """Return a count of the excluded samples, apart from outliers, which get a caution."""
-    uses = samples.uses[~samples.used & (samples.uses != SampleUse.OUTLIER)]
+    statuses = samples.statuses[~samples.used & (samples.statuses != SampleStatus.OUTLIER)]
     parts = [
-        f"{counted(int(count), 'sample')} ({EXCLUSION_REASONS[use]})"
-        for use, count in zip(*np.unique(uses, return_counts=True), strict=True)
+        f"{counted(int(count), 'sample')} ({EXCLUSION_REASONS[status]})"
+        for status, count in zip(*np.unique(statuses, return_counts=True), strict=True)
     ]
     return [f"Left out: {listed(parts)}."] if parts else []
 
 
-def sample_cautions(samples: PairedSamples, unit: str) -> list[str]:
+def sample_cautions(samples: PairedSamples, target: Series) -> list[str]:
     """Return cautions that name the outliers and the suspect samples."""
+    findings, unit = samples.findings(target.name), target.unit
     lines = []
-    if len(outliers := samples.lab_samples[samples.uses == SampleUse.OUTLIER]):
-        reason = EXCLUSION_REASONS[SampleUse.OUTLIER]
+    if outliers := [finding for finding in findings if finding.is_rejected]:
+        reason = EXCLUSION_REASONS[SampleStatus.OUTLIER]
         lines.append(
             f"Caution: {_named(outliers, unit)} {reason}, and left out. If that is "
             "wrong, tick “Use samples that look like typos”, or set keep_outliers = true."
         )
-    if len(suspects := samples.lab_samples[np.isin(samples.uses, SUSPECT_USES)]):
+    if suspects := [finding for finding in findings if not finding.is_rejected]:
         lines.append(
             f"Caution: {_named(suspects, unit)} far above the other samples at such a flow. A "
             "suspect sample is used, as a storm or another reading may bear it out. Leave a typo "
@@ -357,13 +359,13 @@ def sample_cautions(samples: PairedSamples, unit: str) -> list[str]:
     return lines
 
 
-def _named(lab_samples: LabSamples, unit: str) -> str:
+def _named(findings: list[QcFinding], unit: str) -> str:
     """Return the samples with a verb, as in '120 mg/L on 1987-04-27 is'."""
     named = listed(
-        f"{Style.READING.text(float(value))} {unit} on {time_text(time)}"
-        for time, value in zip(lab_samples.times, lab_samples.values, strict=True)
+        f"{Style.READING.text(finding.value)} {unit} on {time_text(finding.time)}"
+        for finding in findings
     )
-    return f"{named} {'is' if len(lab_samples) == 1 else 'are'}"
+    return f"{named} {'is' if len(findings) == 1 else 'are'}"
 
 
 def _method_cautions(run: LoadsRun) -> list[str]:

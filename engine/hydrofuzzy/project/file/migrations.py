@@ -103,6 +103,7 @@ def _add_time_statistics(project: Plain) -> None:
 def _code_loads_run(run: Plain) -> None:
     """Format 2 kept the fits and the shares of variance under their labels."""
     _rename([run["samples"]], "bottles", "lab_samples")
+    _rename([run["samples"]], "uses", "statuses")
     _rename([run["samples"]["lab_samples"]], "sides", "censoring")
     _add([run["samples"]["lab_samples"]], "lower", None)
     components = {

@@ -89,17 +89,17 @@ class ColumnReview:
         if candidates := column.match.candidates:
             if len(candidates) == 1:
                 answers = {"Yes": Answer(series=candidates[0]), "No": Answer(separate=True)}
-        elif objection := column.objection:
+        elif conflict := column.conflict:
             previous = self._review.answers.get(column.key, Answer())
-            if objection.unit:
-                answers[f"It is in {objection.unit}"] = replace(previous, unit=objection.unit)
-            if (shift := objection.move) is not None:
+            if conflict.unit:
+                answers[f"It is in {conflict.unit}"] = replace(previous, unit=conflict.unit)
+            if (shift := conflict.move) is not None:
                 caption = f"Move it {move_text(shift)}" if shift else "Do not move it"
                 answers[caption] = replace(previous, move=shift)
             if column.revises_old_values:
                 answers["Keep the old values"] = replace(previous, keep_old=True)
                 answers["Revise them"] = replace(previous, overrule=True)
-            elif objection.can_overrule:
+            elif conflict.can_overrule:
                 caption = "Join it anyway" if column.match.series else "Add it anyway"
                 answers[caption] = replace(previous, overrule=True)
         return {caption: self._replan(answer) for caption, answer in answers.items()}

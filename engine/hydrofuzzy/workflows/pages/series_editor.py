@@ -134,7 +134,7 @@ class SeriesEditor:
     def can_overrule(refusal: Refusal) -> bool:
         """Return whether a join that was refused would succeed if the user insisted."""
         return isinstance(refusal, UnresolvedPlan) and all(
-            column.objection and column.objection.can_overrule for column in refusal.plan.unresolved
+            column.conflict and column.conflict.can_overrule for column in refusal.plan.unresolved
         )
 
     def restructurings(self) -> list[Edit]:
