@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from helpers import mackey_glass, mackey_glass_samples, ndei, reference
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.models.contract import FitLog
 from hydrofuzzy.models.methods import anfis, anfis_hybrid_learning, clustering
 from hydrofuzzy.models.methods.anfis_hybrid_learning import step_size_factor
 from hydrofuzzy.models.methods.clustering import fuzzy_c_means, subtractive_centres
@@ -52,7 +53,7 @@ def test_one_rule_is_linear_regression():
 
 def test_a_stage_of_one_fit_equals_a_fit_of_that_length():
     group = [anfis.FcmSettings(epochs=epochs) for epochs in (1, 7, 20)]
-    staged = [model.predict(X) for model in anfis.ANFIS_FCM.staged_fit(X, Y, group, Progress())]
+    staged = [model.predict(X) for model in anfis.ANFIS_FCM.staged_fit(X, Y, group, Progress(), FitLog())]
     assert staged[1].tolist() == anfis.ANFIS_FCM.fit(X, Y, group[1], Progress()).predict(X).tolist()
     assert ndei(Y, staged[0]) > ndei(Y, staged[1]) > ndei(Y, staged[2])
 

@@ -54,7 +54,7 @@ def test_pruning_equals_brute_force(seed):
         smaller = ([term for term in last if term != gone] for gone in last[1:])
         subsets.append(min(smaller, key=lambda subset: rss([basis[:, subset]], y)))
     best = min(subsets, key=lambda subset: gcv(rss([basis[:, subset]], y), 40, len(subset), 2))
-    assert backward_pass(np.column_stack([basis, y - y.mean()]), len(y), 2) == best
+    assert backward_pass(np.column_stack([basis, y - y.mean()]), len(y), 2)[0] == best
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -9,6 +9,7 @@ from hydrofuzzy.comparison.plan import Case, Plan, redundant_inputs
 from hydrofuzzy.comparison.post_processing import PostProcessor
 from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.comparison.successive_halving import Candidate, SuccessiveHalving, refitted_members
+from hydrofuzzy.comparison.tuning_record import EnsembleCandidate, Trial, TuningRecord
 from hydrofuzzy.core.arrays import Mask
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.core.progress import Progress
@@ -20,6 +21,7 @@ from hydrofuzzy.models.methods import auto
 from hydrofuzzy.models.methods.auto import Ensemble
 from hydrofuzzy.series.lagged_table import Input, LaggedTable, build_lagged_table
 from hydrofuzzy.stats.folds import Fold, block_numbers, buffered_fold
+from hydrofuzzy.stats.scores import rmse
 from hydrofuzzy.study.periods import Period, in_season
 from hydrofuzzy.study.run import Skip
 
@@ -101,7 +103,9 @@ class EnsembleJob:
         early = list(halving.errors(training))[: auto.MEMBERS]
         held_out = auto.trimmed_mean(np.array([halving.held_out[candidate] for candidate in early]))
         validated = training | (validation & known)
-        chosen = dict(list(halving.errors(validated).items())[: auto.MEMBERS])
+        chosen = halving.keep(auto.MEMBERS, validated)
+        scored = validation & known
+        record = halving.record(rmse(base_table.y[scored], held_out[scored]))
         # On a long record the candidates hold more memory than the refits need.
         del halving, samples
         release_memory()
@@ -127,6 +131,7 @@ class EnsembleJob:
             extrapolated=extrapolated,
             scored=observed,
             fitted_rows=int(known.sum()),
+            tuning=record,
         )
         return [self.post_processor.fit_apply(result, np.where(validated, held_out, np.nan))]
 

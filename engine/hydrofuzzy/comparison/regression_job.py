@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -10,20 +11,22 @@ from hydrofuzzy.comparison.online import OnlinePass, measured_by_issue, online_p
 from hydrofuzzy.comparison.plan import Case, Plan
 from hydrofuzzy.comparison.post_processing import PostProcessor
 from hydrofuzzy.comparison.results import Result
-from hydrofuzzy.comparison.tuning import Trial, tune
+from hydrofuzzy.comparison.training_curves import LiveCurves, MonitoredFit
+from hydrofuzzy.comparison.tuning import Attempt, Criterion, Outcome, PlannedFit, tune
+from hydrofuzzy.comparison.tuning_record import LiveEpochs, TrainingCurve, TuningRecord
 from hydrofuzzy.core.arrays import Floats, Mask, among
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.models.contract import ROWS_PER_CHUNK, OnlineMethod, Regression
-from hydrofuzzy.models.estimator import Estimator, Features, Trainer
+from hydrofuzzy.models.contract import ROWS_PER_CHUNK, FitLog, OnlineMethod, Regression
+from hydrofuzzy.models.estimator import Estimator, Features, Trainer, describe_choices
 from hydrofuzzy.models.methods.baselines import LINEAR, PERSISTENCE, RATING_CURVE
 from hydrofuzzy.models.registry import DATA_DRIVEN_METHODS
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.models.transformation import Transformation
 from hydrofuzzy.series.lagged_table import LaggedTable, build_lagged_table
 from hydrofuzzy.series.units import Quantity
-from hydrofuzzy.stats.scores import rmse
+from hydrofuzzy.stats.jackknife import block_length
 from hydrofuzzy.study.periods import Period, in_season
 from hydrofuzzy.study.run import Skip
 
@@ -48,16 +51,16 @@ class RegressionJob:
         return self.post_processor.case
 
     @property
-    def trials(self) -> list[Trial]:
+    def grid(self) -> list[PlannedFit]:
         study = self.plan.study
         scales = (Transformation.RAW,) if self.method.baseline else study.scales
-        groups = self.method.settings.candidates(study.settings.get(self.method.name, {}))
+        groups = self.method.settings.candidates(study.settings.get(self.method.name, {}), study.grids.get(self.method.name))
         return [(scale, group) for group in groups for scale in scales]
 
     @property
     def cost(self) -> float:
         return (
-            self.method.cost * len(self.trials) * len(self.samples) * (len(self.columns.used) + 2)
+            self.method.cost * len(self.grid) * len(self.samples) * (len(self.columns.used) + 2)
         )
 
     def skips(self, reason: Note) -> list[Skip]:
@@ -79,6 +82,17 @@ class RegressionJob:
         """The rows that had been measured before `period`."""
         before = self.plan.periods.known_before(self.samples.times, period, self.case.lead)
         return np.asarray(before & np.isfinite(self.samples.y))
+
+    def publish_curve(self, progress: Progress, description: str, curve: TrainingCurve) -> None:
+        progress.publish(
+            LiveEpochs(
+                model=self.method.name,
+                scenario=self.case.scenario.name,
+                lead=self.case.lead,
+                description=description,
+                curve=curve,
+            )
+        )
 
     def trainer(self, rows: LaggedTable) -> Trainer:
         return Trainer(self.columns, rows.x, rows.y, guarded=not self.method.baseline)
@@ -146,19 +160,30 @@ def _run_batch(job: RegressionJob, method: Regression, progress: Progress, share
     trainer = job.trainer(compared)
     validation = samples[job.selection_rows(samples)].thinned()
 
-    def attempt(scale: Transformation, group: list[Settings]) -> Iterator[tuple[float, Estimator]]:
-        for estimator in trainer.staged_fit(method, scale, group, progress):
-            yield rmse(validation.y, estimator.predict(validation.x)), estimator
+    live = LiveCurves(partial(job.publish_curve, progress))
 
-    tuned = _tune(job, attempt, progress, share)
+    def attempt(
+        scale: Transformation, group: list[Settings]
+    ) -> Iterator[Outcome[tuple[Estimator, MonitoredFit, int]]]:
+        description = describe_choices(scale, group[-1])
+        fit = MonitoredFit(trainer, scale, validation.x, validation.y, progress, description, live)
+        for estimator in trainer.staged_fit(method, scale, group, progress, fit.log):
+            errors = validation.y - estimator.predict(validation.x)
+            yield Outcome(errors, estimator.rule_count, (estimator, fit, fit.log.kept_epoch))
+
+    (tuned, fit, kept_epoch), record = _tune(job, attempt, validation, progress, share)
+    if fit.log.epochs:
+        record = replace(record, curve=fit.curve(kept_epoch))
     scale = tuned.transformer.transformation
     settings = method.settings(**tuned.settings)
 
-    def refit(rows: LaggedTable) -> Estimator:
-        return next(job.trainer(rows).staged_fit(method, scale, [settings], progress))
+    def refit(rows: LaggedTable, log: FitLog | None = None) -> Estimator:
+        return next(job.trainer(rows).staged_fit(method, scale, [settings], progress, log))
 
     early = tuned if compared is training else refit(training)
-    final = refit(job.known(Period.TEST))
+    final = refit(job.known(Period.TEST), final_log := FitLog())
+    if final_log.gcv:
+        record = replace(record, gcv=np.array(final_log.gcv))
     predicted = np.empty(len(samples))
     extrapolated = np.empty(len(samples), dtype=bool)
     is_validation = job.plan.periods.rows(samples.times, Period.VALIDATION)
@@ -166,7 +191,7 @@ def _run_batch(job: RegressionJob, method: Regression, progress: Progress, share
         rows = np.flatnonzero(period)
         for part in (rows[chunk] for chunk in progress.chunks(len(rows), ROWS_PER_CHUNK)):
             predicted[part], extrapolated[part] = estimator.predict_with_flags(samples.x[part])
-    return job.result(final, samples, predicted, extrapolated)
+    return replace(job.result(final, samples, predicted, extrapolated), tuning=record)
 
 
 def _run_online(
@@ -187,28 +212,32 @@ def _run_online(
         known = measured_by_issue(to_predict.times, observed, lead, periods.step)
         return online_pass(method, trainer, scale, settings, observed, to_predict, known, progress)
 
-    def error(scale: Transformation, settings: Settings) -> float:
-        online = follow(
-            before_test, validation if scale is Transformation.RAW else both, scale, settings
-        )
-        rows = job.selection_rows(online.samples)
-        return rmse(online.samples.y[rows], online.predicted[rows])
-
     def attempt(
         scale: Transformation, group: list[Settings]
-    ) -> Iterator[tuple[float, tuple[Transformation, Settings]]]:
-        return ((error(scale, settings), (scale, settings)) for settings in group)
+    ) -> Iterator[Outcome[tuple[Transformation, Settings]]]:
+        to_predict = validation if scale is Transformation.RAW else both
+        for settings in group:
+            online = follow(before_test, to_predict, scale, settings)
+            rows = job.selection_rows(online.samples)
+            errors = (online.samples.y - online.predicted)[rows]
+            yield Outcome(errors, int(np.median(online.rules[rows])), (scale, settings))
 
-    online = follow(job.samples.observed(), job.samples, *_tune(job, attempt, progress, share))
+    choices, record = _tune(job, attempt, validation, progress, share)
+    online = follow(job.samples.observed(), job.samples, *choices)
     result = job.result(online.estimator, online.samples, online.predicted, online.extrapolated)
-    return replace(result, rules=online.rules, start_up=online.start_up)
+    return replace(result, rules=online.rules, start_up=online.start_up, tuning=record)
 
 
 def _tune(
     job: RegressionJob,
-    attempt: Callable[[Transformation, list[Settings]], Iterator[tuple[float, T]]],
+    attempt: Attempt[T],
+    validation: LaggedTable,
     progress: Progress,
     share: float,
-) -> T:
-    tie = 1e-9 * float(np.abs(job.samples.y[job.selection_rows(job.samples)]).max())
-    return tune(job.trials, attempt, tie, lambda part: progress.advance(share * part))
+) -> tuple[T, TuningRecord]:
+    criterion = Criterion(
+        tie=1e-9 * float(np.abs(validation.y).max()),
+        block_length=block_length(len(validation), job.plan.periods.step.seconds),
+        compact_rules=job.plan.study.compact_rules,
+    )
+    return tune(job.grid, attempt, criterion, lambda part: progress.advance(share * part))

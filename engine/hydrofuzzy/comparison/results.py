@@ -11,6 +11,7 @@ from hydrofuzzy.comparison.post_processing_steps import (
     ForcingResponse,
     Pipeline,
 )
+from hydrofuzzy.comparison.tuning_record import TuningRecord
 from hydrofuzzy.core.arrays import Floats, Ints, Mask, Times
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.models.contract import Method
@@ -57,6 +58,8 @@ class Result:
     used_forecast: Mask | None = None
     min_lower: Floats | None = None
     """These three are the rows of its `PredictiveDistribution`, as each was issued."""
+    tuning: TuningRecord | None = None
+    """What was tried on the way to it. Version 0.3.0 kept no record, and calibration has none."""
 
     @property
     def response(self) -> Response | None:
@@ -135,7 +138,14 @@ class Result:
         return np.searchsorted(self.times, times)
 
     def describe(self) -> str:
-        return self.estimator.describe(self.method)
+        text = self.estimator.describe(self.method)
+        return f"{text}, capped at {self.method.max_rules} rules" if self.share_at_rule_cap else text
+
+    @property
+    def share_at_rule_cap(self) -> float:
+        """The share of its predictions that it made with as many rules as its method allows."""
+        cap = self.method.max_rules
+        return 0.0 if cap is None or self.rules is None else float((self.rules >= cap).mean())
 
     @property
     def rule_count(self) -> int | None:

@@ -1,9 +1,11 @@
 """The choice of Auto's members by successive halving, and their refitting."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from hydrofuzzy.comparison.tuning_record import EnsembleCandidate, Trial, TuningRecord
 from hydrofuzzy.core.arrays import Floats, Mask, chunks
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
@@ -38,6 +40,7 @@ class SuccessiveHalving:
     def __init__(self, y: Floats, candidates: list[Candidate]) -> None:
         self._y = y
         self._validated = np.zeros(len(y), dtype=bool)
+        self._errors_by_round: dict[Candidate, list[float]] = {c: [] for c in candidates}
         self.held_out = {candidate: np.full(len(y), np.nan) for candidate in candidates}
         """For each remaining candidate, predictions by fits that did not see their rows."""
 
@@ -69,9 +72,32 @@ class SuccessiveHalving:
         rmses = {c: rmse(self._y[rows], values[rows]) for c, values in self.held_out.items()}
         return dict(sorted(rmses.items(), key=lambda pair: float(f"{pair[1]:.9e}")))
 
-    def keep(self, n_survivors: int) -> None:
-        best = list(self.errors(self._validated))[:n_survivors]
+    def keep(self, n_survivors: int, rows: Mask | None = None) -> dict[Candidate, float]:
+        """End a round, and return its survivors' errors on `rows` or on all that were held out."""
+        errors = self.errors(self._validated if rows is None else rows)
+        for candidate, error in errors.items():
+            self._errors_by_round[candidate].append(error)
+        best = dict(list(errors.items())[:n_survivors])
         self.held_out = {c: values for c, values in self.held_out.items() if c in best}
+        return best
+
+    def record(self, validation_rmse: float) -> TuningRecord:
+        """Return every candidate's errors by round. Those that remain are the members."""
+        ensemble = Trial(
+            transformation=Transformation.RAW, settings={}, rmse=validation_rmse, chosen=True
+        )
+        candidates = (
+            EnsembleCandidate(
+                method=candidate.method.name,
+                transformation=candidate.scale,
+                settings=candidate.settings.values(),
+                n_inputs=len(candidate.columns.used),
+                errors=tuple(filter(math.isfinite, errors)),
+                is_member=candidate in self.held_out,
+            )
+            for candidate, errors in self._errors_by_round.items()
+        )
+        return TuningRecord(trials=(ensemble,), candidates=tuple(candidates))
 
 
 def _trainers(candidates: list[Candidate], rows: LaggedTable) -> dict[Features, Trainer]:

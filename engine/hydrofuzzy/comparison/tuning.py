@@ -1,17 +1,22 @@
-"""Tuning of a method's transformation and settings on the validation period."""
+"""Tuning of a method's transformation and settings on validation rows."""
 
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+
+from hydrofuzzy.comparison.tuning_record import Trial, TuningRecord
+from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.models.transformation import Transformation
+from hydrofuzzy.stats.jackknife import jackknife_standard_error, rmse_without_each_block
 
 T = TypeVar("T")
-Trial = tuple[Transformation, list[Settings]]
+PlannedFit = tuple[Transformation, list[Settings]]
 """One fit, which passes through these settings in turn, as ANFIS does through its epochs."""
 
 _SCREENED_SHARE = 1 / 3
@@ -19,44 +24,127 @@ _SCALE_MARGIN = 1.01
 """After that share of the settings, only scales this near the best go on."""
 _SURVIVORS = (6, 3)
 """How many fits go on after the first stage, and how many after the second."""
+_NOT_FINITE = "Its predictions were not finite numbers."
+
+
+class Outcome(NamedTuple, Generic[T]):
+    """What one stage of a fit gives."""
+
+    errors: Floats
+    """Observed less predicted, on the same validation rows in every trial, in order of time."""
+    rules: int | None
+    candidate: T
+
+
+Attempt = Callable[[Transformation, list[Settings]], Iterator[Outcome[T]]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criterion:
+    """How trials are compared.
+
+    Attributes
+    ----------
+    tie : float
+        Errors this close, in the target's unit, are equal, and the earlier trial wins.
+    block_length : int
+        The rows in each block of the jackknife, which is 1 if the rows are independent.
+    compact_rules : bool
+        Whether a rule base is chosen by the one-standard-error rule, or by its error alone.
+    """
+
+    tie: float
+    block_length: int = 1
+    compact_rules: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class _Scored(Generic[T]):
+    trial: Trial
+    error: float
+    replicates: Floats
+    candidate: T
+
+    def standard_error(self, best: "_Scored[T]") -> float:
+        return jackknife_standard_error(self.replicates - best.replicates)
 
 
 @dataclass(eq=False)
 class _Fit(Generic[T]):
-    """A fit in progress, with the best candidate of its stages so far."""
+    """A fit in progress, with the scores of its stages so far."""
 
-    stages: Iterator[tuple[float, T]]
-    tie: float
-    error: float = math.inf
-    best: T | None = None
+    scale: Transformation
+    group: list[Settings]
+    attempt: Attempt[T]
+    criterion: Criterion
+    scored: list[_Scored[T]] = field(default_factory=list)
+    failed: list[Trial] = field(default_factory=list)
+    _stages: Iterator[tuple[Settings, Outcome[T]]] | None = None
+
+    @property
+    def error(self) -> float:
+        return min((stage.error for stage in self.scored), default=math.inf)
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.failed) or len(self.scored) == len(self.group)
 
     def advance(self, stages: int | None) -> None:
-        for error, candidate in itertools.islice(self.stages, stages):
-            if error < self.error - self.tie:
-                self.error = error
-                self.best = candidate
+        """Run so many more stages, or all. A fit that was stopped begins again."""
+        if self.is_finished:
+            return
+        try:
+            if self._stages is None:
+                self.scored = []
+                self._stages = zip(self.group, self.attempt(self.scale, self.group), strict=True)
+            for settings, outcome in itertools.islice(self._stages, stages):
+                self._score(settings, outcome)
+        except Refusal as refusal:
+            self.failed.append(replace(self._trial(self.group[len(self.scored)]), refusal=str(refusal)))
+        if self.is_finished:
+            self.stop()
+
+    def stop(self) -> None:
+        """Free the memory that further stages would need."""
+        self._stages = None
+
+    def _trial(self, settings: Settings) -> Trial:
+        return Trial(transformation=self.scale, settings=settings.values())
+
+    def _score(self, settings: Settings, outcome: Outcome[T]) -> None:
+        error = float(np.sqrt(np.mean(outcome.errors**2)))
+        if not math.isfinite(error):
+            raise Refusal(_NOT_FINITE)
+        replicates = rmse_without_each_block(outcome.errors, self.criterion.block_length)
+        trial = replace(self._trial(settings), rules=outcome.rules, rmse=error)
+        self.scored.append(_Scored(trial, error, replicates, outcome.candidate))
 
 
 def tune(
-    trials: Sequence[Trial],
-    attempt: Callable[[Transformation, list[Settings]], Iterator[tuple[float, T]]],
-    tie: float,
+    grid: Sequence[PlannedFit],
+    attempt: Attempt[T],
+    criterion: Criterion,
     advance: Callable[[float], None],
-) -> T:
-    """Return the candidate of lowest validation error, by successive halving.
+) -> tuple[T, TuningRecord]:
+    """Search a grid by successive halving, and return the chosen candidate with every trial.
 
-    Every trial is run for one stage, the best six for a second, and the best three to the end.
-    After a third of the trials, a transformation is dropped if its best error is over 1 % above the
+    Every fit is run for one stage, the best six for a second, and the best three to the end.
+    After a third of the grid, a transformation is dropped if its best error is over 1 % above the
     lowest.
+
+    The trial of lowest validation RMSE is chosen, unless it is a rule base. Then the choice is the
+    trial with the fewest rules among those within one standard error of the lowest (Breiman et al.
+    1984). All trials are scored on the same rows, so a flood raises all their errors together. The
+    standard error is therefore that of the paired difference from the lowest RMSE. It comes from a
+    block jackknife, because neighbouring errors are correlated.
 
     Parameters
     ----------
-    trials : sequence of Trial
+    grid : sequence of PlannedFit
         The simplest first.
     attempt : callable
-        Given a trial, it yields the validation error and the candidate of each stage.
-    tie : float
-        Errors this close, in the target's unit, are equal, and the earlier candidate wins.
+        Given a planned fit, it yields the `Outcome` of each of its settings.
+    criterion : Criterion
     advance : callable
         It is called with shares of the work, which add up to 1.
 
@@ -67,42 +155,71 @@ def tune(
 
     References
     ----------
+    Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J. (1984). Classification and
+    Regression Trees. Wadsworth.
+
     Jamieson, K. and Talwalkar, A. (2016). Non-stochastic best arm identification and hyperparameter
     optimization. Proceedings of Machine Learning Research 51 (AISTATS), 240–248.
     """
-    refusals = []
     fits: list[_Fit[T]] = []
-    errors = {scale: math.inf for scale, _ in trials}
-    screened = len(errors) * max(math.ceil(_SCREENED_SHARE * len(trials) / len(errors)), 2)
-    for number, (scale, group) in enumerate(trials):
+    survivors: list[_Fit[T]] = []
+    errors = {scale: math.inf for scale, _ in grid}
+    screened = len(errors) * max(math.ceil(_SCREENED_SHARE * len(grid) / len(errors)), 2)
+    for number, (scale, group) in enumerate(grid):
         if number == screened:
             min_error = min(errors.values())
             errors = {s: error for s, error in errors.items() if error <= _SCALE_MARGIN * min_error}
         if scale in errors:
-            fit = _Fit(attempt(scale, group), tie)
-            try:
-                fit.advance(1)
-            except Refusal as refusal:
-                refusals.append(refusal)
+            fits.append(fit := _Fit(scale, group, attempt, criterion))
+            fit.advance(1)
             errors[scale] = min(errors[scale], fit.error)
-            fits = _best_fits([*fits, fit], _SURVIVORS[0])
-        advance(1 / (len(trials) + 1))
-    for fit in fits:
+            survivors = _keep_best([*survivors, fit], _SURVIVORS[0])
+        advance(1 / (len(grid) + 1))
+    for fit in survivors:
         fit.advance(1)
-    fits = _best_fits(fits, _SURVIVORS[1])
-    for fit in fits:
+    for fit in _keep_best(survivors, _SURVIVORS[1]):
         fit.advance(None)
-    advance(1 / (len(trials) + 1))
-    best = _best_fits(fits, 1)[0].best
-    if best is None:
-        raise refusals[0] if refusals else Refusal("No setting gave finite predictions.")
-    return best
+    if not any(fit.scored for fit in fits):
+        raise Refusal(fits[0].failed[0].refusal)
+    while True:
+        best, chosen = _choose([stage for fit in fits for stage in fit.scored], criterion)
+        fit = next(fit for fit in fits if chosen in fit.scored)
+        if fit.is_finished:
+            break
+        # A compact fit that the halving stopped gets all its epochs too.
+        fit.advance(None)
+    advance(1 / (len(grid) + 1))
+    trials = []
+    for fit in fits:
+        trials += [
+            replace(stage.trial, standard_error=stage.standard_error(best), chosen=stage is chosen)
+            for stage in fit.scored
+        ]
+        trials += fit.failed
+    return chosen.candidate, TuningRecord(trials=tuple(trials))
 
 
-def _best_fits(fits: list[_Fit[T]], count: int) -> list[_Fit[T]]:
-    """Return the best fits, in the order in which they were tried. A tie drops the later."""
+def _choose(stages: list[_Scored[T]], criterion: Criterion) -> tuple[_Scored[T], _Scored[T]]:
+    """Return the stage of lowest error, and the one that is chosen."""
+
+    def lowest(among: list[_Scored[T]]) -> _Scored[T]:
+        limit = min(stage.error for stage in among) + criterion.tie
+        return next(stage for stage in among if stage.error <= limit)
+
+    best = lowest(stages)
+    if not criterion.compact_rules or best.trial.rules is None:
+        return best, best
+    near = [s for s in stages if s.error <= best.error + s.standard_error(best) + criterion.tie]
+    fewest = min(stage.trial.rules or 0 for stage in near)
+    return best, lowest([stage for stage in near if stage.trial.rules == fewest])
+
+
+def _keep_best(fits: list[_Fit[T]], count: int) -> list[_Fit[T]]:
+    """Return the best fits in the order of the grid, and stop the rest. A tie drops the later."""
     fits = list(fits)
     while len(fits) > count:
         worst = max(fit.error for fit in fits)
-        fits.remove(next(fit for fit in reversed(fits) if fit.error >= worst - fit.tie))
+        dropped = next(fit for fit in reversed(fits) if fit.error >= worst - fit.criterion.tie)
+        dropped.stop()
+        fits.remove(dropped)
     return fits

@@ -5,7 +5,7 @@ A model sees only arrays, because time belongs to the run loop.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
@@ -153,13 +153,35 @@ class OnlineModel(Model):
         return f"{counted(self.rule_count or 0, 'rule')} at the end"
 
 
-StagedFit = Callable[[Floats, Floats, Sequence[S], Progress], Iterator[Model]]
+@dataclass(eq=False)
+class FitLog:
+    """The course of one fit, which the method fills in as it goes. It never affects the fit."""
+
+    on_epoch: Callable[[], None] = lambda: None
+    epochs: list[Model] = field(default_factory=list)
+    """The model after each epoch, for a method that learns by epochs."""
+    kept_epoch: int = 0
+    """The epoch, counted from 1, of the model that the fit gave last."""
+    gcv: list[float] = field(default_factory=list)
+    """For a method that prunes terms, the GCV of its subsets of 1, 2, … terms."""
+
+    def add_epoch(self, model: Model) -> None:
+        self.epochs.append(model)
+        self.on_epoch()
+
+
+StagedFit = Callable[[Floats, Floats, Sequence[S], Progress, FitLog], Iterator[Model]]
 """Yields a model for each of a group of settings that differ only in their staged field."""
 
 
 def unstaged(fit: Callable[[Floats, Floats, S, Progress], Model]) -> StagedFit[S]:
     """Adapt a method that has no staged setting, by fitting each of a group's settings anew."""
-    return lambda x, y, group, progress: (fit(x, y, settings, progress) for settings in group)
+    return logged(lambda x, y, settings, progress, log: fit(x, y, settings, progress))
+
+
+def logged(fit: Callable[[Floats, Floats, S, Progress, FitLog], Model]) -> StagedFit[S]:
+    """Adapt a method as `unstaged` does, for one that fills in a `FitLog`."""
+    return lambda x, y, group, progress, log: (fit(x, y, s, progress, log) for s in group)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,10 +208,17 @@ class Method:
     """Whether it uses inputs for times after the issue time."""
     explained_by: ExplainedBy = "equation"
     """Its sum of terms, its fuzzy rules, the models that it combines, or its stores of water."""
+    max_rules: int | None = None
+    """The cap at which it must drop a rule in order to add one."""
     references: tuple[Reference, ...] = ()
     """The works that it follows, which a report cites."""
     caution: str = ""
     """What every report must say of it, such as that it is a reconstruction."""
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether its transformation and settings are chosen from a grid, on validation."""
+        return isinstance(self, Regression | OnlineMethod) and not self.baseline
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -215,7 +244,7 @@ class Regression(Method):
         Refusal
             If there are too few rows for the model.
         """
-        return next(self.staged_fit(x, y, [settings], progress))
+        return next(self.staged_fit(x, y, [settings], progress, FitLog()))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,16 +9,22 @@ from hydrofuzzy.core.arrays import Floats, Ints, Mask
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.saved import saved
-from hydrofuzzy.models.contract import Method, Model, Regression, in_chunks, require_rows
+from hydrofuzzy.models.contract import FitLog, Method, Model, Regression, in_chunks, require_rows
 from hydrofuzzy.models.extrapolation import Extrapolator
 from hydrofuzzy.models.fitted import LaggedInputModel
 from hydrofuzzy.models.settings import Settings, Value
 from hydrofuzzy.models.transformation import Transformation, Transformer, is_unsigned
+from hydrofuzzy.stats.scores import rmse
 from hydrofuzzy.series.lagged_table import Input, describe_inputs
 from hydrofuzzy.series.units import CONSTITUENTS, SEDIMENT, SURROGATES, Quantity
 
 SIGNED_QUANTITIES = (Quantity.TEMPERATURE, Quantity.STAGE)
 """Quantities whose zero is arbitrary, so that they are never transformed or clipped."""
+
+
+def describe_choices(transformation: Transformation, settings: Settings) -> str:
+    """Describe a transformation and settings, as in 'log scale, Dthr 0.05'."""
+    return ", ".join(filter(None, [f"{transformation.label} scale", settings.describe()]))
 
 
 @saved("estimator")
@@ -105,9 +111,7 @@ class Estimator(LaggedInputModel):
         size = self.model.describe()
         if method.baseline:
             return size
-        choices = f"{self.transformer.transformation.label} scale"
-        if settings := method.settings(**self.settings).describe():
-            choices += f", {settings}"
+        choices = describe_choices(self.transformer.transformation, method.settings(**self.settings))
         return f"{choices} ({size})"
 
     def describe_inputs(self, scenario: Sequence[Input], symbols: Mapping[str, str]) -> str:
@@ -206,11 +210,40 @@ class Trainer:
         transformation: Transformation,
         group: Sequence[Settings],
         progress: Progress,
+        log: FitLog | None = None,
     ) -> Iterator[Estimator]:
         """Yield an estimator for each of the settings, with its own smearing correction."""
         transformer, x, y = self.transformed(transformation)
-        for settings, model in zip(group, method.staged_fit(x, y, group, progress), strict=True):
+        models = method.staged_fit(x, y, group, progress, log or FitLog())
+        for settings, model in zip(group, models, strict=True):
             corrected = transformer
             if transformation is not Transformation.RAW:
                 corrected = transformer.with_smearing(y - in_chunks(model.predict, x, progress))
             yield self.estimator(settings, corrected, model)
+
+    def errors_of(
+        self,
+        models: Sequence[Model],
+        transformation: Transformation,
+        x: Floats,
+        y: Floats,
+        progress: Progress,
+    ) -> Iterator[tuple[float, float]]:
+        """Yield the RMSE of each model on the training rows, and on the other rows `x` and `y`.
+
+        The models must have been fitted to these training rows, with this transformation. Both
+        errors are in the target's unit, and are those that the model's estimator would have.
+        """
+        transformer, inputs, target = self.transformed(transformation)
+        other_inputs = None
+        for model in models:
+            outputs = in_chunks(model.predict, inputs, progress)
+            corrected = transformer
+            if transformation is not Transformation.RAW:
+                corrected = transformer.with_smearing(target - outputs)
+            estimator = self.estimator(Settings(), corrected, model)
+            if other_inputs is None:
+                other_inputs = estimator.model_inputs(x)
+            fitted = estimator.to_predictions(self._x, outputs)[0]
+            predicted = estimator.to_predictions(x, model.predict(other_inputs))[0]
+            yield rmse(self._y, fitted), rmse(y, predicted)

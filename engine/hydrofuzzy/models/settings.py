@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -9,8 +10,12 @@ from typing import Any, Self, TypeVar
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import quoted
 
-Value = bool | int | float
-V = TypeVar("V", bool, int, float)
+Value = bool | int | float | str
+V = TypeVar("V", bool, int, float, str)
+Grid = Mapping[str, Sequence[Value]]
+"""By setting, the values to try in place of those that it is usually tuned over."""
+MAX_TRIALS = 2000
+"""The most combinations that a method's grid may have."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +31,35 @@ class SettingSpec:
     """The values tried on validation unless the user fixes one. Empty if it is not tuned."""
     staged: bool
     """Whether one fit passes through all of `tuned_over`, as it does through epochs."""
-    keeps_case: bool
-    """Whether the label is a symbol, whose capitals stay within a sentence."""
+    symbol: str
+    """Its short name within a sentence, such as 'Dthr', if that is not the label in lower case."""
+    choices: Mapping[str, str]
+    """For a choice among names, the text that is shown for each."""
+    zero_is_automatic: bool
+    """Whether the value 0 leaves the choice to the method."""
+
+    @property
+    def short_label(self) -> str:
+        return self.symbol or self.label.lower()
+
+    def text(self, value: Value) -> str:
+        """Return a value as it is shown."""
+        if isinstance(value, str):
+            return self.choices[value]
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "automatic" if self.zero_is_automatic and not value else f"{value:.10g}"
+
+    def ordered(self, values: Sequence[Value]) -> tuple[Value, ...]:
+        """Return the distinct values with the simplest model's first, as `tuned_over` has them."""
+        is_descending = list(self.tuned_over) != sorted(self.tuned_over)
+        return tuple(sorted(set(values), reverse=is_descending))
 
     def check(self, name: str, value: Value) -> None:
+        if self.choices:
+            if not isinstance(value, str) or value not in self.choices:
+                raise Refusal(f"The setting “{name}” must be one of {quoted(self.choices)}.")
+            return
         if isinstance(self.default, bool):
             if not isinstance(value, bool):
                 raise Refusal(f"The setting “{name}” must be true or false.")
@@ -38,7 +68,7 @@ class SettingSpec:
         right_type = not isinstance(value, bool) and isinstance(
             value, int if whole else int | float
         )
-        if not right_type or not self.low <= value <= self.high:
+        if isinstance(value, str) or not right_type or not self.low <= value <= self.high:
             kind = "a whole number" if whole else "a number"
             raise Refusal(
                 f"The setting “{name}” must be {kind} from {self.low:g} to {self.high:g}."
@@ -52,10 +82,12 @@ def setting(
     within: tuple[float, float] = (0, 1),
     tuned_over: Sequence[V] = (),
     staged: bool = False,
-    keeps_case: bool = False,
+    symbol: str = "",
+    choices: Mapping[str, str] | None = None,
+    zero_is_automatic: bool = False,
 ) -> V:
     """Declare a field of a `Settings` class. The arguments are those of `SettingSpec`."""
-    spec = SettingSpec(label, help, default, *within, tuple(tuned_over), staged, keeps_case)
+    spec = SettingSpec(label, help, default, *within, tuple(tuned_over), staged, symbol, choices or {}, zero_is_automatic)
     return dataclasses.field(default=default, metadata={"spec": spec})
 
 
@@ -72,20 +104,36 @@ class Settings:
         return {field.name: field.metadata["spec"] for field in dataclasses.fields(cls)}
 
     @classmethod
-    def candidates(cls, fixed: Mapping[str, Value]) -> list[list[Self]]:
+    def options(
+        cls, fixed: Mapping[str, Value], grid: Grid | None = None
+    ) -> dict[str, tuple[Value, ...]]:
+        """Return the values to try of each setting. A fixed value overrules the grid."""
+        specs = cls.specs()
+        given: dict[str, Sequence[Value]] = {**(grid or {}), **{n: [v] for n, v in fixed.items()}}
+        if unknown := given.keys() - specs.keys():
+            known = f"only {quoted(specs)}" if specs else "and no other"
+            raise Refusal(f"There is no setting {quoted(sorted(unknown))}, {known}.")
+        options = {name: spec.tuned_over or (spec.default,) for name, spec in specs.items()}
+        for name, values in given.items():
+            if not values:
+                raise Refusal(f"The grid of “{name}” needs at least one value.")
+            for value in values:
+                specs[name].check(name, value)
+            options[name] = specs[name].ordered(values)
+        if (size := math.prod(map(len, options.values()))) > MAX_TRIALS:
+            raise Refusal(f"The grid has {size:,} combinations, and the limit is {MAX_TRIALS:,}.")
+        return options
+
+    @classmethod
+    def candidates(cls, fixed: Mapping[str, Value], grid: Grid | None = None) -> list[list[Self]]:
         """Return the tuning grid, in groups that one staged fit yields in turn."""
         specs = cls.specs()
-        if unknown := fixed.keys() - specs.keys():
-            raise Refusal(f"There is no setting {quoted(sorted(unknown))}, only {quoted(specs)}.")
-        options = {
-            name: (fixed[name],) if name in fixed else spec.tuned_over or (spec.default,)
-            for name, spec in specs.items()
-        }
+        options = cls.options(fixed, grid)
 
         def combinations(staged: bool) -> list[dict[str, Any]]:
             names = [name for name, spec in specs.items() if spec.staged == staged]
-            grid = itertools.product(*(options[name] for name in names))
-            return [dict(zip(names, values, strict=True)) for values in grid]
+            product = itertools.product(*(options[name] for name in names))
+            return [dict(zip(names, values, strict=True)) for values in product]
 
         return [
             [cls(**fit, **stage) for stage in combinations(True)] for fit in combinations(False)
@@ -100,6 +148,9 @@ class Settings:
         for name, spec in self.specs().items():
             value = getattr(self, name)
             if spec.tuned_over or value != spec.default:
-                label = spec.label if spec.keeps_case else spec.label.lower()
-                parts.append(label if value is True else f"{label} {value:g}")
+                label, text = spec.short_label, spec.text(value)
+                if spec.choices:
+                    parts.append(f"{text} {label}")
+                else:
+                    parts.append(label if value is True else f"{label} {text}")
         return ", ".join(parts)

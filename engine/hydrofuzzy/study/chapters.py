@@ -84,20 +84,14 @@ def methods_table(run: Run, tuned: bool) -> list[Table]:
     rows: list[list[Cell]] = []
     for method in (trained[name] for name in run.study.models if name in trained):
         fixed = run.study.settings.get(method.name, {})
+        options = method.settings.options(fixed, run.study.grids.get(method.name))
         settings = []
         for name, spec in method.settings.specs().items():
-            if tuned and name not in fixed and spec.tuned_over:
-                tried = spec.tuned_over
-            else:
-                tried = (fixed.get(name, spec.default),)
-            settings.append(f"{spec.label}: {', '.join(map(_setting_text, tried))}.")
+            tried = options[name] if tuned else (fixed.get(name, spec.default),)
+            settings.append(f"{spec.label}: {', '.join(map(spec.text, tried))}.")
         rows.append([method.label, method.summary, " ".join(settings) or "None to set."])
     if not rows:
         return []
     columns = [Column("Method"), Column("What it is"), Column("Settings")]
     note = "Where a setting has several values, each was tried." if tuned else ""
     return [Table("Methods", "Methods and their settings", columns, rows, note)]
-
-
-def _setting_text(value: Value) -> str:
-    return ("yes" if value else "no") if isinstance(value, bool) else f"{value:.10g}"

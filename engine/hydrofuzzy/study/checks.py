@@ -12,6 +12,7 @@ from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import quoted, time_text
 from hydrofuzzy.models.conceptual import Basin
 from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.settings import Grid, Value
 from hydrofuzzy.series.align import to_common_step
 from hydrofuzzy.series.clock import has_hours
 from hydrofuzzy.series.lagged_table import series_of
@@ -36,7 +37,7 @@ def check_study(data: Sequence[Series], study: Study, methods: Mapping[str, Meth
     _check_clocks([find(data, name) for name in study.series_names])
     if not 50 <= study.interval <= 99:
         raise Refusal("The interval must be from 50 to 99 percent.")
-    if unknown := {*study.models, *study.settings} - methods.keys():
+    if unknown := {*study.models, *study.settings, *study.grids} - methods.keys():
         names = quoted((name for name, m in methods.items() if m.ranked and not m.baseline), 30)
         raise Refusal(
             f"There is no model {quoted(sorted(unknown))} for a study of the kind “{study.kind}”. "
@@ -46,6 +47,19 @@ def check_study(data: Sequence[Series], study: Study, methods: Mapping[str, Meth
         raise Refusal(f"“{unranked[0]}” cannot be chosen alone. It comes with its model.")
     for name, fixed in study.settings.items():
         methods[name].settings.candidates(fixed)
+    for name, grid in study.grids.items():
+        _check_grid(methods[name], study.settings.get(name, {}), grid)
+
+
+def _check_grid(method: Method, fixed: Mapping[str, Value], grid: Grid) -> None:
+    if not method.is_tuned:
+        raise Refusal(f"{method.label} is not tuned over a grid, so it cannot be given one.")
+    if both := sorted(fixed.keys() & grid.keys()):
+        raise Refusal(
+            f"The setting {quoted(both)} of {method.label} is both fixed and given a grid. "
+            "Remove one of the two."
+        )
+    method.settings.options(fixed, grid)
 
 
 def _check_clocks(used: Sequence[Series]) -> None:

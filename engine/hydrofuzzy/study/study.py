@@ -39,6 +39,10 @@ class Study:
         The names of the chosen methods.
     settings : dict
         For each method, the settings that are fixed instead of tuned.
+    grids : dict
+        For each method, the values that its settings are tuned over, in place of the usual ones.
+    compact_rules : bool
+        Whether tuning prefers the fewest rules within one standard error of the lowest error.
     threshold : float or None
         A level in the target's unit, such as a flood level or an oxygen limit.
     interval : float
@@ -56,6 +60,10 @@ class Study:
     settings: Annotated[dict[str, dict[str, Value]], Key(omit_default=True)] = field(
         default_factory=dict
     )
+    grids: Annotated[dict[str, dict[str, list[Value]]], Key(omit_default=True)] = field(
+        default_factory=dict
+    )
+    compact_rules: Annotated[bool, Key(omit_default=True)] = True
     threshold: float | None = None
     interval: float = 90.0
 
@@ -67,7 +75,7 @@ class Study:
     @property
     def shared_choices(self) -> dict[str, Any]:
         """By field, the choices that hold for all the targets of a study that has several."""
-        return self._fields("models", "settings", "interval")
+        return self._fields("models", "settings", "grids", "compact_rules", "interval")
 
     def _fields(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names}

@@ -66,7 +66,7 @@ class TanakaSettings(Settings):
         "H",
         "The level at which predictions must contain every day.",
         (0, 0.99),
-        keeps_case=True,
+        symbol="H",
     )
     plain_sum: bool = setting(
         False,

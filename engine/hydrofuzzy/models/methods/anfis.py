@@ -25,7 +25,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.wording import counted
-from hydrofuzzy.models.contract import Model, Regression, require_rows
+from hydrofuzzy.models.contract import FitLog, Model, Regression, require_rows
 from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.literature import BEZDEK, CHIU, JANG
 from hydrofuzzy.models.methods.anfis_hybrid_learning import HybridLearner
@@ -170,6 +170,7 @@ def staged_fit(
     y: Floats,
     group: Sequence[S],
     progress: Progress,
+    log: FitLog,
 ) -> Iterator[Anfis]:
     """Train ANFIS once, and yield the model of least training error up to each number of epochs.
 
@@ -183,6 +184,8 @@ def staged_fit(
         The target, in any unit.
     group : sequence of AnfisSettings
         Settings that differ only in `epochs`, in ascending order.
+    log : FitLog
+        It is given the model of every epoch.
     """
     scaler = MinMaxScaler.fit(x)
     u = quantise(scaler.scale(x))
@@ -200,19 +203,26 @@ def staged_fit(
         if len(subsample) < len(u)
         else None
     )
-    epochs = learner.epochs(premises, group[0].step)
-    best = next(epochs)
-    done = 1
+
+    def model(premises: Premises, scaled_coefficients: Floats) -> Anfis:
+        coefficients = scaled_coefficients * span
+        coefficients[:, 0] += low
+        return Anfis(scaler, premises, coefficients)
+
+    epochs = enumerate(learner.epochs(premises, group[0].step), start=1)
+    best = None
+    done = 0
     for settings in group:
-        further_epochs = itertools.islice(epochs, settings.epochs - done)
-        best = min([best, *further_epochs], key=lambda epoch: epoch.error)
+        for number, epoch in itertools.islice(epochs, settings.epochs - done):
+            if best is None or epoch.error < best.error:
+                best, log.kept_epoch = epoch, number
+            log.add_epoch(model(epoch.premises, epoch.coefficients))
+        assert best is not None
         done = settings.epochs
         coefficients = (
             all_rows_learner.coefficients(best.premises) if all_rows_learner else best.coefficients
         )
-        coefficients = coefficients * span
-        coefficients[:, 0] += low
-        yield Anfis(scaler, best.premises, coefficients)
+        yield model(best.premises, coefficients)
 
 
 ANFIS_FCM = Regression(

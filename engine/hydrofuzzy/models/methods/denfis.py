@@ -45,11 +45,11 @@ class RuleSettings(Settings):
 
     dthr: float = setting(
         0.1,
-        "Dthr",
+        "Distance threshold (Dthr)",
         "The largest radius of a cluster, as a share of the inputs' range. Less gives more rules.",
         (0.005, 1),
         tuned_over=(0.3, 0.25, 0.2, 0.17, 0.14, 0.12, 0.1, 0.08, 0.06, 0.04, 0.03, 0.02, 0.01),
-        keeps_case=True,
+        symbol="Dthr",
     )
     active_rules: int = setting(
         3, "Active rules", "How many of the nearest rules share each estimate.", (1, 10)
@@ -59,7 +59,7 @@ class RuleSettings(Settings):
         "ECMc epochs",
         "Passes that move cluster centres towards their members.",
         (0, 50),
-        keeps_case=True,
+        symbol="ECMc epochs",
     )
     ridge: float = setting(
         0.1, "Ridge", "How strongly each rule is pulled towards the global line.", (0.0001, 100)

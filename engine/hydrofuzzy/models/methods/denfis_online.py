@@ -32,11 +32,11 @@ from hydrofuzzy.models.settings import setting
 class OnlineDenfisSettings(RuleSettings):
     dthr: float = setting(
         0.2,
-        "Dthr",
+        "Distance threshold (Dthr)",
         RuleSettings.specs()["dthr"].help,
         (0.005, 1),
         tuned_over=[hundredths / 100 for hundredths in range(30, 9, -1)],
-        keeps_case=True,
+        symbol="Dthr",
     )
     start_up: int = setting(
         365,

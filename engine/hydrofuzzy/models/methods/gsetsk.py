@@ -159,6 +159,7 @@ GSETSK = OnlineMethod(
     start=start,
     cost=5,
     explained_by="rules",
+    max_rules=MAX_RULES,
     references=(ASHRAFI,),
     caution="GSETSK here is a reconstruction from its paper's prose, with HydroFuzzy's own "
     "formulas and defaults.",

@@ -18,7 +18,7 @@ from hydrofuzzy.core.arrays import Floats, Ints, chunks
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.wording import counted
-from hydrofuzzy.models.contract import Model, Regression, require_rows, unstaged
+from hydrofuzzy.models.contract import FitLog, Model, Regression, logged, require_rows
 from hydrofuzzy.models.forms import BasisExpansion, NumberFormat, signed
 from hydrofuzzy.models.literature import FRIEDMAN
 from hydrofuzzy.models.methods.mars_backward_pass import backward_pass, qr_triangle
@@ -40,8 +40,9 @@ class MarsSettings(Settings):
     max_terms: int = setting(
         0,
         "Maximum basis functions",
-        "0 is automatic: it allows 21, or twice the inputs plus one if that is more.",
+        "The automatic limit is 21, or twice the inputs plus one if that is more.",
         (0, 201),
+        zero_is_automatic=True,
     )
     threshold: float = setting(
         0.001,
@@ -140,7 +141,7 @@ def _hinge_expression(x: str, sign: int, knots: Floats, number: NumberFormat) ->
     return f"IF(AND({x}>{number(lower)},{x}<{number(upper)}),{corner},{sharp})"
 
 
-def fit(x: Floats, y: Floats, settings: MarsSettings, progress: Progress) -> Mars:
+def fit(x: Floats, y: Floats, settings: MarsSettings, progress: Progress, log: FitLog | None = None) -> Mars:
     """Fit MARS by a forward pass, a backward pass, and least squares on the terms that are left.
 
     Parameters
@@ -170,7 +171,9 @@ def fit(x: Floats, y: Floats, settings: MarsSettings, progress: Progress) -> Mar
         for term in standardised_terms
     ]
     r_factor = _r_factor(_unweighted(terms), x, y)
-    selected = backward_pass(r_factor, len(y), penalty=2 if settings.degree == 1 else 3)
+    selected, gcvs = backward_pass(r_factor, len(y), penalty=2 if settings.degree == 1 else 3)
+    if log:
+        log.gcv = gcvs
     terms = [terms[index] for index in selected]
     model = _unweighted(terms)
     r_factor = r_factor[:, [*selected, -1]]
@@ -223,7 +226,7 @@ MARS = Regression(
     summary="Straight pieces joined at knots that the data choose.",
     colour="#009e73",
     settings=MarsSettings,
-    staged_fit=unstaged(fit),
+    staged_fit=logged(fit),
     cost=6,
     references=(FRIEDMAN,),
 )

@@ -14,7 +14,7 @@ def gcv(rss: float, rows: int, terms: int, penalty: float) -> float:
     return rss / (rows * (1 - parameters / rows) ** 2) if parameters < rows else math.inf
 
 
-def backward_pass(r_factor: Floats, rows: int, penalty: float) -> list[int]:
+def backward_pass(r_factor: Floats, rows: int, penalty: float) -> tuple[list[int], list[float]]:
     """Delete the term that raises the RSS least, one at a time, and return the subset of least GCV.
 
     Parameters
@@ -28,8 +28,10 @@ def backward_pass(r_factor: Floats, rows: int, penalty: float) -> list[int]:
 
     Returns
     -------
-    list of int
+    terms : list of int
         The indices of the terms to keep. The constant, term 0, is always among them.
+    gcvs : list of float
+        The GCV of the subsets of 1, 2, … terms. It is infinite where they have too many parameters.
 
     References
     ----------
@@ -41,16 +43,16 @@ def backward_pass(r_factor: Floats, rows: int, penalty: float) -> list[int]:
     tie = 1e-12 * float(lengths[-1] ** 2)
     subset = list(range(len(lengths) - 1))
     best = subset
-    min_gcv = math.inf
+    gcvs: list[float] = []
     while True:
         size = len(subset)
         triangle = qr_triangle(normalised[:, [*subset, -1]])
         rss = float((triangle[size:, size] ** 2).sum())
-        if (score := gcv(rss + tie, rows, size, penalty)) <= min_gcv:
+        gcvs.insert(0, gcv(rss + tie, rows, size, penalty))
+        if gcvs[0] <= min(gcvs):
             best = subset
-            min_gcv = score
         if size == 1:
-            return best
+            return best, gcvs
         inverse = np.linalg.inv(triangle[:size, :size])
         losses = ((inverse @ triangle[:size, size]) ** 2 / (inverse**2).sum(axis=1))[1:]
         weakest = 1 + np.flatnonzero(losses <= losses.min() + tie)[-1]

@@ -3,6 +3,7 @@
 ŷ = v₀ + Σ vⱼ·tanh(wⱼ·[1, z]) on the standardised inputs z.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from hydrofuzzy.core.compiled import dense, kernel, summing_kernel
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.wording import counted
-from hydrofuzzy.models.contract import Model, Regression, require_rows, unstaged
+from hydrofuzzy.models.contract import FitLog, Model, Regression, logged, require_rows
 from hydrofuzzy.models.forms import BasisExpansion, linear_expression
 from hydrofuzzy.models.numerics import MinMaxScaler, subsample_rows, with_constant
 from hydrofuzzy.models.settings import Settings, setting
@@ -63,7 +64,7 @@ class Narx(Model):
         )
 
 
-def fit(x: Floats, y: Floats, settings: NarxSettings, progress: Progress) -> Narx:
+def fit(x: Floats, y: Floats, settings: NarxSettings, progress: Progress, log: FitLog | None = None) -> Narx:
     """Train the network by Levenberg–Marquardt, and keep the best of several seeded starts.
 
     Training stops early by the last 15 % of the rows. The monitored error is the mean square on
@@ -76,6 +77,8 @@ def fit(x: Floats, y: Floats, settings: NarxSettings, progress: Progress) -> Nar
         Finite inputs, in any units.
     y : ndarray, shape (n_rows,)
         The target, in any unit.
+    log : FitLog, optional
+        It is left with the epochs of the start that was kept. Each step is one epoch.
     """
     require_rows(len(x), settings.units * (x.shape[1] + 2) + 1, "NARX")
     mean = x.mean(axis=0)
@@ -88,20 +91,32 @@ def fit(x: Floats, y: Floats, settings: NarxSettings, progress: Progress) -> Nar
     subsample = subsample_rows(len(z), _MAX_ROWS_PER_START)
     rows = _TrainingRows(z[subsample], target[subsample], settings.units)
     size = settings.units * (z.shape[1] + 1) + 1
+    course = log or FitLog()
+    y_mean, y_spread = y.mean(), y.std()
+
+    def network(weights: Floats) -> Narx:
+        hidden, output = _unpack(weights, settings.units)
+        output = output * y_spread
+        output[0] += y_mean
+        return Narx(mean, spread, hidden, output)
+
+    def on_step(weights: Floats, is_best: bool) -> None:
+        if is_best:
+            course.kept_epoch = len(course.epochs) + 1
+        course.add_epoch(network(weights))
+
     trained = []
     for seed in range(settings.starts):
         # Small weights start every unit in its straight part, even for a flood of twenty sd.
         weights = np.random.default_rng(seed).normal(0, 0.3 / np.sqrt(z.shape[1]), size)
-        trained.append(_levenberg_marquardt(rows, weights, _PATIENCE, progress))
-    weights = min(trained, key=lambda candidate: candidate[0])[1]
+        course.epochs, course.kept_epoch = [], 0
+        error, weights = _levenberg_marquardt(rows, weights, _PATIENCE, progress, on_step)
+        trained.append((error, weights, course.epochs, course.kept_epoch))
+    _, weights, course.epochs, course.kept_epoch = min(trained, key=lambda start: start[0])
     if len(subsample) < len(z):
-        weights = _levenberg_marquardt(
-            _TrainingRows(z, target, settings.units), weights, 1, progress
-        )[1]
-    hidden, output = _unpack(weights, settings.units)
-    output = output * y.std()
-    output[0] += y.mean()
-    return Narx(mean, spread, hidden, output)
+        all_rows = _TrainingRows(z, target, settings.units)
+        weights = _levenberg_marquardt(all_rows, weights, 1, progress, on_step)[1]
+    return network(weights)
 
 
 def _unpack(weights: Floats, units: int) -> tuple[Floats, Floats]:
@@ -200,9 +215,12 @@ def _jacobian(z: Floats, activity: Floats, residual: Floats, output: Floats, sta
 
 
 def _levenberg_marquardt(
-    rows: _TrainingRows, weights: Floats, patience: int, progress: Progress
+    rows: _TrainingRows, weights: Floats, patience: int, progress: Progress, on_step: Callable[[Floats, bool], None]
 ) -> tuple[float, Floats]:
-    """Return the least monitored error and its weights, after `patience` steps with no gain."""
+    """Return the least monitored error and its weights, after `patience` steps with no gain.
+
+    `on_step` is given the weights after each step, and whether they are the best so far.
+    """
     current = rows.trial(weights)
     min_monitored = current.monitored_error
     best = weights
@@ -221,6 +239,7 @@ def _levenberg_marquardt(
         current = trial
         damping = max(damping / 3, 1e-5 * rows.fitted)
         stalled = 0 if current.monitored_error < 0.999 * min_monitored else stalled + 1
+        on_step(current.weights, current.monitored_error < min_monitored)
         if current.monitored_error < min_monitored:
             min_monitored, best = current.monitored_error, current.weights
         if stalled == patience:
@@ -234,6 +253,6 @@ NARX = Regression(
     summary="A small neural network on the same lags.",
     colour="#882255",
     settings=NarxSettings,
-    staged_fit=unstaged(fit),
+    staged_fit=logged(fit),
     cost=80,
 )

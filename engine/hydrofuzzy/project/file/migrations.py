@@ -59,6 +59,7 @@ def _from_format_2(project: Plain) -> None:
     for key in ("quantities", "units"):
         _add(_at([project], "sources", "options"), key, {})
     _add_sites(project)
+    _add_tuning(project)
     for run in _at([project], "studies", "run"):
         _wrap_notes(run)
         if run[TAG] == "loads-run":
@@ -69,6 +70,16 @@ def _from_format_2(project: Plain) -> None:
         if run[TAG] in ("comparison", "forecast-run"):
             for result in run["results"]:
                 _gather_pipeline(result, always_adapts=run[TAG] == "forecast-run")
+
+
+def _add_tuning(project: Plain) -> None:
+    """Format 2 kept no trials, had fixed grids, and tuned for the lowest error alone."""
+    runs = _at([project], "studies", "run")
+    studies = _at([project], "studies", "study") + _at(runs, "study")
+    _add(studies, "grids", {})
+    for study in studies:
+        study["compact_rules"] = study["kind"] not in ("sediment", "forecast")
+    _add(_tagged(_at(_tagged(runs, "comparison") + _tagged(runs, "forecast-run"), "results"), "result"), "tuning", None)
 
 
 def _add_sites(project: Plain) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from hydrofuzzy.comparison.tuning_record import LiveEpochs
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted, sentences
@@ -34,9 +35,10 @@ class Training:
         """Train every target, and publish each model through `progress`, with its target."""
         return train_targets(self._project, progress)[0]
 
-    def add_outcomes(self, outcomes: Sequence[tuple[str, Trained | Skip]]) -> None:
+    def add_outcomes(self, outcomes: Sequence[tuple[str, Trained | Skip | LiveEpochs]]) -> None:
         for target, outcome in outcomes:
-            self._outcomes[target].append(outcome)
+            if not isinstance(outcome, LiveEpochs):
+                self._outcomes[target].append(outcome)
 
     def table(self) -> Table:
         project = self._project

@@ -1,0 +1,70 @@
+"""Training and validation error by epoch, in the target's unit."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hydrofuzzy.comparison.tuning_record import TrainingCurve
+from hydrofuzzy.core.arrays import Floats
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.models.estimator import Trainer
+from hydrofuzzy.models.contract import FitLog, Model
+from hydrofuzzy.models.transformation import Transformation
+
+_MIN_SECONDS_BETWEEN = 0.25
+_WORK_PER_SCORING = 20
+"""Live curves wait this many times as long as their scoring took, so that they cost 5 % at most."""
+
+
+class LiveCurves:
+    """Publishes the curve of whichever of a job's fits is running, a few times a second."""
+
+    def __init__(self, publish: Callable[[str, TrainingCurve], None]) -> None:
+        self.publish = publish
+        self._due = time.monotonic() + _MIN_SECONDS_BETWEEN
+
+    def offer(self, fit: "MonitoredFit") -> None:
+        if (start := time.monotonic()) >= self._due:
+            self.publish(fit.description, fit.curve(kept_epoch=0))
+            now = time.monotonic()
+            self._due = now + max(_MIN_SECONDS_BETWEEN, _WORK_PER_SCORING * (now - start))
+
+
+@dataclass(eq=False)
+class MonitoredFit:
+    """One fit whose epochs are logged. They are scored only when its curve is wanted.
+
+    Attributes
+    ----------
+    trainer : Trainer
+        It holds the training rows.
+    x, y : ndarray, shapes (n_rows, n_inputs) and (n_rows,)
+        The validation rows, in the user's units.
+    log : FitLog
+        To be passed to `Trainer.staged_fit`.
+    """
+
+    trainer: Trainer
+    transformation: Transformation
+    x: Floats
+    y: Floats
+    progress: Progress
+    description: str = ""
+    live: LiveCurves | None = None
+    log: FitLog = field(init=False)
+    _errors: dict[Model, tuple[float, float]] = field(init=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.log = FitLog(lambda: self.live.offer(self) if self.live else None)
+
+    def curve(self, kept_epoch: int) -> TrainingCurve:
+        """Return the errors after every epoch so far."""
+        new = [model for model in self.log.epochs if model not in self._errors]
+        errors = self.trainer.errors_of(new, self.transformation, self.x, self.y, self.progress)
+        self._errors.update(zip(new, errors, strict=True))
+        training, validation = np.array([self._errors[model] for model in self.log.epochs]).T
+        return TrainingCurve(
+            training=training.copy(), validation=validation.copy(), kept_epoch=kept_epoch
+        )
