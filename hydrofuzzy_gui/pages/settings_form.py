@@ -47,7 +47,7 @@ class SettingsForm(QWidget):
             if spec.tuned_over:
                 self.tuned[name] = box = named(QCheckBox("Tune"), f"Tune {spec.label}")
                 box.setToolTip(
-                    "Try " + ", ".join(f"{value:g}" for value in sorted(spec.tuned_over))
+                    "Try " + ", ".join(spec.text(value) for value in sorted(spec.tuned_over))
                 )
                 box.clicked.connect(self.edited)
                 grid.addWidget(box, row, 2)
@@ -75,7 +75,7 @@ class SettingsForm(QWidget):
             if isinstance(editor, QCheckBox):
                 editor.setChecked(bool(value))
             else:
-                editor.setValue(value)
+                editor.setValue(float(value))
         for name, box in self.tuned.items():
             box.setChecked(name not in fixed)
             self.editors[name].setEnabled(name in fixed)

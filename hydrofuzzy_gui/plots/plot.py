@@ -195,7 +195,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         else:
             items = [
                 pg.ScatterPlotItem(
-                    x, y, size=7, symbol=SYMBOLS[layer.symbol], pen=None, brush=colour
+                    x, y, size=layer.size or 7, symbol=SYMBOLS[layer.symbol], pen=None, brush=colour
                 )
             ]
         for item in items if len(x) else []:

@@ -1,11 +1,12 @@
 """The search skips fits that are behind, and its short cuts leave the errors as they were."""
 
+import numpy as np
 import pytest
 
 from helpers import basin, forecast_study, result
-from hydrofuzzy.comparison import regression_job as jobs
-from hydrofuzzy.comparison.tuning import tune
+from hydrofuzzy.comparison.tuning import Criterion, Outcome, tune
 from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS, Transformation
 from hydrofuzzy.stats.scores import rmse
 from hydrofuzzy.workflows.run import run_study
@@ -16,14 +17,19 @@ def search(errors):
     ran = dict.fromkeys(errors, 0)
     shares = []
 
-    def attempt(scale, name):
+    grid = [(scale, [Settings() for _ in stages or [0]]) for (scale, _), stages in errors.items()]
+    names = {id(group): name for (_, group), (_, name) in zip(grid, errors, strict=True)}
+
+    def attempt(scale, group):
+        name = names[id(group)]
         if errors[scale, name] is None:
             raise Refusal(f"{name} has too many rules.")
         for stage, error in enumerate(errors[scale, name]):
             ran[scale, name] += 1
-            yield error, (name, stage)
+            yield Outcome(np.full(4, error), None, (name, stage))
 
-    best = tune(list(errors), attempt, 1e-9, shares.append)
+    best, record = tune(grid, attempt, Criterion(tie=1e-9), shares.append)
+    assert sum(trial.rmse is not None for trial in record.trials) == sum(ran.values())
     assert sum(shares) == pytest.approx(1)
     return best, list(ran.values())
 
@@ -57,18 +63,11 @@ def test_a_refusal_counts_only_if_nothing_could_be_fitted():
 
 @pytest.mark.parametrize("scale", TUNED_TRANSFORMATIONS)
 @pytest.mark.parametrize("model", ["gsetsk", "denfis-online"])
-def test_an_online_trial_of_few_forecasts_has_the_error_of_the_whole_pass(
-    model, scale, monkeypatch
-):
-    tried = []
-
-    def recording(trials, attempt, tie, advance):
-        tried.extend(error for trial in trials for error, _ in attempt(*trial))
-        return tune(trials, attempt, tie, advance)
-
-    monkeypatch.setattr(jobs, "tune", recording)
+def test_an_online_trial_of_few_forecasts_has_the_error_of_the_whole_pass(model, scale):
     data = basin()
     study = forecast_study(data, models=(model,), scales=(scale,), leads=(2,))
     whole = result(run_study(data, study), model, "S1", 2)
     rows = whole.periods.for_choosing(whole.times, 2)
-    assert pytest.approx(rmse(whole.observed[rows], whole.predicted[rows]), rel=1e-12) in tried
+    error = rmse(whole.observed[rows], whole.predicted[rows])
+    assert whole.tuning.chosen.rmse == pytest.approx(error, rel=1e-12)
+    assert whole.tuning.chosen.rules == int(np.median(whole.rules[rows]))

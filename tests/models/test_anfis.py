@@ -53,7 +53,9 @@ def test_one_rule_is_linear_regression():
 
 def test_a_stage_of_one_fit_equals_a_fit_of_that_length():
     group = [anfis.FcmSettings(epochs=epochs) for epochs in (1, 7, 20)]
-    staged = [model.predict(X) for model in anfis.ANFIS_FCM.staged_fit(X, Y, group, Progress(), FitLog())]
+    staged = [
+        model.predict(X) for model in anfis.ANFIS_FCM.staged_fit(X, Y, group, Progress(), FitLog())
+    ]
     assert staged[1].tolist() == anfis.ANFIS_FCM.fit(X, Y, group[1], Progress()).predict(X).tolist()
     assert ndei(Y, staged[0]) > ndei(Y, staged[1]) > ndei(Y, staged[2])
 

@@ -118,6 +118,8 @@ class OpenProject:
         The results and their cautions, in sentences.
     scores, predictions : pandas.DataFrame
         The tables of ``scores.csv`` and ``predictions.csv``, with the rows of every target.
+    trials : pandas.DataFrame
+        The table of ``trials.csv``, for a study that tunes its models.
     comparison : pandas.DataFrame
         The table that compares the targets.
     """
@@ -184,6 +186,11 @@ class OpenProject:
     def predictions(self) -> pd.DataFrame:
         """The table of `predictions.csv`."""
         return self.table("predictions")
+
+    @property
+    def trials(self) -> pd.DataFrame:
+        """The table of `trials.csv`: every setting that tuning tried, with its validation error."""
+        return self.table("trials")
 
     def table(self, name: str) -> pd.DataFrame:
         """Return any CSV file that ``run`` writes for this kind of study, as a table.

@@ -9,7 +9,6 @@ from hydrofuzzy.comparison.plan import Case, Plan, redundant_inputs
 from hydrofuzzy.comparison.post_processing import PostProcessor
 from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.comparison.successive_halving import Candidate, SuccessiveHalving, refitted_members
-from hydrofuzzy.comparison.tuning_record import EnsembleCandidate, Trial, TuningRecord
 from hydrofuzzy.core.arrays import Mask
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.core.progress import Progress

@@ -157,7 +157,8 @@ class ComparisonKind(ScenarioKind[S, C]):
     """A kind of study that compares the methods of `models/registry.py` on its scenarios."""
 
     conventions: Conventions
-    expert_options = ("scales", "interval")
+    run_files: tuple[str, ...] = ("scores.csv", "predictions.csv", "trials.csv")
+    expert_options = ("scales", "interval", "compact_rules")
     search_basis: str
     """The phrase that says how its search scores inputs."""
     training_note = (

@@ -1,6 +1,6 @@
 """One method on one scenario: tune on validation, refit, and predict every row."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
@@ -54,14 +54,14 @@ class RegressionJob:
     def grid(self) -> list[PlannedFit]:
         study = self.plan.study
         scales = (Transformation.RAW,) if self.method.baseline else study.scales
-        groups = self.method.settings.candidates(study.settings.get(self.method.name, {}), study.grids.get(self.method.name))
+        groups = self.method.settings.candidates(
+            study.settings.get(self.method.name, {}), study.grids.get(self.method.name)
+        )
         return [(scale, group) for group in groups for scale in scales]
 
     @property
     def cost(self) -> float:
-        return (
-            self.method.cost * len(self.grid) * len(self.samples) * (len(self.columns.used) + 2)
-        )
+        return self.method.cost * len(self.grid) * len(self.samples) * (len(self.columns.used) + 2)
 
     def skips(self, reason: Note) -> list[Skip]:
         return [Skip(self.method.name, self.case.scenario.name, self.case.lead, reason)]

@@ -139,7 +139,9 @@ class Result:
 
     def describe(self) -> str:
         text = self.estimator.describe(self.method)
-        return f"{text}, capped at {self.method.max_rules} rules" if self.share_at_rule_cap else text
+        return (
+            f"{text}, capped at {self.method.max_rules} rules" if self.share_at_rule_cap else text
+        )
 
     @property
     def share_at_rule_cap(self) -> float:

@@ -9,8 +9,8 @@ import numpy as np
 from hydrofuzzy.comparison.tuning_record import TrainingCurve
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.models.estimator import Trainer
 from hydrofuzzy.models.contract import FitLog, Model
+from hydrofuzzy.models.estimator import Trainer
 from hydrofuzzy.models.transformation import Transformation
 
 _MIN_SECONDS_BETWEEN = 0.25

@@ -100,7 +100,9 @@ class _Fit(Generic[T]):
             for settings, outcome in itertools.islice(self._stages, stages):
                 self._score(settings, outcome)
         except Refusal as refusal:
-            self.failed.append(replace(self._trial(self.group[len(self.scored)]), refusal=str(refusal)))
+            self.failed.append(
+                replace(self._trial(self.group[len(self.scored)]), refusal=str(refusal))
+            )
         if self.is_finished:
             self.stop()
 

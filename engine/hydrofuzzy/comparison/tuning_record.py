@@ -23,6 +23,11 @@ class Trial:
     refusal: str = ""
     """Why it could not be fitted, such as a cap on the number of rules."""
 
+    def is_within_standard_error_of(self, best: "Trial") -> bool:
+        if self.rmse is None or best.rmse is None:
+            return False
+        return self.rmse <= best.rmse + (self.standard_error or 0)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TrainingCurve:

@@ -14,9 +14,9 @@ from hydrofuzzy.models.extrapolation import Extrapolator
 from hydrofuzzy.models.fitted import LaggedInputModel
 from hydrofuzzy.models.settings import Settings, Value
 from hydrofuzzy.models.transformation import Transformation, Transformer, is_unsigned
-from hydrofuzzy.stats.scores import rmse
 from hydrofuzzy.series.lagged_table import Input, describe_inputs
 from hydrofuzzy.series.units import CONSTITUENTS, SEDIMENT, SURROGATES, Quantity
+from hydrofuzzy.stats.scores import rmse
 
 SIGNED_QUANTITIES = (Quantity.TEMPERATURE, Quantity.STAGE)
 """Quantities whose zero is arbitrary, so that they are never transformed or clipped."""
@@ -111,7 +111,9 @@ class Estimator(LaggedInputModel):
         size = self.model.describe()
         if method.baseline:
             return size
-        choices = describe_choices(self.transformer.transformation, method.settings(**self.settings))
+        choices = describe_choices(
+            self.transformer.transformation, method.settings(**self.settings)
+        )
         return f"{choices} ({size})"
 
     def describe_inputs(self, scenario: Sequence[Input], symbols: Mapping[str, str]) -> str:

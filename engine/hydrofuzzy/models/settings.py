@@ -42,6 +42,10 @@ class SettingSpec:
     def short_label(self) -> str:
         return self.symbol or self.label.lower()
 
+    @property
+    def is_number(self) -> bool:
+        return not isinstance(self.default, bool | str)
+
     def text(self, value: Value) -> str:
         """Return a value as it is shown."""
         if isinstance(value, str):
@@ -87,7 +91,17 @@ def setting(
     zero_is_automatic: bool = False,
 ) -> V:
     """Declare a field of a `Settings` class. The arguments are those of `SettingSpec`."""
-    spec = SettingSpec(label, help, default, *within, tuple(tuned_over), staged, symbol, choices or {}, zero_is_automatic)
+    spec = SettingSpec(
+        label,
+        help,
+        default,
+        *within,
+        tuple(tuned_over),
+        staged,
+        symbol,
+        choices or {},
+        zero_is_automatic,
+    )
     return dataclasses.field(default=default, metadata={"spec": spec})
 
 

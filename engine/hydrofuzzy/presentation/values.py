@@ -280,6 +280,8 @@ class Layer:
     tile_width: float = 0.92
     width: float | None = None
     """Of bars, if they should not fill most of the room between them."""
+    size: float | None = None
+    """Of marks that should stand out, in pixels."""
 
     @property
     def bar_width(self) -> float:

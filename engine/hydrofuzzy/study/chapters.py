@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 
 from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.models.literature import Reference
-from hydrofuzzy.models.settings import Value
 from hydrofuzzy.presentation.blocks import Block, Chapter
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.study.run import Run

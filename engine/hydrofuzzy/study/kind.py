@@ -58,7 +58,7 @@ class StudyKind(Protocol[S, R]):
     label: str
     summary: str
     training_note: str = ""
-    expert_options: tuple[Literal["scales", "interval"], ...] = ()
+    expert_options: tuple[Literal["scales", "interval", "compact_rules"], ...] = ()
     study_class: type[S]
     run_files: tuple[str, ...] = ()
     takes_forecasts: bool = False

@@ -1,4 +1,4 @@
-"""`scores.csv` and `predictions.csv` of a comparison of methods."""
+"""`scores.csv`, `predictions.csv` and `trials.csv` of a comparison of methods."""
 
 import itertools
 
@@ -7,6 +7,7 @@ import numpy as np
 from hydrofuzzy.comparison.coverage import coverage
 from hydrofuzzy.comparison.flood_scores import flood_scores, skill
 from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.comparison.views.tuning import TRIAL_COLUMNS, trial_csv_rows
 from hydrofuzzy.presentation.values import Cell
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import CsvRows
@@ -48,6 +49,13 @@ def _scores(run: Comparison, result: Result, period: Period) -> dict[str, Cell]:
         "rules": result.rule_count,
         "settings": result.describe(),
     }
+
+
+def trial_rows(run: Comparison) -> CsvRows:
+    """Yield the header and rows of `trials.csv`."""
+    yield TRIAL_COLUMNS
+    for r in run.results:
+        yield from trial_csv_rows(r.model, r.scenario, r.lead, r.method, r.tuning)
 
 
 def prediction_rows(run: Comparison) -> CsvRows:

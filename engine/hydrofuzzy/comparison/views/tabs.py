@@ -11,7 +11,7 @@ from hydrofuzzy.comparison.ranking import Ranking
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.comparison.views import data as data_views
 from hydrofuzzy.comparison.views import figures, tables
-from hydrofuzzy.comparison.views.csv_rows import prediction_rows, score_rows
+from hydrofuzzy.comparison.views.csv_rows import prediction_rows, score_rows, trial_rows
 from hydrofuzzy.comparison.views.summary import summarise
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Cell, Item, Layer, Table, seconds
@@ -57,6 +57,7 @@ class ComparisonTabs(Tabs):
         return {
             "scores.csv": partial(score_rows, self.run),
             "predictions.csv": partial(prediction_rows, self.run),
+            "trials.csv": partial(trial_rows, self.run),
         }
 
     def kind_tabs(self, ranking: Ranking, result: Result, view: View) -> list[Tab]:

@@ -49,7 +49,7 @@ class ForecastKind(ComparisonKind[ForecastStudy, ForecastRun]):
     summary = "From rain, or from gauges upstream."
     study_class = ForecastStudy
     takes_forecasts = True
-    run_files = ("scores.csv", "predictions.csv", "events.csv")
+    run_files = (*ComparisonKind.run_files, "events.csv")
     conventions = Conventions(target_is_measured=True)
     search_basis = "by MCES and cross-validation"
 

@@ -141,7 +141,9 @@ def _hinge_expression(x: str, sign: int, knots: Floats, number: NumberFormat) ->
     return f"IF(AND({x}>{number(lower)},{x}<{number(upper)}),{corner},{sharp})"
 
 
-def fit(x: Floats, y: Floats, settings: MarsSettings, progress: Progress, log: FitLog | None = None) -> Mars:
+def fit(
+    x: Floats, y: Floats, settings: MarsSettings, progress: Progress, log: FitLog | None = None
+) -> Mars:
     """Fit MARS by a forward pass, a backward pass, and least squares on the terms that are left.
 
     Parameters

@@ -64,7 +64,9 @@ class Narx(Model):
         )
 
 
-def fit(x: Floats, y: Floats, settings: NarxSettings, progress: Progress, log: FitLog | None = None) -> Narx:
+def fit(
+    x: Floats, y: Floats, settings: NarxSettings, progress: Progress, log: FitLog | None = None
+) -> Narx:
     """Train the network by Levenberg–Marquardt, and keep the best of several seeded starts.
 
     Training stops early by the last 15 % of the rows. The monitored error is the mean square on
@@ -215,7 +217,11 @@ def _jacobian(z: Floats, activity: Floats, residual: Floats, output: Floats, sta
 
 
 def _levenberg_marquardt(
-    rows: _TrainingRows, weights: Floats, patience: int, progress: Progress, on_step: Callable[[Floats, bool], None]
+    rows: _TrainingRows,
+    weights: Floats,
+    patience: int,
+    progress: Progress,
+    on_step: Callable[[Floats, bool], None],
 ) -> tuple[float, Floats]:
     """Return the least monitored error and its weights, after `patience` steps with no gain.
 

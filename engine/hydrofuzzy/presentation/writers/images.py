@@ -195,7 +195,9 @@ def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
     elif layer.kind == "points":
         axes.plot(x, y, "o", markersize=3, markeredgewidth=0, alpha=0.5, **options)
     elif layer.kind == "marks":
-        axes.plot(x, y, layer.symbol, markersize=3.5, markeredgewidth=0.7, **options)
+        axes.plot(
+            x, y, layer.symbol, markersize=(layer.size or 7) / 2, markeredgewidth=0.7, **options
+        )
     elif layer.kind == "texts":
         box = {
             "boxstyle": "round,pad=0.35",

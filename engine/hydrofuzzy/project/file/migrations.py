@@ -79,7 +79,13 @@ def _add_tuning(project: Plain) -> None:
     _add(studies, "grids", {})
     for study in studies:
         study["compact_rules"] = study["kind"] not in ("sediment", "forecast")
-    _add(_tagged(_at(_tagged(runs, "comparison") + _tagged(runs, "forecast-run"), "results"), "result"), "tuning", None)
+    _add(
+        _tagged(
+            _at(_tagged(runs, "comparison") + _tagged(runs, "forecast-run"), "results"), "result"
+        ),
+        "tuning",
+        None,
+    )
 
 
 def _add_sites(project: Plain) -> None:

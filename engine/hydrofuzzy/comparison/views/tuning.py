@@ -1,0 +1,227 @@
+"""The tabs, tables and CSV rows that show how a model was tuned, with or without dates."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+from hydrofuzzy.comparison.tuning_record import EnsembleCandidate, Trial, TuningRecord
+from hydrofuzzy.comparison.views import tuning_figures
+from hydrofuzzy.core.wording import counted, sentences, with_unit
+from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.estimator import describe_choices
+from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.presentation.values import Cell, Column, CsvRow, Figure, Style, Table
+from hydrofuzzy.study.tabs import Rows, Tab, TabHeading
+
+TRIAL_COLUMNS = (
+    *("model", "scenario", "lead", "settings", "rules", "validation_rmse", "chosen"),
+    *("standard_error", "round", "member", "note"),
+)
+NO_RECORD = (
+    "This model was trained by a version of HydroFuzzy that kept no trials. Train it again to see "
+    "them."
+)
+_HEADING = TabHeading("explanation", "How it works")
+_STANDARD_ERROR = (
+    "The standard error is that of the difference from the lowest RMSE, on the same rows."
+)
+
+
+def has_tuning(method: Method) -> bool:
+    """Return whether the method's models are chosen from trials."""
+    return method.is_tuned or method.explained_by == "members"
+
+
+@dataclass(frozen=True)
+class TuningView:
+    """The views of one model's tuning.
+
+    Attributes
+    ----------
+    record : TuningRecord or None
+        None for a model from a project that kept no trials.
+    unit : str
+        The target's unit.
+    reference : TuningRecord or None
+        For a variant, the record of its method on the same rows. The variant is then shown as a
+        point on that record's curves.
+    caution : str
+        What must be said beside the trials, such as that a cap on rules was reached.
+    """
+
+    record: TuningRecord | None
+    method: Method
+    unit: str
+    reference: TuningRecord | None = None
+    caution: str = ""
+
+    def tabs(self) -> list[Tab]:
+        """Return the Tuning and Trials tabs, or none for a method that is not tuned."""
+        tab = partial(Tab, heading=_HEADING, of_model=True)
+        if not has_tuning(self.method):
+            return []
+        if self.record is None or not self.figures():
+            return [tab("tuning", "Tuning", self.trial_rows)]
+        return [tab("tuning", "Tuning", self.figure_rows), tab("trials", "Trials", self.trial_rows)]
+
+    def figures(self) -> list[Figure]:
+        """Return the error and rules against each tuned setting, and the curves of the fit."""
+        record = self.record
+        if record is None:
+            return []
+        if record.candidates:
+            return [tuning_figures.rounds(record.candidates)]
+        figures = tuning_figures.against_settings(record, self.reference, self.method, self.unit)
+        if record.curve:
+            figures.append(tuning_figures.training_curve(record.curve, self.unit))
+        if record.gcv is not None:
+            figures.append(
+                tuning_figures.gcv_curve(record.gcv, record.chosen.transformation, self.unit)
+            )
+        return figures
+
+    def figure_rows(self) -> Rows:
+        """Return the figures in two rows, or in three if there are many."""
+        figures = self.figures()
+        n_rows = min(len(figures), 2 if len(figures) <= 4 else 3)
+        ends = [len(figures) * row // n_rows for row in range(n_rows + 1)]
+        rows: Rows = [figures[start:end] for start, end in pairwise(ends)]
+        return [[_message("Caution", self.caution)], *rows] if self.caution else rows
+
+    def trial_rows(self) -> Rows:
+        """Return the table of trials, below the trade between error and rules if there is one."""
+        trade = self.record and tuning_figures.error_against_rules(self.record, self.unit)
+        return [[trade], [self.table()]] if trade else [[self.table()]]
+
+    def table(self) -> Table:
+        record = self.record
+        if record is None:
+            return _message("Trials", NO_RECORD)
+        if record.candidates:
+            return _candidate_table(record.candidates, self.unit)
+        specs = self.method.settings.specs()
+        varied = tuning_figures.varied_settings(record.trials)
+        columns = [
+            Column("Scale"),
+            *(
+                Column(
+                    specs[name].symbol or specs[name].label,
+                    Style.READING if specs[name].is_number else Style.TEXT,
+                )
+                for name in varied
+            ),
+            Column("Rules", Style.COUNT),
+            Column(with_unit("RMSE", self.unit), Style.AMOUNT),
+            Column("Standard error", Style.AMOUNT),
+            Column("Outcome"),
+        ]
+        best = record.best
+        rows: list[list[Cell]] = []
+        for trial in record.trials:
+            values = [
+                trial.settings[name]
+                if specs[name].is_number
+                else specs[name].text(trial.settings[name])
+                for name in varied
+            ]
+            scores = trial.rules, trial.rmse, trial.standard_error or None
+            rows.append([trial.transformation.label, *values, *scores, _outcome(trial, best)])
+        note = sentences(choice_sentence(record), _STANDARD_ERROR * (len(rows) > 1), self.caution)
+        marked = frozenset(index for index, trial in enumerate(record.trials) if trial.chosen)
+        title = f"{counted(len(rows), 'trial')} on validation"
+        return Table("Trials", title, columns, rows, note, marked).without_empty_columns()
+
+
+def _message(title: str, text: str) -> Table:
+    return Table(title, title, [], [], text)
+
+
+def _outcome(trial: Trial, best: Trial) -> str:
+    if trial.chosen:
+        return "Chosen"
+    if trial.rmse is None:
+        return f"Not fitted. {trial.refusal}"
+    if trial is best:
+        return "Lowest error"
+    return "Within 1 SE" if trial.is_within_standard_error_of(best) else ""
+
+
+def choice_sentence(record: TuningRecord) -> str:
+    """Say why a trial was chosen, and what a compact rule base gave up."""
+    chosen, best = record.chosen, record.best
+    if len(record.trials) == 1:
+        return "There was only one setting to try."
+    if chosen.rules == best.rules or not (chosen.rmse and best.rmse and chosen.rules):
+        return "The chosen trial has the lowest validation error."
+    return (
+        f"The chosen trial has the fewest rules within one standard error (SE) of the lowest "
+        f"validation error: {chosen.rules:,} in place of {best.rules:,}, for an RMSE that is "
+        f"{100 * (chosen.rmse / best.rmse - 1):.1f} % higher."
+    )
+
+
+def _describe_candidate(candidate: EnsembleCandidate) -> str:
+    method = METHODS[candidate.method]
+    choices = describe_choices(candidate.transformation, method.settings(**candidate.settings))
+    return f"{method.label}, {counted(candidate.n_inputs, 'input')}, {choices}"
+
+
+def _candidate_table(candidates: Iterable[EnsembleCandidate], unit: str) -> Table:
+    ranked = sorted(candidates, key=lambda c: (not c.is_member, -len(c.errors), c.errors[-1:]))
+    n_rounds = max(len(candidate.errors) for candidate in ranked)
+    group = with_unit("RMSE", unit)
+    columns = [
+        Column("Candidate"),
+        *(Column(f"Round {number + 1}", Style.AMOUNT, group) for number in range(n_rounds)),
+    ]
+    rows: list[list[Cell]] = [
+        [_describe_candidate(c), *c.errors, *[None] * (n_rounds - len(c.errors))] for c in ranked
+    ]
+    note = (
+        "Each round holds out one more block of rows, and its RMSE is over all the blocks so far. "
+        "The worst candidates are then dropped. The members of the ensemble are in bold."
+    )
+    members = frozenset(index for index, candidate in enumerate(ranked) if candidate.is_member)
+    return Table(
+        "Trials", f"{counted(len(rows), 'candidate')} by round", columns, rows, note, members
+    )
+
+
+def trial_csv_rows(
+    model: str, scenario: str, lead: int | None, method: Method, record: TuningRecord | None
+) -> Iterator[CsvRow]:
+    """Yield one model's rows of `trials.csv`, whose header is `TRIAL_COLUMNS`.
+
+    Auto's chosen row is its ensemble. Its candidates follow, with the error of their last round.
+    """
+    if not has_tuning(method):
+        return
+
+    def row(**cells: Cell) -> CsvRow:
+        cells = {"model": model, "scenario": scenario, "lead": lead, **cells}
+        return [cells.get(name) for name in TRIAL_COLUMNS]
+
+    if record is None:
+        yield row(note=NO_RECORD)
+        return
+    n_members = sum(candidate.is_member for candidate in record.candidates)
+    for trial in record.trials:
+        yield row(
+            settings=f"trimmed mean of {counted(n_members, 'member')}"
+            if n_members
+            else describe_choices(trial.transformation, method.settings(**trial.settings)),
+            rules=trial.rules,
+            validation_rmse=trial.rmse,
+            chosen=int(trial.chosen),
+            standard_error=trial.standard_error,
+            note=trial.refusal,
+        )
+    for candidate in record.candidates:
+        yield row(
+            settings=_describe_candidate(candidate),
+            validation_rmse=candidate.errors[-1] if candidate.errors else None,
+            chosen=0,
+            round=len(candidate.errors),
+            member=int(candidate.is_member),
+        )
