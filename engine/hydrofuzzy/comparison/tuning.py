@@ -65,9 +65,6 @@ class _Scored(Generic[T]):
     replicates: Floats
     candidate: T
 
-    def standard_error(self, best: "_Scored[T]") -> float:
-        return jackknife_standard_error(self.replicates - best.replicates)
-
 
 @dataclass(eq=False)
 class _Fit(Generic[T]):
@@ -136,9 +133,7 @@ def tune(
 
     The trial of lowest validation RMSE is chosen, unless it is a rule base. Then the choice is the
     trial with the fewest rules among those within one standard error of the lowest (Breiman et al.
-    1984). All trials are scored on the same rows, so a flood raises all their errors together. The
-    standard error is therefore that of the paired difference from the lowest RMSE. It comes from a
-    block jackknife, because neighbouring errors are correlated.
+    1984). `_standard_error` says which standard error that is.
 
     Parameters
     ----------
@@ -184,7 +179,7 @@ def tune(
     if not any(fit.scored for fit in fits):
         raise Refusal(fits[0].failed[0].refusal)
     while True:
-        best, chosen = _choose([stage for fit in fits for stage in fit.scored], criterion)
+        chosen, standard_error = _choose([fit.scored for fit in fits if fit.scored], criterion)
         fit = next(fit for fit in fits if chosen in fit.scored)
         if fit.is_finished:
             break
@@ -193,27 +188,47 @@ def tune(
     advance(1 / (len(grid) + 1))
     trials = []
     for fit in fits:
-        trials += [
-            replace(stage.trial, standard_error=stage.standard_error(best), chosen=stage is chosen)
-            for stage in fit.scored
-        ]
+        trials += [replace(stage.trial, chosen=stage is chosen) for stage in fit.scored]
         trials += fit.failed
-    return chosen.candidate, TuningRecord(trials=tuple(trials))
+    return chosen.candidate, TuningRecord(trials=tuple(trials), standard_error=standard_error)
 
 
-def _choose(stages: list[_Scored[T]], criterion: Criterion) -> tuple[_Scored[T], _Scored[T]]:
-    """Return the stage of lowest error, and the one that is chosen."""
+def _choose(fits: list[list[_Scored[T]]], criterion: Criterion) -> tuple[_Scored[T], float]:
+    """Return the chosen one of the fits' stages, and the standard error of their differences."""
 
     def lowest(among: list[_Scored[T]]) -> _Scored[T]:
         limit = min(stage.error for stage in among) + criterion.tie
         return next(stage for stage in among if stage.error <= limit)
 
+    stages = list(itertools.chain(*fits))
     best = lowest(stages)
+    standard_error = _standard_error(best, [lowest(fit) for fit in fits if best not in fit])
     if not criterion.compact_rules or best.trial.rules is None:
-        return best, best
-    near = [s for s in stages if s.error <= best.error + s.standard_error(best) + criterion.tie]
+        return best, standard_error
+    near = [s for s in stages if s.error <= best.error + max(standard_error, criterion.tie)]
     fewest = min(stage.trial.rules or 0 for stage in near)
-    return best, lowest([stage for stage in near if stage.trial.rules == fewest])
+    return lowest([stage for stage in near if stage.trial.rules == fewest]), standard_error
+
+
+def _standard_error(best: _Scored[T], others: list[_Scored[T]]) -> float:
+    """Return the pooled standard error of the difference between a trial's RMSE and the lowest.
+
+    The lowest RMSE's own standard error is mostly the luck of which floods fell in the validation
+    period. All trials share that luck, so they are compared by their paired differences, as
+    treatments are in a randomised block design. The variances of those differences come from a
+    block jackknife, because neighbouring errors are correlated.
+
+    They are pooled, so that an erratic trial gets no more allowance than a steady one. Only trials
+    within the lowest RMSE's own standard error are pooled, so that a fit which has failed cannot
+    widen the band.
+    """
+    limit = best.error + jackknife_standard_error(best.replicates)
+    variances = [
+        jackknife_standard_error(other.replicates - best.replicates) ** 2
+        for other in others
+        if other.error <= limit
+    ]
+    return math.sqrt(np.mean(variances)) if variances else 0.0
 
 
 def _keep_best(fits: list[_Fit[T]], count: int) -> list[_Fit[T]]:

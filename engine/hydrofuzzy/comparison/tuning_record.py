@@ -1,6 +1,7 @@
 """The saved record of how a model was tuned. It holds plain values, and no dates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.models.settings import Value
@@ -17,16 +18,9 @@ class Trial:
     """For an online model, the median over the validation rows."""
     rmse: float | None = None
     """In the target's unit, or None if the model could not be fitted."""
-    standard_error: float | None = None
-    """The standard error of the difference between its RMSE and the lowest of all the trials."""
     chosen: bool = False
     refusal: str = ""
     """Why it could not be fitted, such as a cap on the number of rules."""
-
-    def is_within_standard_error_of(self, best: "Trial") -> bool:
-        if self.rmse is None or best.rmse is None:
-            return False
-        return self.rmse <= best.rmse + (self.standard_error or 0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,6 +54,8 @@ class TuningRecord:
     ----------
     trials : tuple of Trial
         In the order of the grid. Exactly one is chosen.
+    standard_error : float
+        The standard error of a difference in RMSE between trials, in the target's unit.
     curve : TrainingCurve or None
         For a method that learns by epochs, the curve of the chosen trial's fit.
     gcv : ndarray of shape (n_terms,), or None
@@ -70,6 +66,7 @@ class TuningRecord:
     """
 
     trials: tuple[Trial, ...]
+    standard_error: float = 0.0
     curve: TrainingCurve | None = None
     gcv: Floats | None = None
     candidates: tuple[EnsembleCandidate, ...] = ()
@@ -78,11 +75,15 @@ class TuningRecord:
     def chosen(self) -> Trial:
         return next(trial for trial in self.trials if trial.chosen)
 
-    @property
+    @cached_property
     def best(self) -> Trial:
         """The trial of lowest validation error. The chosen one wins a tie."""
         fitted = (trial for trial in self.trials if trial.rmse is not None)
         return min(fitted, key=lambda trial: (trial.rmse, not trial.chosen))
+
+    def is_near_best(self, trial: Trial) -> bool:
+        """Return whether a trial is within one standard error of the lowest RMSE."""
+        return trial.rmse is not None and trial.rmse <= (self.best.rmse or 0) + self.standard_error
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

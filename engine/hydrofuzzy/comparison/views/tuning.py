@@ -23,9 +23,6 @@ NO_RECORD = (
     "them."
 )
 _HEADING = TabHeading("explanation", "How it works")
-_STANDARD_ERROR = (
-    "The standard error is that of the difference from the lowest RMSE, on the same rows."
-)
 
 
 def has_tuning(method: Method) -> bool:
@@ -113,10 +110,8 @@ class TuningView:
             ),
             Column("Rules", Style.COUNT),
             Column(with_unit("RMSE", self.unit), Style.AMOUNT),
-            Column("Standard error", Style.AMOUNT),
             Column("Outcome"),
         ]
-        best = record.best
         rows: list[list[Cell]] = []
         for trial in record.trials:
             values = [
@@ -125,26 +120,34 @@ class TuningView:
                 else specs[name].text(trial.settings[name])
                 for name in varied
             ]
-            scores = trial.rules, trial.rmse, trial.standard_error or None
-            rows.append([trial.transformation.label, *values, *scores, _outcome(trial, best)])
-        note = sentences(choice_sentence(record), _STANDARD_ERROR * (len(rows) > 1), self.caution)
+            scores = trial.rules, trial.rmse
+            rows.append([trial.transformation.label, *values, *scores, _outcome(trial, record)])
+        note = sentences(
+            choice_sentence(record), self._standard_error_sentence(record), self.caution
+        )
         marked = frozenset(index for index, trial in enumerate(record.trials) if trial.chosen)
         title = f"{counted(len(rows), 'trial')} on validation"
         return Table("Trials", title, columns, rows, note, marked).without_empty_columns()
+
+    def _standard_error_sentence(self, record: TuningRecord) -> str:
+        if not record.standard_error:
+            return ""
+        amount = f"{Style.AMOUNT.text(record.standard_error)} {self.unit}".strip()
+        return f"The standard error (SE) of a difference between trials is {amount}."
 
 
 def _message(title: str, text: str) -> Table:
     return Table(title, title, [], [], text)
 
 
-def _outcome(trial: Trial, best: Trial) -> str:
+def _outcome(trial: Trial, record: TuningRecord) -> str:
     if trial.chosen:
         return "Chosen"
     if trial.rmse is None:
         return f"Not fitted. {trial.refusal}"
-    if trial is best:
+    if trial is record.best:
         return "Lowest error"
-    return "Within 1 SE" if trial.is_within_standard_error_of(best) else ""
+    return "Within 1 SE" if record.is_near_best(trial) else ""
 
 
 def choice_sentence(record: TuningRecord) -> str:
@@ -155,7 +158,7 @@ def choice_sentence(record: TuningRecord) -> str:
     if chosen.rules == best.rules or not (chosen.rmse and best.rmse and chosen.rules):
         return "The chosen trial has the lowest validation error."
     return (
-        f"The chosen trial has the fewest rules within one standard error (SE) of the lowest "
+        f"The chosen trial has the fewest rules within one standard error of the lowest "
         f"validation error: {chosen.rules:,} in place of {best.rules:,}, for an RMSE that is "
         f"{100 * (chosen.rmse / best.rmse - 1):.1f} % higher."
     )
@@ -214,7 +217,7 @@ def trial_csv_rows(
             rules=trial.rules,
             validation_rmse=trial.rmse,
             chosen=int(trial.chosen),
-            standard_error=trial.standard_error,
+            standard_error=record.standard_error or None,
             note=trial.refusal,
         )
     for candidate in record.candidates:

@@ -23,7 +23,6 @@ _ORANGE = "#d55e00"
 _GREY = "#8a94a0"
 _BLACK = "#000000"
 _OTHER_SCALES = ("#009e73", "#cc79a7")
-_BAND = "Within one standard error"
 _LOG_AXIS_RATIO = 20
 """Values that span more than this factor are first shown on a logarithmic axis."""
 
@@ -51,12 +50,13 @@ def _lowest_at_each(trials: Sequence[Trial], x_of: Callable[[Trial], float]) -> 
     return [by_position[x] for x in sorted(by_position)]
 
 
-def _band(trials: Sequence[Trial], best: Trial, x_of: Callable[[Trial], float]) -> Layer:
-    """The errors that are within one standard error of the lowest, for each of these trials."""
-    lowest = np.full(len(trials), best.rmse, dtype=float)
-    upper = lowest + _floats([trial.standard_error for trial in trials])
-    x = _floats([x_of(trial) for trial in trials])
-    return Layer("band", _BAND, x, lowest, _BLUE, upper=upper, opacity=0.18)
+def _band(record: TuningRecord, positions: Sequence[float]) -> list[Layer]:
+    """The errors that are within one standard error of the lowest, across these positions."""
+    if not record.standard_error:
+        return []
+    x, lowest = _floats([min(positions), max(positions)]), _floats([record.best.rmse] * 2)
+    upper = lowest + record.standard_error
+    return [Layer("band", "Within one standard error", x, lowest, _BLUE, upper=upper, opacity=0.18)]
 
 
 def _spans_widely(values: Sequence[float | None]) -> bool:
@@ -114,7 +114,7 @@ def _against_setting(
             for index, (scale, curve) in enumerate(curves.items())
         ]
 
-    layers = [_band(curves[main], source.best, x_of), *lines(lambda trial: trial.rmse)]
+    layers = [*_band(source, [x_of(t) for t in (*trials, model)]), *lines(lambda trial: trial.rmse)]
     drawn = {id(trial) for curve in curves.values() for trial in curve}
     if rest := [trial for trial in trials if id(trial) not in drawn]:
         x, y = _floats([x_of(t) for t in rest]), _floats([t.rmse for t in rest])
@@ -160,30 +160,22 @@ def error_against_rules(record: TuningRecord, unit: str) -> Figure | None:
     if len({trial.rules for trial in trials}) < 2:
         return None
 
-    def x_of(trial: Trial) -> float:
-        return trial.rules or 0
-
-    def points(label: str, shown: Sequence[Trial], colour: str, symbol: str) -> Layer:
-        x, y = _floats([t.rules for t in shown]), _floats([t.rmse for t in shown])
-        return Layer("marks", label, x, y, colour, symbol=symbol)
-
-    chosen, best = record.chosen, record.best
-    near = [trial for trial in trials if trial.is_within_standard_error_of(best)]
-    far = [trial for trial in trials if not trial.is_within_standard_error_of(best)]
+    chosen = record.chosen
+    rules = [trial.rules or 0 for trial in trials]
+    errors = _floats([trial.rmse for trial in trials])
     return Figure(
         "Error against rules",
         "Validation error against the number of rules",
         "Rules",
         with_unit("RMSE", unit),
         [
-            points("Other trials", far, _GREY, "o"),
-            points(_BAND, near, _BLUE, "s"),
-            _this_model(_model_label(chosen), x_of(chosen), chosen.rmse),
+            *_band(record, rules),
+            Layer("marks", "Trials", _floats(rules), errors, _BLUE, symbol="o"),
+            _this_model(_model_label(chosen), chosen.rules or 0, chosen.rmse),
         ],
-        level=best.rmse,
         may_be_log=True,
         x_may_be_log=True,
-        opens_log=_spans_widely([trial.rules for trial in trials]),
+        opens_log=_spans_widely(rules),
     )
 
 

@@ -49,7 +49,8 @@ class GsetskSettings(Settings):
         "Width",
         "A new membership function's width, as a share of the input's span. Less gives more rules.",
         (0.02, 2),
-        tuned_over=(0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15),
+        # The rules multiply fast below 0.35, so the steps are finer there.
+        tuned_over=(0.5, 0.45, 0.4, 0.35, 0.325, 0.3, 0.275, 0.25, 0.225, 0.2, 0.175, 0.15),
     )
     decay: float = setting(
         0.997, "Decay", "What an unused rule keeps of its potential at each step.", (0.5, 1)
