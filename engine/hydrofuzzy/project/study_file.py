@@ -12,7 +12,9 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.files import read_bytes, write_bytes
 from hydrofuzzy.kinds.registry import AnyKind, kind_named, kind_of
 from hydrofuzzy.presentation.writers.delimited import write_csv
-from hydrofuzzy.project.data_keys import DataKeys, decision_keys, read_data, write_data
+from hydrofuzzy.project.data_keys import DataKeys
+from hydrofuzzy.project.data_reading import read_data
+from hydrofuzzy.project.data_writing import decision_keys, write_data
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.target_keys import keys_by_target, merged_keys, named_targets
