@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.series.align import to_common_step
 from hydrofuzzy.series.bases import basis_in
 from hydrofuzzy.series.notes import OfInput
 from hydrofuzzy.series.series import Series, common_step
@@ -18,7 +19,14 @@ def load_series(concentration: Series, discharge: Series, name: str) -> Series:
 
     Load = 86.4 · C · Q, with C in kg/m³ and Q in m³/s. Both series are converted from their own
     units. A censored concentration gives a load that is censored at 86.4 · limit · Q.
+
+    If one series is daily and the other is finer, the finer one is averaged over each day that has
+    ended, and the load is daily.
     """
+    pair = [concentration, discharge]
+    daily = next((series for series in pair if series.is_daily_or_dated), concentration)
+    concentration, discharge = to_common_step(pair, daily.name)
+    is_aligned = [concentration, discharge] != pair
     factor = (
         TONNES_PER_DAY_PER_KG_PER_S
         * si_factor(concentration.unit, Quantity.CONCENTRATION)
@@ -35,7 +43,8 @@ def load_series(concentration: Series, discharge: Series, name: str) -> Series:
         Quantity.CONSTITUENT_LOAD if is_constituent else Quantity.LOAD,
         with_basis("t/day", basis_in(concentration.unit)),
         flags=(*other_flags, *censored.censoring_flags()),
-        utc_offset=concentration.utc_offset,
+        utc_offset=(daily if is_aligned else concentration).utc_offset,
+        timing=daily.timing if is_aligned else None,
         treatment=tuple(
             OfInput(series.name, series.treatment)
             for series in (concentration, discharge)

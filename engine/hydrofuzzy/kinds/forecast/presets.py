@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hydrofuzzy.kinds.forecast.travel import travel_times
+from hydrofuzzy.kinds.forecast.travel import TravelTime, travel_times
 from hydrofuzzy.models.methods.hbv_weather import air_temperatures
 from hydrofuzzy.series.input_choice import InputRole, choose_input
 from hydrofuzzy.series.lagged_table import Input
@@ -45,15 +45,15 @@ def furthest_down(data: Sequence[Series], study: ScenarioStudy) -> str:
     return min(later, key=lambda time: time.steps).series if later else study.target
 
 
-def _upstream(data: Sequence[Series], study: ScenarioStudy) -> dict[str, float]:
-    """Travel times in steps of the best gauges that lead the target and cover its record."""
+def _upstream(data: Sequence[Series], study: ScenarioStudy) -> list[TravelTime]:
+    """Travel times of the best gauges that lead the target and cover its record."""
     # A level that rises and falls with the flow, at once, is that same gauge's.
     others = (t for t in travel_times(data, study) if t.correlation < 0.9 or abs(t.steps) > 0.05)
     leading = [time for time in others if time.steps > -0.1]
     covering = [
         time for time in leading if time.coverage >= 0.9 and time.correlation >= 0.3
     ] or leading[:1]
-    return {time.series: time.steps for time in covering[:_MAX_GAUGES]}
+    return covering[:_MAX_GAUGES]
 
 
 def _scenario(study: ScenarioStudy, lags: dict[str, list[int]]) -> tuple[Scenario, ...]:
@@ -81,8 +81,8 @@ def _runoff_models(data: Sequence[Series]) -> tuple[str, ...]:
 
 def _routing_scenarios(data: Sequence[Series], study: ScenarioStudy) -> tuple[Scenario, ...]:
     lags = _target_lags(data, study)
-    for name, steps in _upstream(data, study).items():
-        lags[name] = sorted({0, 1, *(max(round(steps) - lead, 0) for lead in study.leads)})
+    for time in _upstream(data, study):
+        lags[time.series] = time.lags(find(data, study.target).step, study.leads)
     return _scenario(study, lags)
 
 

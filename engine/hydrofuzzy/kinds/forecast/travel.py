@@ -1,15 +1,17 @@
 """Travel times between gauges, by cross-correlating their changes before the test period."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.times import as_time
+from hydrofuzzy.series.align import to_common_step
 from hydrofuzzy.series.series import Series, common_step, find, of_quantity
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.study.checks import MAX_LAG
 from hydrofuzzy.study.study import ScenarioStudy
 
 _MAX_TRAVEL_SECONDS = 15 * 86_400
@@ -27,6 +29,17 @@ class TravelTime:
     coverage: float
     """The share of the target's values for which the gauge has one."""
 
+    def lags(self, target: Step, leads: Iterable[int]) -> list[int]:
+        """Return the lags at which to use the gauge for these leads, in steps of the target.
+
+        They are its two newest values, and those of the water that arrives at each lead. A daily
+        value beside a finer target is held from the end of its day, so it is a day late already.
+        """
+        ratio = self.step.seconds // target.seconds if target.unit == "s" != self.step.unit else 1
+        travel = round((self.steps - (ratio > 1)) * ratio)
+        lags = {0, ratio, *(max(travel - lead, 0) for lead in leads)}
+        return sorted(lag for lag in lags if lag <= MAX_LAG)
+
     def describe(self) -> str:
         hours = self.steps * self.step.seconds / 3600
         return f"{hours / 24:z.1f} days" if self.step.seconds >= 86_400 else f"{hours:z.1f} hours"
@@ -43,14 +56,16 @@ def travel_times(data: Sequence[Series], study: ScenarioStudy) -> list[TravelTim
 
 
 def _travel_time(gauge: Series, target: Series, study: ScenarioStudy) -> TravelTime | None:
+    lead_seconds = max(study.leads, default=0) * target.step.seconds
     try:
+        # A daily gauge beside a finer one shows a flood's passage only from day to day.
+        daily = gauge if gauge.is_daily_or_dated else target
+        gauge, target = to_common_step([gauge, target], daily.name)
         step = common_step([gauge, target])
     except Refusal:
         return None
     # The last days before the test period come after its first forecasts were issued.
-    end = as_time(study.test_from) - np.timedelta64(
-        max(_MAX_TRAVEL_SECONDS, max(study.leads, default=0) * step.seconds), "s"
-    )
+    end = as_time(study.test_from) - np.timedelta64(max(_MAX_TRAVEL_SECONDS, lead_seconds), "s")
     keys = step.keys(target.times[target.valid & (target.times < end)])
     if len(keys) < 30 or (keys[-1] - keys[0]) // step.count > 20 * len(keys):
         return None
