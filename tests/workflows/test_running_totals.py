@@ -1,6 +1,7 @@
 """Running totals of rain: the question, the conversion, and its use for later files."""
 
 import csv
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from helpers import basin, series, write_csv
 from hydrofuzzy.cli.main import main
 from hydrofuzzy.ingest.joining.plan import Purpose
 from hydrofuzzy.ingest.readers.table import read_table
+from hydrofuzzy.network.network import Network
 from hydrofuzzy.project.file import open_project
 from hydrofuzzy.project.importing import plan_import, with_join, with_reading, without_import
 from hydrofuzzy.project.project import Project
@@ -110,6 +112,32 @@ def test_a_counter_can_continue_a_record_of_amounts(project, tmp_path, capsys):
     converted = predicted(project, tmp_path / "a", export, "--statistic", "rain_mm=running-total")
     plain = rows(tmp_path / "plain.csv", [RAIN, FLOW], 710)
     assert converted == pytest.approx(predicted(project, tmp_path / "b", plain))
+
+
+def test_a_forecast_run_can_be_told_that_an_export_is_a_counter(project, tmp_path):
+    def board(name, rain, *options):
+        (network := tmp_path / name).mkdir(exist_ok=True)
+        shutil.copy(project, network / "mill.hydrofuzzy")
+        export = rows(tmp_path / "mill.csv", [rain, FLOW], 710)
+        main(["morning", str(network), export, "--out", str(tmp_path / "out"), *options])
+        return Network(network).board().entries[0]
+
+    assert '--statistic "rain_mm=running-total"' in board("a", COUNTER).problem
+    converted = board("a", COUNTER, "--statistic", "rain_mm=running-total").forecast
+    plain = board("b", RAIN).forecast
+    assert converted.issued == plain.issued
+    means = [[lead.predicted for lead in forecast.leads] for forecast in (converted, plain)]
+    assert means[0] == pytest.approx(means[1])
+
+
+def test_stations_refuses_an_undeclared_counter_and_converts_a_declared_one(project, tmp_path):
+    (folder := tmp_path / "stations").mkdir()
+    rows(folder / "mill.csv", [COUNTER, FLOW])
+    command = ["stations", str(project), str(folder), "--out", str(tmp_path / "out")]
+    assert main(command) == 1
+    assert main([*command, "--statistic", "rain_mm=running-total"]) == 0
+    rain = open_project(tmp_path / "out" / "mill.csv.hydrofuzzy").series[0]
+    np.testing.assert_allclose(rain.values[1:], RAIN.values[1:])
 
 
 def test_cumulative_forecast_rain_is_asked_about_converted_and_remembered(

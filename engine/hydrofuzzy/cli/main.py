@@ -131,6 +131,7 @@ def _parser() -> argparse.ArgumentParser:
     stations.add_argument("folder", type=Path)
     stations.add_argument("--out", type=Path, required=True, metavar="DIR")
     add_answer_options(stations)
+    add_statistic_option(stations)
     stations.set_defaults(command=_stations)
     add_history_commands(commands)
     add_network_commands(commands)
@@ -354,4 +355,6 @@ def _stations(options: argparse.Namespace) -> CommandSummary:
     from hydrofuzzy.workflows.stations import run_folder
 
     study, answers = options.study, answers_of(options)
-    return run_folder(study, study, options.folder, options.out, printing_plans(), answers).summary
+    statistics, progress = dict(options.statistics), printing_plans()
+    run = run_folder(study, study, options.folder, options.out, progress, answers, statistics)
+    return run.summary

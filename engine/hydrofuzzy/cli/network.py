@@ -30,6 +30,7 @@ def add_network_commands(commands: Any) -> None:
         metavar="PROJECT=SERIES",
         help="use this series' doubted values as they came",
     )
+    add_statistic_option(morning)
     add_statistic_option(morning, "forecast-statistic")
     morning.add_argument("--remarks", default="", metavar="TEXT", help="for the bulletin")
     morning.set_defaults(command=_morning)
@@ -59,6 +60,7 @@ def _morning(options: argparse.Namespace) -> CommandSummary:
         data=options.data,
         forecasts=options.forecast,
         accepted=accepted,
+        statistics=dict(options.statistics),
         forecast_statistics=dict(options.forecast_statistics),
     )
     return run_morning(options.network, files, options.out, Progress(), options.remarks)

@@ -50,6 +50,8 @@ class MorningFiles:
     """Of the inputs. One that is named after a project is that project's alone."""
     accepted: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By a project's stem, the series whose doubted values are taken as they came."""
+    statistics: Mapping[str, TimeStatistic] = field(default_factory=dict)
+    """By a column of the exports, what its values are."""
     forecast_statistics: Mapping[str, TimeStatistic] = field(default_factory=dict)
     """By a column of the forecasts, what its values are."""
 
@@ -305,7 +307,7 @@ class _Morning:
                 self._taken.update(exports)
                 if exports:
                     self._supplied.add(key)
-                station.take(exports, self._exports, progress)
+                station.take(exports, self._exports, progress, self._files.statistics)
                 forecasts = [forcing for owner, forcing in self._forecasts if owner in (key, None)]
                 entry = station.issue(progress, forecasts, self._files.accepted.get(key, ()))[0]
                 entry = replace(entry, problem=sentences(archive.damage_note, entry.problem))

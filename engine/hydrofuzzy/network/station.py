@@ -1,7 +1,7 @@
 """One station of a network: it takes its exports into the archive, and issues its forecast."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,6 +36,7 @@ from hydrofuzzy.series.forecast_matching import NotAnInput, forecast_for_issue
 from hydrofuzzy.series.forecasts import ForecastInputs, merge_forecasts
 from hydrofuzzy.series.overlay import select_rows
 from hydrofuzzy.series.series import find
+from hydrofuzzy.series.timing import TimeStatistic
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.running_totals import settled_forecast
 from hydrofuzzy.workflows.apply.decisions import with_decisions
@@ -70,19 +71,35 @@ class NetworkStation:
         return frozenset(map(station_key, [self.name, *names])) - {""}
 
     def take(
-        self, exports: Sequence[Export], all_exports: Sequence[Export], progress: Progress
+        self,
+        exports: Sequence[Export],
+        all_exports: Sequence[Export],
+        progress: Progress,
+        statistics: Mapping[str, TimeStatistic],
     ) -> None:
-        """Archive the exports, the newest last so that it wins. A refused file leaves no trace."""
+        """Archive the exports, the newest last so that it wins. A refused file leaves no trace.
+
+        `statistics` says, by a column's name, what its values are.
+        """
         # A time that is not known is written “None”, which comes after every date.
         for export in sorted(exports, key=lambda export: str(export.newest)):
             try:
-                self._take(export, all_exports, progress)
+                self._take(export, all_exports, progress, statistics)
             except ArchiveFault:
                 raise
             except Refusal as refusal:
-                self._problems.append(f"{export.path.name} was not used. {refusal.reason}")
+                text = f"{export.path.name} was not used. {refusal.reason}"
+                if isinstance(refusal, Ambiguous) and refusal.option == "statistics":
+                    text += f" On the command line, add {refusal.as_flags()}."
+                self._problems.append(text)
 
-    def _take(self, export: Export, all_exports: Sequence[Export], progress: Progress) -> None:
+    def _take(
+        self,
+        export: Export,
+        all_exports: Sequence[Export],
+        progress: Progress,
+        statistics: Mapping[str, TimeStatistic],
+    ) -> None:
         path = export.path
         content = read_bytes(path, MAX_BYTES)
         sha256 = hashlib.sha256(content).hexdigest()
@@ -90,7 +107,8 @@ class NetworkStation:
             return
         # A value that was doubted is no reason to refuse the export that puts it right.
         project = self._data.extended(leaving_out=self._doubted())
-        reading = columns_of_stations(read_like(project, path, progress), self.stations)
+        imported = read_like(project, path, progress, chosen={"statistics": dict(statistics)})
+        reading = columns_of_stations(imported, self.stations)
         if reading.source.sha256 != sha256:
             raise Refusal("It changed while it was read. Run the morning again.")
         plan = plan_new_data(project, self._fitted.data, [reading], None, progress)

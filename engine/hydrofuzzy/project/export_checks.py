@@ -29,6 +29,17 @@ def check_export(new: Series, stored: Series) -> tuple[JoinConflict | None, list
 
     They are tested as a part of the record, as the Data page will test them.
     """
+    return _check(new, stored, merge_parts([stored, new]), "joined")
+
+
+def check_other_station(new: Series, stored: Series) -> tuple[JoinConflict | None, list[Note]]:
+    """Return what `check_export` does, for values that replace a record and so are tested alone."""
+    return _check(new, stored, new, "used")
+
+
+def _check(
+    new: Series, stored: Series, record: Series, outcome: str
+) -> tuple[JoinConflict | None, list[Note]]:
     # A word such as “cumul” is no evidence if the record's own amounts bear it.
     unnamed = replace(new, name="") if new.name == stored.name else new
     totals = [replace(finding, series=new.name) for finding in find_running_totals(unnamed)]
@@ -41,11 +52,11 @@ def check_export(new: Series, stored: Series) -> tuple[JoinConflict | None, list
     # The plan has its own note on impossible values.
     findings = [
         finding
-        for finding in check_series(merge_parts([stored, new]))
+        for finding in check_series(record)
         if finding.cause not in (Cause.RANGE, Cause.RUNNING_TOTAL)
         and new.valid[finding.rows(new.times)].any()
     ]
     return None, [
-        Note(NoteCode.SUSPECT_VALUES, f"Suspect, but joined: {findings_text(group)}.")
+        Note(NoteCode.SUSPECT_VALUES, f"Suspect, but {outcome}: {findings_text(group)}.")
         for group in by_cause(findings)
     ]

@@ -59,18 +59,31 @@ class InputChoice:
     candidates: tuple[Series, ...] = ()
     is_elsewhere: bool = False
     """Whether all the candidates belong to other sites."""
+    elsewhere: tuple[Series, ...] = ()
+    """The series of other sites that could fill an optional role, which is left empty."""
+
+    @property
+    def omission(self) -> str:
+        """The sentence that says which series of other sites are not used, or empty if none."""
+        if not self.elsewhere:
+            return ""
+        return f"{self._measured_elsewhere(self.elsewhere)} The study uses no {self.role.noun}."
+
+    def _measured_elsewhere(self, others: Sequence[Series]) -> str:
+        names = quoted(series.name for series in others)
+        return (
+            f"The site of “{self.target.name}” has no {self.role.noun}, and {names} "
+            f"{'was' if len(others) == 1 else 'were'} measured elsewhere."
+        )
 
     @property
     def question(self) -> str:
         """The sentence that says what is undecided, or empty if nothing is."""
         if not self.candidates:
             return ""
-        names = quoted(series.name for series in self.candidates)
         if self.is_elsewhere:
-            return (
-                f"The site of “{self.target.name}” has no {self.role.noun}, and {names} "
-                f"{'was' if len(self.candidates) == 1 else 'were'} measured elsewhere."
-            )
+            return self._measured_elsewhere(self.candidates)
+        names = quoted(series.name for series in self.candidates)
         return f"The {self.role.noun} could be any of {names}."
 
 
@@ -129,7 +142,7 @@ def choose_input(
             return InputChoice(role, target, candidates=tuple(near))
         if fitting and role.is_required:
             return InputChoice(role, target, candidates=tuple(fitting), is_elsewhere=True)
-    return InputChoice(role, target)
+    return InputChoice(role, target, elsewhere=tuple(options))
 
 
 def nearest(
@@ -184,7 +197,7 @@ class _Places:
     def is_rival(self, series: Series) -> bool:
         """Return whether a series comes from a place that measures the target's variable too."""
         there = self._members.get(self._place(series), [])
-        return any(_has_same_variable(other, self._target) for other in there)
+        return any(has_same_variable(other, self._target) for other in there)
 
     def _may_serve(self, series: Series, is_weather: bool) -> bool:
         target = self._target
@@ -202,7 +215,8 @@ class _Places:
         return not (any(map(is_flow_record, here)) and any(map(is_flow_record, there)))
 
 
-def _has_same_variable(one: Series, other: Series) -> bool:
+def has_same_variable(one: Series, other: Series) -> bool:
+    """Return whether two series measure the same known quantity of the same substance."""
     is_same = one.quantity is other.quantity is not Quantity.UNKNOWN
     return is_same and one.substance == other.substance
 

@@ -1,39 +1,66 @@
 """One study run on every file of a folder. A bad file fails alone."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.outputs import OutputFolder
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.core.wording import quoted
-from hydrofuzzy.ingest.joining.plan import Answers, Purpose
+from hydrofuzzy.core.wording import quoted, sentences
+from hydrofuzzy.ingest.joining.plan import Answers, NoteCode, Purpose
 from hydrofuzzy.ingest.joining.planning import execute_plan, plan_join
-from hydrofuzzy.ingest.readers.options import all_markers
+from hydrofuzzy.ingest.readers.options import Ambiguous, all_markers
 from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.presentation.writers.delimited import table_csv
 from hydrofuzzy.presentation.writers.export import export_workbook
 from hydrofuzzy.project.data_changes import with_records
 from hydrofuzzy.project.derived import with_load
+from hydrofuzzy.project.export_checks import check_other_station
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
 from hydrofuzzy.project.paths import data_files
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.series_edits import with_series_at
 from hydrofuzzy.project.study_file import read_study_file
 from hydrofuzzy.series.series import find
+from hydrofuzzy.series.timing import TimeStatistic
 from hydrofuzzy.study.run import Run
+from hydrofuzzy.study.running_totals import ask_about_exports
 from hydrofuzzy.study.study import Study, takes_any_step
 from hydrofuzzy.workflows.apply.new_data import needed_records
 from hydrofuzzy.workflows.apply.rereading import read_like
 from hydrofuzzy.workflows.run import run_study
 from hydrofuzzy.workflows.station_files import StationFiles, station_files
+from hydrofuzzy.workflows.station_sites import Assignment, assignments, records_for, studies_for
 from hydrofuzzy.workflows.summary import CommandSummary, command_summary
 from hydrofuzzy.workflows.targets import Outcome, attempt, comparison_table, train_each
 
 
-def project_name(station: StationFiles) -> str:
-    return f"{station.name}{SUFFIX}"
+@dataclass(frozen=True, eq=False)
+class _Station:
+    """One site's data, or one file's if it is run whole, with the studies that are run on it."""
+
+    name: str
+    studies: Sequence[Study]
+    project: Project | Refusal
+    notes: Mapping[str, str] = field(default_factory=dict)
+    """What quality control says of each series, by its name."""
+
+    @property
+    def file_name(self) -> str:
+        return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "-", self.name) + SUFFIX
+
+    def outcome(self, study: Study, runs: Mapping[str, Run | Refusal]) -> Outcome:
+        labels = self.name, study.target
+        if isinstance(self.project, Refusal):
+            return Outcome(labels, None, str(self.project))
+        run = runs.get(study.target, Refusal(f"It lacks one of {quoted(study.series_names)}."))
+        if isinstance(run, Refusal):
+            return Outcome(labels, None, str(run))
+        used = dict.fromkeys(name for s in run.data for name in (s.name, *s.computed_from))
+        return Outcome(labels, run, sentences(*(self.notes.get(name, "") for name in used)))
 
 
 def run_stations(
@@ -42,76 +69,110 @@ def run_stations(
     out: OutputFolder,
     progress: Progress,
     answers: Answers | None = None,
+    statistics: Mapping[str, TimeStatistic] | None = None,
 ) -> list[Outcome]:
     """Run the study at each station, and save its project in `out`. Each join plan is published.
 
-    There is an outcome for each station and target, labelled with both.
+    There is an outcome for each station and target, labelled with both. `statistics` says, by a
+    column's name, what its values are.
     """
-    prepared: dict[StationFiles, Project | Refusal] = {}
+    stations: list[_Station] = []
     for site in sites:
-        work = partial(_station_project, template, site, answers or {}, progress)
-        prepared[site] = attempt(work, site.name)
-    projects = {site: item for site, item in prepared.items() if isinstance(item, Project)}
+        for station in _stations_in(template, site, answers or {}, statistics or {}, progress):
+            while station.file_name.casefold() in (s.file_name.casefold() for s in stations):
+                station = replace(station, name=f"{station.name} 2")
+            stations.append(station)
+    out.reserve(station.file_name for station in stations)
     jobs = [
-        (site.name, partial(run_study, project.series, named.study))
-        for site, project in projects.items()
-        for named in project.targets
+        (station.name, partial(run_study, station.project.series, named.study))
+        for station in stations
+        if isinstance(station.project, Project)
+        for named in station.project.targets
     ]
     trained = iter(train_each(jobs, progress))
     outcomes = []
-    for site, project in prepared.items():
+    for station in stations:
         runs: dict[str, Run | Refusal] = {}
-        if isinstance(project, Project):
+        if isinstance(project := station.project, Project):
             runs = {named.study.target: next(trained) for named in project.targets}
             if any(isinstance(run, Run) for run in runs.values()):
-                with out.writing(project_name(site)) as path:
+                with out.writing(station.file_name) as path:
                     save_project(project.with_outcomes(project.current.name, runs), path, out.path)
-        for study in _station_studies(template):
-            lacking = Refusal(f"It lacks one of {quoted(study.series_names)}.")
-            run = project if isinstance(project, Refusal) else runs.get(study.target, lacking)
-            labels = site.name, study.target
-            outcomes.append(
-                Outcome(labels, run) if isinstance(run, Run) else Outcome(labels, None, str(run))
-            )
+        outcomes += [station.outcome(study, runs) for study in station.studies]
     return outcomes
 
 
-def _station_studies(template: Project) -> list[Study]:
-    """Return the studies of the targets at the current target's site, for which a file stands."""
-    sites = {series.name: series.site for series in template.series}
-    site = sites[template.current.study.target]
-    return [named.study for named in template.targets if sites[named.study.target] == site]
-
-
-def _station_project(
-    template: Project, site: StationFiles, answers: Answers, progress: Progress
-) -> Project:
-    """Return a station's data under the study's names, units and preparation."""
-    publish, progress = progress.publish, progress.part()
+def _stations_in(
+    template: Project,
+    site: StationFiles,
+    answers: Answers,
+    statistics: Mapping[str, TimeStatistic],
+    progress: Progress,
+) -> list[_Station]:
+    """Read a station's files, and return a station for each site that they have."""
     declared = [marker for source in template.sources for marker in source.options.missing]
     by_series = (source.options.missing_in for source in template.sources)
-    chosen = {"missing_in": all_markers(*by_series)}
-    files = [read_like(template, file, progress, declared, chosen) for file in site.files]
-    studies = _station_studies(template)
-    names = dict.fromkeys(name for study in studies for name in study.series_names)
-    used = [find(template.series, name) for name in names]
+    chosen = {"missing_in": all_markers(*by_series), "statistics": dict(statistics)}
+
+    def read() -> list[Assignment]:
+        files = [read_like(template, f, progress.part(), declared, chosen) for f in site.files]
+        return assignments(template, files)
+
+    assigned = attempt(read, site.name)
+    if isinstance(assigned, Refusal):
+        return [_Station(site.name, studies_for(template, []), assigned)]
+    stations = []
+    for assignment in assigned:
+        name = f"{site.name}, {assignment.site}" if assignment.site else site.name
+        title = assignment.site or site.title
+        work = partial(_prepared, template, assignment, name, title, answers, progress)
+        station = attempt(work, name)
+        stations.append(
+            _Station(name, assignment.studies, station) if isinstance(station, Refusal) else station
+        )
+    return stations
+
+
+def _prepared(
+    template: Project,
+    assignment: Assignment,
+    name: str,
+    title: str,
+    answers: Answers,
+    progress: Progress,
+) -> _Station:
+    """Return a station whose data has the study's names, units and preparation."""
+    publish, progress = progress.publish, progress.part()
+    studies = assignment.studies
+    names = dict.fromkeys(series for study in studies for series in study.series_names)
+    used = [find(template.series, series) for series in names]
     needed = [record.name for record in needed_records(template, used)]
-    columns = [column.name for imported in files for column in imported.series]
+    columns = [column.name for imported in assignment.files for column in imported.series]
+    candidates = records_for(template, assignment)
     plan = plan_join(
-        template.all_records,
-        files,
+        candidates,
+        assignment.files,
         Purpose.OTHER_STATION,
-        answers={name: answer for name, answer in answers.items() if name in columns},
+        answers={column: answer for column, answer in answers.items() if column in columns},
         needed=needed,
         any_step=takes_any_step(studies),
+        check=check_other_station,
         progress=progress,
     )
-    records = [r for r in execute_plan(plan, template.all_records) if r.name in needed]
+    try:
+        ask_about_exports(plan)
+    except Ambiguous as question:
+        raise Refusal(f"{question} On the command line, add {question.as_flags()}.") from None
+    records = [r for r in execute_plan(plan, candidates) if r.name in needed]
     present = {record.name for record in records}
     lacking = [_lacking(template, study, present) for study in studies]
     if all(lacking):
         raise Refusal(f"It has no series like {quoted(lacking[0])}, only {quoted(columns)}.")
-    project = with_records(Project(site.title, plan.sources), records, progress)
+    project = with_records(Project(title, plan.sources), records, progress)
+    if len({find(template.series, study.target).site for study in studies}) > 1:
+        for record in records:
+            site = record.parts[0].site or find(template.series, record.name).site
+            project = with_series_at(project, record.name, site)
     for series in used:
         if series.computed_from and present.issuperset(series.computed_from):
             project = with_load(
@@ -124,7 +185,12 @@ def _station_project(
         if not absent
     )
     publish(plan)
-    return replace(project, studies=tuple(members), sites=())
+    notes = {
+        c.match.series: f"“{c.column.name}”: {text}"
+        for c in plan.columns
+        if (text := sentences(*(n.text for n in c.notes if n.code is NoteCode.SUSPECT_VALUES)))
+    }
+    return _Station(name, studies, replace(project, studies=tuple(members), sites=()), notes)
 
 
 def _lacking(template: Project, study: Study, present: Collection[str]) -> list[str]:
@@ -153,6 +219,7 @@ def run_folder(
     out: Path,
     progress: Progress,
     answers: Answers | None = None,
+    statistics: Mapping[str, TimeStatistic] | None = None,
 ) -> StationsRun:
     """Run one study on each station of a folder, and write the results into `out`.
 
@@ -168,9 +235,9 @@ def run_folder(
         results.inputs += data_files(template)
         sites = station_files(folder, template.current.study, out)
         results.inputs += [file for site in sites for file in site.files]
-        results.reserve(["stations.csv", "stations.xlsx", *map(project_name, sites)])
-        stations = run_stations(template, sites, results, progress, answers)
-        headings = ["File", "Target"][: len(_station_studies(template))]
+        results.reserve(["stations.csv", "stations.xlsx"])
+        stations = run_stations(template, sites, results, progress, answers, statistics)
+        headings = ["File", "Target"][: len(template.targets)]
         stations = [replace(s, labels=s.labels[: len(headings)]) for s in stations]
         table = comparison_table(headings, stations)
         results.write("stations.csv", table_csv(table))
