@@ -50,7 +50,7 @@ class SeriesDialog(FormDialog):
 
 
 class SiteDialog(FormDialog):
-    """The dialog for a site's name, basin, warning levels and ratings."""
+    """The dialog for a site's name, clock, basin, warning levels and ratings."""
 
     def __init__(self, parent: QWidget, document: Document, form: SiteForm) -> None:
         about = "Every study at this site uses these facts. All of them are optional."
@@ -60,10 +60,15 @@ class SiteDialog(FormDialog):
         self._form = form
         site = form.site
         self.name = named(QLineEdit(site.name or site.code), "Name")
+        self.clock = named(QLineEdit(form.clock), "Clock")
+        self.clock.setPlaceholderText(form.clock_hint)
         self.area = self._box("Basin area", site.area_km2)
         self.latitude = self._box("Latitude", site.latitude)
         self.form.addRow(label("Name"), self.name)
-        self.form.addRow(label("Clock"), label(form.clock))
+        self.form.addRow(label("Clock"), self.clock)
+        note = label(form.clock_note, "note")
+        note.setWordWrap(True)
+        self.form.addRow("", note)
         self.form.addRow(label("Basin area"), row(self.area, label("km²", "muted"), None))
         self.form.addRow(label("Latitude"), row(self.latitude, label("° north", "muted"), None))
         self.levels: dict[str, dict[str, NumberBox]] = {}
@@ -99,7 +104,12 @@ class SiteDialog(FormDialog):
             stage: (a.number, b.number, h0.number) for stage, (a, b, h0) in self.ratings.items()
         }
         return self._form.change(
-            self.name.text(), self.area.number, self.latitude.number, levels, ratings
+            self.name.text(),
+            self.area.number,
+            self.latitude.number,
+            levels,
+            ratings,
+            self.clock.text(),
         )
 
 

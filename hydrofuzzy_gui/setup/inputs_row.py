@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from hydrofuzzy.workflows.pages.sites import InputsSetup
 from hydrofuzzy_gui.page import Page
-from hydrofuzzy_gui.widgets.basics import Choice, holder, label, row, styled
+from hydrofuzzy_gui.widgets.basics import Choice, column, holder, label, row, styled
 
 
 class InputsRow(QFrame):
@@ -19,11 +19,16 @@ class InputsRow(QFrame):
         self._holders: dict[tuple[str, str], tuple[QWidget, Choice]] = {}
         self._heading = label(role="heading")
         self._row = row(self._heading, None, spacing=14)
-        styled(self, "card").setLayout(self._row)
-        self._row.setContentsMargins(12, 5, 12, 5)
+        self.omissions = label(role="note")
+        self.omissions.setWordWrap(True)
+        layout = column(self._row, self.omissions, spacing=4)
+        styled(self, "card").setLayout(layout)
+        layout.setContentsMargins(12, 5, 12, 5)
 
     def show_inputs(self, setup: InputsSetup) -> None:
         self._heading.setText(setup.heading)
+        self.omissions.setText(setup.omissions)
+        self.omissions.setVisible(bool(setup.omissions))
         self.choices = {}
         for index, field in enumerate(setup.fields, start=1):
             if (field.key, field.label) not in self._holders:

@@ -29,6 +29,15 @@ FRAME_CHOICES = {"decimal": "point", "separator": "comma", "header_row": 1, "enc
 _REPEATED_TEXT = re.compile(r"([<>]([\d.]+|LOD)){2}|[\d.]+[<>][\d.]|[<>]\d*\.\d+\.\d")
 
 
+class _Heading(str):
+    """A column's label that knows its site.
+
+    pandas drops `attrs` when it joins tables, but it keeps the labels of their columns.
+    """
+
+    site = ""
+
+
 def read(path: str | os.PathLike[str], **choices: Any) -> pd.DataFrame:
     """Read any file that the window reads, as a table with a column for each series.
 
@@ -48,7 +57,8 @@ def read(path: str | os.PathLike[str], **choices: Any) -> pd.DataFrame:
         brackets, and other facts that a study needs, such as the hour at which days end, follow
         in square brackets. A result such as "<0.05" is a `Censored` cell among the numbers of
         its column. ``attrs["notes"]`` says what was done while reading, and ``attrs["sites"]`` has
-        the site of each column, which `run` takes from it.
+        the site of each column, which `run` takes from it. A column's label has its site too, so
+        that it outlasts a join of tables.
 
     Raises
     ------
@@ -75,8 +85,12 @@ def frame_of(data: Sequence[Series]) -> pd.DataFrame:
     is_stated = all(series.utc_offset == clock for series in data) or any(map(has_hours, data))
     if clock is not None and is_stated:
         table = table.tz_localize(timezone(timedelta(seconds=clock)))
-    sites = zip(table.columns, (series.site for series in data), strict=True)
-    table.attrs["sites"] = {heading: site for heading, site in sites if site}
+    headings = [_Heading(label) for label in table.columns]
+    for heading, series in zip(headings, data, strict=True):
+        heading.site = series.site
+    if sites := {str(heading): heading.site for heading in headings if heading.site}:
+        table.columns = pd.Index(headings, dtype=object)
+    table.attrs["sites"] = sites
     return table
 
 
@@ -112,15 +126,14 @@ def _heading(series: Series) -> str:
 def write_frame(data: "pd.DataFrame | pd.Series[Any]", path: Path) -> None:
     """Write a table as a CSV file, with its times first and in standard time."""
     table = pd.DataFrame(data).copy()
-    sites = {
-        label: re.sub(r"[][]", "", site) for label, site in data.attrs.get("sites", {}).items()
-    }
-    table.columns = pd.Index(
-        [
-            _column_name(label) + (f" [site: {sites[label]}]" if sites.get(label) else "")
-            for label in table.columns
-        ]
-    )
+    stated = data.attrs.get("sites", {})
+
+    def declared(label: object) -> str:
+        site = stated.get(label, label.site if isinstance(label, _Heading) else "")
+        site = re.sub(r"[][]", "", site)
+        return _column_name(label) + (f" [site: {site}]" if site else "")
+
+    table.columns = pd.Index([declared(label) for label in table.columns])
     _refuse_repeated_text(table)
     # An index that only counts the rows is no column. The times are then in one of the others.
     counts_rows = table.index.name is None and pd.api.types.is_integer_dtype(table.index)

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -39,7 +39,20 @@ def daily_timing_of(records: Sequence[Record]) -> Timing | None:
 
 def clock_of(records: Sequence[Record]) -> int | None:
     """Return the seconds by which the station's clock is ahead of UTC, if any record states it."""
-    return station_clock(part for record in records for part in record.parts)
+    stated = (r.stated_clock for r in records if r.site_clock is None)
+    return _first_stated(stated, records)
+
+
+def _first_stated(clocks: Iterable[int | None], records: Sequence[Record]) -> int | None:
+    """Return the first of the clocks that the user gave, or else the one of the records' files."""
+    of_files = station_clock(part for record in records for part in record.parts)
+    return next((clock for clock in clocks if clock is not None), of_files)
+
+
+def keeps_own_clock(records: Iterable[Record]) -> bool:
+    """Return whether the site of these records measures water quality, and so keeps its clock."""
+    quantities = (part.quantity for record in records for part in record.parts)
+    return any(quantity in (Quantity.OXYGEN, *CONCENTRATIONS) for quantity in quantities)
 
 
 def with_site_clocks(records: Sequence[Record], site_of: Mapping[str, str]) -> list[Record]:
@@ -47,24 +60,35 @@ def with_site_clocks(records: Sequence[Record], site_of: Mapping[str, str]) -> l
 
     Water quality is assessed by local days, so a site that measures it keeps its clock. Other sites
     are put on the project's, so that a flood can be routed from one to the next. `site_of` has the
-    site of each record that has been given one.
+    site of each record that has been given one. A clock that the user gave holds for all the
+    records of its site.
     """
     keys = [site_key(site_of.get(record.name, record.parts[0].site)) for record in records]
-    parts: dict[str, list[Series]] = {}
+    members: dict[str, list[Record]] = {}
     for key, record in zip(keys, records, strict=True):
-        parts.setdefault(key, []).extend(record.parts)
-    stated = {key: clock for key, group in parts.items() if key and (clock := station_clock(group))}
-    shared = clock_of(records)
+        members.setdefault(key, []).append(record)
+    given = {
+        key: record.stated_clock
+        for key, record in zip(keys, records, strict=True)
+        if record.stated_clock is not None
+    }
+    stated = {key: clock for key, group in members.items() if key and (clock := clock_of(group))}
+    stated |= given
+    gauges_first = sorted(given, key=lambda key: keeps_own_clock(members[key]))
+    shared = _first_stated((given[key] for key in gauges_first), records)
     own = {
         key: clock
         for key, clock in stated.items()
-        if clock != shared and len(set(stated.values())) > 1
-        if any(part.quantity in (Quantity.OXYGEN, *CONCENTRATIONS) for part in parts[key])
+        if clock != shared and len(set(stated.values())) > 1 and keeps_own_clock(members[key])
     }
-    return [
-        record if record.site_clock == own.get(key) else replace(record, site_clock=own.get(key))
-        for key, record in zip(keys, records, strict=True)
-    ]
+
+    def on_clock(key: str, record: Record) -> Record:
+        clocks = own.get(key), own.get(key, shared) if key in given else None
+        if (record.site_clock, record.stated_clock) == clocks:
+            return record
+        return replace(record, site_clock=clocks[0], stated_clock=clocks[1])
+
+    return list(map(on_clock, keys, records))
 
 
 def named_by_file(records: Sequence[Record]) -> list[Record]:

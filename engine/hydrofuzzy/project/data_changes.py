@@ -29,13 +29,14 @@ def with_records(
 ) -> Project:
     """Return the project with these imported records in place of its own."""
     old = project.all_records
+    records = with_site_clocks(records, {series.name: series.site for series in project.series})
     clock = clock_of(records)
     names = {record.name for record in records}
     old_clock = project.clock
-    old_clocks = {record.name: record.site_clock or old_clock for record in old}
+    old_clocks = {record.name: record.own_clock(old_clock) for record in old}
     records = [
-        r.with_clock(old_clocks[r.name], r.site_clock or clock) if r.name in old_clocks else r
-        for r in with_site_clocks(records, {series.name: series.site for series in project.series})
+        r.with_clock(old_clocks[r.name], r.own_clock(clock)) if r.name in old_clocks else r
+        for r in records
     ]
     for index, record in enumerate(records):
         if record.recipe.matching and record.recipe.matching.sensor not in names:

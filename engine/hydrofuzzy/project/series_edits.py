@@ -14,6 +14,7 @@ from hydrofuzzy.ingest.joining.planning import (
 )
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source
 from hydrofuzzy.ingest.records import (
+    keeps_own_clock,
     qualified_name,
     unique_name,
     with_site_clocks,
@@ -42,11 +43,34 @@ def with_series_at(project: Project, name: str, site: str) -> Project:
     code = codes.get(site_key(site), site.strip())
     data = [replace(s, site=code) if s is moved else s for s in project.series]
     edited = with_series(project, data)
-    records = with_site_clocks(project.all_records, {series.name: series.site for series in data})
-    is_on_same_clocks = [r.site_clock for r in records] == [
-        r.site_clock for r in project.all_records
+    records = project.all_records
+    if any(site.code == code for site in project.sites) and code != moved.site:
+        # It takes the clock of the site that it joins.
+        records = [replace(r, stated_clock=None) if r.name == moved.name else r for r in records]
+    records = with_site_clocks(records, {series.name: series.site for series in data})
+    return edited if records == project.all_records else with_records(edited, records)
+
+
+def records_at(project: Project, site: str) -> list[Record]:
+    """Return the records of the site that has this code."""
+    names = {series.name for series in project.series if series.site == site}
+    return [record for record in project.all_records if record.name in names]
+
+
+def with_site_clock(project: Project, site: str, clock: int | None) -> Project:
+    """Set the seconds by which a site's clock is ahead of UTC, or with None leave it to the files.
+
+    Times that state a zone are moved to it, and times that state none are taken to be on it. Sites
+    that measure no water quality share one clock, so a change of one is a change of them all.
+    """
+    sites = [site]
+    if not keeps_own_clock(records_at(project, site)):
+        sites = [s.code for s in project.sites if not keeps_own_clock(records_at(project, s.code))]
+    names = {record.name for code in sites for record in records_at(project, code)}
+    records = [
+        replace(r, stated_clock=clock) if r.name in names else r for r in project.all_records
     ]
-    return edited if is_on_same_clocks else with_records(edited, records)
+    return with_records(project, records)
 
 
 def with_variable(project: Project, name: str, variable: Variable) -> Project:

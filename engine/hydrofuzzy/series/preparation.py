@@ -109,6 +109,12 @@ class Record:
     """The columns from which `parts` were made. It is empty if each part is an import itself."""
     site_clock: int | None = None
     """The clock of its site, if that is not the project's. It overrides any `clock` given here."""
+    stated_clock: int | None = None
+    """The clock that the user gave its site, which takes the place of any that its files state."""
+
+    def own_clock(self, clock: int | None) -> int | None:
+        """Return the clock that it is on, in a project whose clock is `clock`."""
+        return clock if self.site_clock is None else self.site_clock
 
     @property
     def columns(self) -> Sequence[Series]:
@@ -122,8 +128,11 @@ class Record:
 
     def imported(self, clock: int | None) -> Series:
         """Return the parts as one series, on the clock that is `clock` seconds ahead of UTC."""
-        clock = self.site_clock or clock
-        return replace(merge_parts([to_clock(part, clock) for part in self.parts]), name=self.name)
+        clock = self.own_clock(clock)
+        series = merge_parts([to_clock(part, clock) for part in self.parts])
+        if self.stated_clock is not None and series.utc_offset is None:
+            series = replace(series, utc_offset=clock)
+        return replace(series, name=self.name)
 
     def at_own_times(self, clock: int | None) -> Series:
         """Return the prepared series before resampling and matching."""

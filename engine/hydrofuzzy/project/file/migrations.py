@@ -48,6 +48,7 @@ def _from_format_2(project: Plain) -> None:
     _add(_at([project], "records"), "decisions", [])
     _add(_at([project], "records"), "imports", [])
     _add(_at([project], "records"), "site_clock", None)
+    _add(_at([project], "records"), "stated_clock", None)
     _add(_at([project], "sources"), "imported_at", None)
     _add(_at([project], "studies"), "problem", "")
     _rename(_at(_format_2_series(project), "replicates"), "sides", "censoring")

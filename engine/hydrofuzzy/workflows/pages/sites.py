@@ -5,17 +5,24 @@ from dataclasses import dataclass, replace
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.core.wording import sentences
+from hydrofuzzy.ingest.records import keeps_own_clock
 from hydrofuzzy.kinds.forecast.study import DEFAULT_LEVEL_NAMES, check_levels
 from hydrofuzzy.models.conceptual import Basin
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.renaming import with_series_renamed
-from hydrofuzzy.project.series_edits import with_series_at, with_variable
+from hydrofuzzy.project.series_edits import (
+    records_at,
+    with_series_at,
+    with_site_clock,
+    with_variable,
+)
 from hydrofuzzy.series.input_choice import InputChoice
 from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.site import Rating, site_key
 from hydrofuzzy.series.units import CONSTITUENTS, Quantity
 from hydrofuzzy.series.variable import Extreme, Medium, Variable
-from hydrofuzzy.series.zones import zone_text
+from hydrofuzzy.series.zones import parse_zone, zone_text
 from hydrofuzzy.study.checks import check_site
 from hydrofuzzy.study.study import Study
 from hydrofuzzy.workflows.pages.edits import Change
@@ -23,6 +30,9 @@ from hydrofuzzy.workflows.pages.edits import Change
 RatingTerms = tuple[float | None, float | None, float | None]
 MEDIUMS: dict[Medium, str] = {"water": "Water", "air": "Air", "": "Not known"}
 EXTREMES: dict[Extreme, str] = {"": "Reading or mean", "min": "Minimum", "max": "Maximum"}
+_CLOCK_NOTE = (
+    "Standard time. Times that state a zone are moved to it, and others are taken to be on it."
+)
 
 
 class SeriesForm:
@@ -58,7 +68,16 @@ class SiteForm:
 
     def __init__(self, project: Project, name: str) -> None:
         self.site = site = project.site_of(name)
-        self.clock = "Not stated by its files" if site.clock is None else zone_text(site.clock)
+        records = records_at(project, site.code)
+        stated = records[0].stated_clock
+        self.clock = "" if stated is None else zone_text(stated)
+        known = stated is None and site.clock is not None
+        self.clock_hint = (
+            f"{zone_text(site.clock or 0)}, from the files" if known else "As in UTC-5"
+        )
+        self.clock_note = _CLOCK_NOTE
+        if len(project.sites) > 1 and not keeps_own_clock(records):
+            self.clock_note += " It holds for every site that measures no water quality."
         members = [series for series in project.series if series.site == site.code]
         self.gauges = of_quantity(members, Quantity.DISCHARGE, Quantity.STAGE)
         self.stages = of_quantity(members, Quantity.STAGE)
@@ -80,6 +99,7 @@ class SiteForm:
         latitude: float | None,
         levels: Mapping[str, Mapping[str, float | None]],
         ratings: Mapping[str, RatingTerms],
+        clock: str,
     ) -> Change:
         """Return the change that sets these facts. `levels` and `ratings` are by series."""
 
@@ -102,9 +122,26 @@ class SiteForm:
             check_site(project.series, Basin(area_km2, latitude, site.ratings))
             for named in site.levels.values():
                 check_levels(named)
-            return project.with_site(site)
+            project = project.with_site(site)
+            if clock.strip() == self.clock:
+                return project
+            return with_site_clock(project, site.code, _offset(clock))
 
         return edit
+
+
+def _offset(text: str) -> int | None:
+    """Return the offset of the standard time that the user typed, or None if nothing is typed."""
+    if not text.strip():
+        return None
+    zone = parse_zone(text)
+    if zone is None:
+        raise Refusal(
+            f"“{text}” is not a clock. Give its offset from UTC, as in UTC-5 or UTC+9:30."
+        )
+    if zone[1]:
+        raise Refusal(f"“{text}” is summer time. A site's clock is standard time all year.")
+    return zone[0]
 
 
 def _rating(a: float | None, b: float | None, h0: float | None) -> Rating | None:
@@ -134,6 +171,7 @@ class InputsSetup:
         self._choices = named.kind.input_choices(project.series, named.study)
         questions = [choice.question for choice in self._choices if choice.candidates]
         self.question = " ".join([*questions, "Choose which to use."]) if questions else ""
+        self.omissions = sentences(*(choice.omission for choice in self._choices))
         site = project.site_of(named.study.target)
         self.heading = f"Inputs for {site.label}" if site.name or site.code else "Inputs"
         self.fields = [field for field in map(self._field, self._choices) if len(field.options) > 1]
