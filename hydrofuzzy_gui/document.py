@@ -1,20 +1,18 @@
 """The open project, where it is saved, and its history."""
 
 import math
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from hydrofuzzy.presentation.blocks import Block
 from hydrofuzzy.project.file import save_project
 from hydrofuzzy.project.paths import version_path
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.workflows.comparison_report import AppliedBlocks
 
 _UNDO_STEPS = 50
-AppliedBlocks = Callable[[], Sequence[Block]]
 
 
 class Document(QObject):

@@ -302,7 +302,9 @@ class ApplyPage(Page):
 
     def _offer_to_report(self) -> None:
         if self.outcome and not self.outcome.update.applied.repeats_the_study:
-            self.document.keep_applied(partial(self.outcome.update.blocks, self._selection))
+            self.document.keep_applied(
+                partial(self.outcome.report_blocks, self.project, self._selection)
+            )
 
     def _offer_to_write(self) -> None:
         self.export_button.setEnabled(self.outcome is not None and not self._writer.busy)

@@ -17,10 +17,11 @@ from hydrofuzzy.presentation.writers.export import (
 )
 from hydrofuzzy.presentation.writers.pages import Pages
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.workflows.comparison_report import AppliedBlocks, report_of
 from hydrofuzzy.workflows.pages.exports import FolderExport
-from hydrofuzzy.workflows.report import Report, report_of
+from hydrofuzzy.workflows.report import Report
 from hydrofuzzy_gui import dialogs
-from hydrofuzzy_gui.document import AppliedBlocks, Document
+from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.page import NOT_TRAINED, Page
 from hydrofuzzy_gui.plots.card import IMAGE_KINDS
 from hydrofuzzy_gui.widgets.basics import (

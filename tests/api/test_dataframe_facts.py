@@ -12,7 +12,9 @@ from helpers import river, shared
 from hydrofuzzy.api.frames import frame_of, write_frame
 from hydrofuzzy.ingest.readers.options import ReadOptions
 from hydrofuzzy.ingest.readers.table import read_table
-from hydrofuzzy.project.data_keys import DataKeys, read_data, write_data
+from hydrofuzzy.project.data_keys import DataKeys
+from hydrofuzzy.project.data_reading import read_data
+from hydrofuzzy.project.data_writing import write_data
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.series.timing import Timing
 from hydrofuzzy.series.units import Quantity

@@ -14,7 +14,9 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.readers.memory import ChoiceMemory
 from hydrofuzzy.ingest.readers.options import Ambiguous, ReadOptions
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
-from hydrofuzzy.project.data_keys import DataKeys, read_data, write_data
+from hydrofuzzy.project.data_keys import DataKeys
+from hydrofuzzy.project.data_reading import read_data
+from hydrofuzzy.project.data_writing import write_data
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.key_validation import structure

@@ -1,6 +1,7 @@
 """Studies with several targets, checked against the single-target study of each."""
 
 from dataclasses import replace
+from functools import partial
 
 import docx
 import numpy as np
@@ -12,17 +13,24 @@ import hydrofuzzy as hf
 from hydrofuzzy.cli.main import main
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.presentation.blocks import Heading
 from hydrofuzzy.presentation.values import Column, Table
+from hydrofuzzy.presentation.writers.typesetting import page_tables
 from hydrofuzzy.project.file import open_project
 from hydrofuzzy.project.series_edits import without_series
 from hydrofuzzy.project.study_file import read_study_file, study_from_keys, write_study_file
 from hydrofuzzy.series.lagged_table import Input
+from hydrofuzzy.study.tabs import View
+from hydrofuzzy.workflows.apply.new_files import NewFiles
+from hydrofuzzy.workflows.comparison_report import report_of
 from hydrofuzzy.workflows.examples import EXAMPLES
-from hydrofuzzy.workflows.report import report_of
+from hydrofuzzy.workflows.pages.applying import ApplyRequest
+from hydrofuzzy.workflows.stations import run_folder
 from hydrofuzzy.workflows.targets import stacked_files, stacked_table, train_each
 
 LOADS = ["a_load_tday", "b_load_tday"]
 SEDIMENT = {"kind": "sediment", "models": ["mars"], "scales": ["log"], "test_from": "2001-09-01"}
+FROM_FLOW = {"S": {"a_flow_m3s": [0]}}
 
 
 def two_sites(days=800):
@@ -174,17 +182,49 @@ def test_a_target_fails_alone_and_its_reason_is_saved(trained):
     assert open_project(trained).is_trained
 
 
-def test_the_one_report_opens_with_the_comparison(trained, tmp_path):
+def test_the_one_report_gives_the_answers_and_then_the_comparison(trained, tmp_path):
     report = report_of(open_project(trained))
+    main = [c for c in report.chapters if c.code in ("summary", "targets", "methods")]
     for name in ("report.docx", "report.xlsx"):
-        report.write(tmp_path / name, Progress(), chapters=report.chapters[:2], everything=False)
+        report.write(tmp_path / name, Progress(), chapters=main, everything=False)
     sheets = openpyxl.load_workbook(tmp_path / "report.xlsx").sheetnames
     assert sheets[0] == "Comparison"
     assert {"1. Summary", "2. Summary"} <= set(sheets)
     paragraphs = docx.Document(tmp_path / "report.docx").paragraphs
     headings = [p.text for p in paragraphs if p.style.name.startswith("Heading")]
-    assert headings[:3] == ["1. Comparison of the targets", "2. Summary", "a_load_tday"]
-    assert "b_load_tday" in headings
+    assert headings == [
+        *("1. Summary", *LOADS),
+        *("2. Comparison of the targets", "3. Methods and terms", "Terms"),
+    ]
+    text = " ".join(p.text for p in paragraphs)
+    assert text.count("Nash–Sutcliffe") == text.count("The study follows") == 1
+    table, figure = main[1].blocks
+    headings = [column.heading for column in table.shown.columns]
+    assert "Test RMSE (t/day)" in headings
+    nse = [row[headings.index("Test NSE")] for row in table.shown.rows[1:]]
+    assert figure.figures[0].categories == tuple(LOADS)
+    assert figure.figures[0].layers[0].y.tolist() == nse
+
+
+def test_the_report_has_every_target_at_work_and_the_references_once(trained):
+    project = open_project(trained)
+    result = ApplyRequest(project, NewFiles()).run(Progress())
+    report = report_of(project, partial(result.report_blocks, project, View()))
+    blocks = {chapter.code: chapter for chapter in report.chapters}
+
+    def headings(code):
+        return [block.text for block in blocks[code].blocks if isinstance(block, Heading)]
+
+    assert headings("application") == LOADS
+    assert sum("References" in text for text in headings("model_record")) == 1
+
+
+def test_each_part_of_a_wide_table_has_the_columns_that_name_its_rows():
+    columns = [Column("Lead"), *(Column(f"Measurement{n}") for n in range(14))]
+    own = Table("T", "T", columns, [["1 day", *"x" * 14]], key_columns=1)
+    parts = page_tables(stacked_table(["Site", "Target"], {("a", "flow"): own}), 1)
+    assert len(parts) > 1
+    assert {tuple(part.headings[:3]) for part in parts} == {("Site", "Target", "Lead")}
 
 
 def test_apply_writes_and_keeps_every_target(trained, tmp_path):
@@ -210,6 +250,48 @@ def test_stations_runs_every_target_of_the_site_at_each_station(tmp_path):
     rows = pd.read_csv(tmp_path / "out" / "stations.csv")
     assert list(rows.Target) == ["nitrate_mgl", "sulfate_mgl"] * 2
     assert list(rows.Problem.notna()) == [False, False, False, True]
+
+
+def run_stations_on(folder, tables, **keys):
+    (stations := folder / "stations").mkdir()
+    for name, table in tables.items():
+        table.to_csv(stations / name)
+    project = project_of(folder, two_sites().filter(regex="flow|load"), **SEDIMENT | keys)
+    return run_folder(project, None, stations, folder / "out", Progress()).stations
+
+
+def test_stations_runs_every_site_of_a_file_on_its_own_flow(tmp_path):
+    wide = two_sites().filter(regex="flow|load")
+    by_site = {s: wide.filter(regex=f"^{s}_").set_axis(["Q_m3s", "SSL_tday"], axis=1) for s in "ab"}
+    long = pd.concat({"East": by_site["a"], "West": by_site["b"]}, names=["station"])
+    tables = {"long.csv": long, "one.csv": by_site["b"], "wide.csv": wide}
+    outcomes = run_stations_on(tmp_path, tables, target=LOADS, scenarios=FROM_FLOW)
+    flows = {
+        outcome.labels: next(s for s in outcome.run.data if "flow" in s.name).values[0]
+        for outcome in outcomes
+    }
+    a, b = wide.a_flow_m3s.iloc[0], wide.b_flow_m3s.iloc[0]
+    assert flows == {
+        ("long.csv, East", LOADS[0]): a,
+        ("long.csv, West", LOADS[0]): b,
+        ("one.csv", LOADS[0]): b,
+        ("wide.csv", LOADS[0]): a,
+        ("wide.csv", LOADS[1]): b,
+    }
+    saved = open_project(tmp_path / "out" / "wide.csv.hydrofuzzy")
+    assert [saved.site_of(named.study.target).code for named in saved.targets] == ["a", "b"]
+
+
+def test_stations_takes_no_flow_of_another_site_and_checks_the_values(tmp_path):
+    wide = two_sites()
+    stuck = wide[["a_flow_m3s", "a_load_tday"]].copy()
+    stuck.iloc[100:190, 0] = 77.7
+    tables = {"mixed.csv": wide[["b_flow_m3s", "a_load_tday"]], "stuck.csv": stuck}
+    mixed, stuck = run_stations_on(tmp_path, tables, target=LOADS[0], scenarios=FROM_FLOW)
+    assert mixed.run is None
+    assert "It has no series like “a_flow_m3s”" in mixed.problem
+    assert stuck.run is not None
+    assert stuck.problem.startswith("“a_flow_m3s”: Suspect")
 
 
 def test_values_in_different_units_never_share_a_column():

@@ -36,8 +36,9 @@ from hydrofuzzy.quality.inputs.corrections import Corrections
 from hydrofuzzy.study.tabs import View
 from hydrofuzzy.workflows.apply.new_files import NewFiles
 from hydrofuzzy.workflows.apply.targets import apply_targets
+from hydrofuzzy.workflows.comparison_report import report_of
 from hydrofuzzy.workflows.history import import_table
-from hydrofuzzy.workflows.report import OUT_OF_DATE, report_of
+from hydrofuzzy.workflows.report import OUT_OF_DATE
 from hydrofuzzy.workflows.run import train_project
 from hydrofuzzy.workflows.targets import csv_files, summary_lines, target_tables
 

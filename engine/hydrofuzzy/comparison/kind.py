@@ -23,7 +23,7 @@ from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.study.checks import check_answer_is_hidden, check_scenario_study
 from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues, read_keys
-from hydrofuzzy.study.kind import StudyKind
+from hydrofuzzy.study.kind import ComparedColumns, StudyKind
 from hydrofuzzy.study.periods import default_test_start
 from hydrofuzzy.study.presets import Preset, first_lag
 from hydrofuzzy.study.run import Run
@@ -203,9 +203,15 @@ class ComparisonKind(ScenarioKind[S, C]):
             names |= {flow.name for flow in flows if (flow.values < 0).any()}
         return [series for series in data if series.name in names]
 
+    @property
+    def compared_columns(self) -> Sequence[ComparedColumns]:
+        return [
+            ComparedColumns({"model_nse": "Model", "baseline_nse": "Best baseline"}, "Test NSE")
+        ]
+
     def station_table(self, run: C) -> Table:
         return winners_table(self.tabs(run).rankings, run.periods)
 
     @property
     def detail_tables(self) -> Sequence[Callable[[C], Table]]:
-        return [lambda run: method_scores_table(self.tabs(run).rankings)]
+        return [lambda run: method_scores_table(self.tabs(run).rankings, run.target.unit)]

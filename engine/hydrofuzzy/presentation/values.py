@@ -198,6 +198,9 @@ class Table(Item):
         A last row, which is bold and is never sorted.
     sortable : bool
         Whether the user may reorder the rows.
+    key_columns : int
+        How many of the first columns together name a row, or 0 if that is not stated. A table that
+        is too wide for the page repeats them in each part.
     """
 
     columns: list[Column]
@@ -206,6 +209,7 @@ class Table(Item):
     marked: frozenset[int] = frozenset()
     total: list[Cell] | None = None
     sortable: bool = True
+    key_columns: int = field(default=0, kw_only=True)
 
     @property
     def is_wide(self) -> bool:
@@ -227,6 +231,7 @@ class Table(Item):
             columns=[self.columns[c] for c in columns],
             rows=[[row[c] for c in columns] for row in self.rows],
             total=self.total and [self.total[c] for c in columns],
+            key_columns=sum(c < self.key_columns for c in columns),
         )
 
     def column_index(self, code: str) -> int:

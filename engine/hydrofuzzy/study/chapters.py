@@ -13,6 +13,8 @@ from hydrofuzzy.study.study import ScenarioStudy
 from hydrofuzzy.study.tabs import Tabs
 
 PAIR = [Column("Item"), Column("Details")]
+METHODS_TABLE = "Methods"
+"""The name of the table of methods and their settings."""
 
 
 class Chapters(ABC):
@@ -22,6 +24,14 @@ class Chapters(ABC):
     def purpose(self) -> str:
         """What the study did, for a reader who has not seen it."""
 
+    def procedure(self) -> str:
+        """How the study was done, in sentences that hold for any target. It follows `purpose`."""
+        return ""
+
+    def notation(self) -> str:
+        """What this target's scenarios and symbols stand for. It follows `terms`."""
+        return ""
+
     @abstractmethod
     def chapters(self) -> list[Chapter]: ...
 
@@ -30,7 +40,7 @@ class Chapters(ABC):
         return []
 
     def terms(self) -> list[Block]:
-        """What the summary's words and scores mean."""
+        """What the summary's words and scores mean, for any target."""
         return []
 
     def record(self) -> list[Block]:
@@ -93,4 +103,4 @@ def methods_table(run: Run, tuned: bool) -> list[Table]:
         return []
     columns = [Column("Method"), Column("What it is"), Column("Settings")]
     note = "Where a setting has several values, each was tried." if tuned else ""
-    return [Table("Methods", "Methods and their settings", columns, rows, note)]
+    return [Table(METHODS_TABLE, "Methods and their settings", columns, rows, note)]

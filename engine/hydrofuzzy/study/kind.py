@@ -1,7 +1,8 @@
 """What a kind of study provides. Shared code and the window ask the kind, and never test which."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -24,6 +25,16 @@ from hydrofuzzy.study.tabs import CsvRows, Tabs
 
 S = TypeVar("S", bound=Study)
 R = TypeVar("R", bound=Run)
+
+
+@dataclass(frozen=True)
+class ComparedColumns:
+    """Columns of a kind's `station_table` that are drawn side by side, to compare targets."""
+
+    labels: Mapping[str, str]
+    """The text in the legend for each column, by the column's code."""
+    axis: str = ""
+    """The label of their axis. By default it is the first column's heading."""
 
 
 class StudyKind(Protocol[S, R]):
@@ -93,7 +104,8 @@ class StudyKind(Protocol[S, R]):
         for role in self.input_roles(data, study):
             choice = choose_input(role, data, target, study.series_names)
             is_used = choice.series is not None and choice.series.name in study.series_names
-            is_open = bool(choice.candidates) and role.key not in study.declined_inputs
+            is_declined = role.key in study.declined_inputs
+            is_open = bool(choice.candidates or choice.elsewhere) and not is_declined
             choices.append(choice if is_used or is_open else InputChoice(role, target))
         return choices
 
@@ -176,6 +188,11 @@ class StudyKind(Protocol[S, R]):
         """Return a run's rows in the comparison of several stations or targets."""
         rows: list[list[Cell]] = [[sentences(*line)] for line in self.tabs(run).summary(None)]
         return Table("Stations", "The study at each station", [Column("Result")], rows)
+
+    @property
+    def compared_columns(self) -> Sequence[ComparedColumns]:
+        """What the figure that compares several targets shows."""
+        return ()
 
     @property
     def detail_tables(self) -> Sequence[Callable[[R], Table]]:

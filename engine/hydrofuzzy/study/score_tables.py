@@ -9,6 +9,10 @@ from hydrofuzzy.stats.scores import Scores
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.run import Skip, Trained
 
+IN_TARGET_UNIT = "in_target_unit"
+"""The code of a column whose unit is given by `TARGET_UNIT_NOTE`, and not by its heading."""
+TARGET_UNIT_NOTE = "RMSE is in the unit of the study's target."
+
 _SCORES = {
     "n": ("n", Style.COUNT),
     "rmse": ("RMSE", Style.AMOUNT),

@@ -1,5 +1,6 @@
 """The model record: what a reviewer needs to do the work again."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.ingest.readers.options import ReadOptions
 from hydrofuzzy.ingest.readers.table import Source
+from hydrofuzzy.models.literature import Reference
 from hydrofuzzy.presentation.blocks import Block, Excerpt, Heading, Prose, first_rows
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.project.project import Project
@@ -22,6 +24,19 @@ _DATA_CHANGED = (
     "The data has changed since these models were trained. The files listed are those of the "
     "project today, and may not be the ones that gave these results. Train again for a full record."
 )
+
+
+def introduction(cautions: Iterable[str]) -> Prose:
+    """Return the record's first paragraph, with any cautions about the methods."""
+    text = sentences("This record lets a reviewer do the work again.", *dict.fromkeys(cautions))
+    return Prose(text, introduces=True)
+
+
+def reference_blocks(works: Iterable[Reference]) -> list[Block]:
+    """Return the list of references, with each work once."""
+    cited = sorted({work.entry for work in works})
+    table = Table("References", "References", [Column("Work")], [[work] for work in cited])
+    return [Heading("References"), *map(Prose, cited), Excerpt(table)] if cited else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +70,19 @@ class ModelRecord:
         return [method.caution for method in self.run.trained_methods if method.caution]
 
     def blocks(self, chapters: Chapters) -> list[Block]:
-        intro = sentences("This record lets a reviewer do the work again.", *self.method_cautions)
-        blocks: list[Block] = [Prose(intro, introduces=True), Heading("Sources and exclusions")]
+        works = reference_blocks(self.references(chapters))
+        return [introduction(self.method_cautions), *self.evidence(chapters), *works]
+
+    def evidence(self, chapters: Chapters) -> list[Block]:
+        """Return the record without its introduction and its references."""
+        blocks: list[Block] = [Heading("Sources and exclusions")]
         if not self.has_same_data:
             blocks.append(Prose(_DATA_CHANGED, "Caution."))
-        blocks += [self._sources(), *self._history(), *self._exclusions(), *chapters.record()]
+        return [*blocks, self._sources(), *self._history(), *self._exclusions(), *chapters.record()]
+
+    def references(self, chapters: Chapters) -> list[Reference]:
         followed = (work for method in self.run.trained_methods for work in method.references)
-        if cited := sorted({work.entry for work in (*chapters.references(), *followed)}):
-            table = Table("References", "References", [Column("Work")], [[work] for work in cited])
-            blocks += [Heading("References"), *map(Prose, cited), Excerpt(table)]
-        return blocks
+        return [*chapters.references(), *followed]
 
     def _sources(self) -> Table:
         rows: list[list[Cell]] = []

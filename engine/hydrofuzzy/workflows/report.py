@@ -17,8 +17,6 @@ from hydrofuzzy.presentation.blocks import (
     FigureGroup,
     Heading,
     Prose,
-    of_subject,
-    subject_item,
 )
 from hydrofuzzy.presentation.values import Cell, Figure, Item, Table
 from hydrofuzzy.presentation.writers.delimited import printable
@@ -28,8 +26,10 @@ from hydrofuzzy.presentation.writers.pages import Pages
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.chapters import PAIR
 from hydrofuzzy.workflows.model_record import ModelRecord
-from hydrofuzzy.workflows.targets import failures, target_tables
+from hydrofuzzy.workflows.targets import omitted_inputs
 
+SUMMARY, MODEL_RECORD = "summary", "model_record"
+"""The codes of the chapters that every report has."""
 OUT_OF_DATE = "The data or the settings have changed since these models were trained."
 _STALE_REPORT = f"{OUT_OF_DATE} This report shows the earlier results."
 
@@ -47,20 +47,21 @@ class Report:
         self.is_stale = not project.current.is_trained_on(project.series)
         self._kind = kind_of(self.run.study)
         self.tabs = self._kind.tabs(self.run)
-        self._kind_chapters = self._kind.chapters(self.tabs)
-        self._record = ModelRecord(project, self.run)
+        self.kind_chapters = self._kind.chapters(self.tabs)
+        self.record = ModelRecord(project, self.run)
+        self._omitted = omitted_inputs(project, self.run)
         self._drawn: dict[FigureGroup, tuple[bytes, float]] = {}
-        self._summary_chapter = Chapter("summary", "Summary", self._summary)
+        self._summary_chapter = Chapter(SUMMARY, "Summary", self._summary)
         self._record_chapter = Chapter(
-            "model_record",
+            MODEL_RECORD,
             "Model record",
-            partial(self._record.blocks, self._kind_chapters),
+            partial(self.record.blocks, self.kind_chapters),
             is_appendix=True,
         )
         chapters = [self._summary_chapter]
         if applied:
             chapters.append(Chapter("application", "The models at work", applied))
-        chapters += [*self._kind_chapters.chapters(), self._record_chapter]
+        chapters += [*self.kind_chapters.chapters(), self._record_chapter]
         self.chapters = sorted(chapters, key=lambda chapter: chapter.is_appendix)
 
     @property
@@ -110,23 +111,35 @@ class Report:
         return ""
 
     def _notes(self) -> list[str]:
-        return [*self.tabs.notes(), *self._record.method_cautions]
+        return [*self.target_notes, *self.record.method_cautions]
+
+    @property
+    def headlines(self) -> list[Block]:
+        """The answers, each with its details."""
+        return [Prose(detail, headline) for headline, detail in self.tabs.summary(None)]
+
+    @property
+    def target_notes(self) -> list[str]:
+        """The notes that concern this target, and not its methods."""
+        return [*self.tabs.notes(), *self._omitted]
+
+    @property
+    def credits(self) -> list[str]:
+        """A sentence for each source of its data."""
+        return list(dict.fromkeys(s.credit or f"{s.name}." for s in self.record.sources))
 
     def _summary(self) -> list[Block]:
-        blocks: list[Block] = [
-            Prose(detail, headline) for headline, detail in self.tabs.summary(None)
-        ]
-        blocks += self._kind_chapters.opening()
+        chapters = self.kind_chapters
+        blocks = [*self.headlines, *chapters.opening()]
         if notes := self._notes():
             blocks.append(Prose(sentences(*notes), "Notes."))
-        blocks.append(Prose(self._kind_chapters.purpose()))
-        credits = dict.fromkeys(
-            source.credit or f"{source.name}." for source in self._record.sources
-        )
-        if credits:
-            blocks.append(Prose(sentences(*credits), "Data."))
-        if terms := self._kind_chapters.terms():
+        blocks.append(Prose(sentences(chapters.purpose(), chapters.procedure())))
+        if self.credits:
+            blocks.append(Prose(sentences(*self.credits), "Data."))
+        if terms := chapters.terms():
             blocks += [Heading("Terms"), *terms]
+        if notation := chapters.notation():
+            blocks.append(Prose(notation))
         return blocks
 
     def summary_table(self) -> Table:
@@ -136,7 +149,7 @@ class Report:
         rows += [["Note", note] for note in self._notes()]
         rows.append(["Target", run.target.with_unit(run.study.target)])
         rows += self.tabs.setup_rows()
-        for source in self._record.sources:
+        for source in self.record.sources:
             notes = map(str, source.notes)
             rows.append(["Data", sentences(f"{source.name}.", source.credit, *notes)])
         for series in run.data:
@@ -160,61 +173,3 @@ class Report:
         for item in items:
             unique.setdefault(item.name, replace(item, synthetic=self.run.synthetic))
         return sorted(unique.values(), key=lambda item: isinstance(item, Figure))
-
-
-class ComparisonReport(Report):
-    """The report of a study with several targets.
-
-    It opens with their comparison. Each further chapter is that of the targets' own reports, with
-    a section for each target.
-    """
-
-    def __init__(
-        self, project: Project, applied: Callable[[], Sequence[Block]] | None = None
-    ) -> None:
-        """`applied` gives what Apply produced for the current target, if it was used."""
-        names = [named.study.target for named in project.targets if named.run]
-        super().__init__(project.with_target_selected(names[0]))
-        self._project = project
-        self._reports = {
-            name: Report(
-                project.with_target_selected(name),
-                applied if name == project.current.study.target else None,
-            )
-            for name in names
-        }
-        self.is_synthetic = any(report.is_synthetic for report in self._reports.values())
-        self.is_stale = any(report.is_stale for report in self._reports.values())
-        self._comparison = Chapter("targets", "Comparison of the targets", self._compare)
-        fullest_first = sorted(self._reports.values(), key=lambda report: -len(report.chapters))
-        by_code = {c.code: c for report in fullest_first for c in report.chapters}
-        chapters = (replace(c, build=partial(self._sections, c.code)) for c in by_code.values())
-        self.chapters = [self._comparison, *sorted(chapters, key=lambda c: c.is_appendix)]
-
-    def _compare(self) -> list[Block]:
-        blocks: list[Block] = [*target_tables(self._project)]
-        if failed := failures(self._project):
-            blocks.insert(1, Prose(sentences(*failed), "Caution."))
-        return blocks
-
-    def _sections(self, code: str) -> list[Block]:
-        blocks: list[Block] = []
-        for number, (name, report) in enumerate(self._reports.items(), 1):
-            for chapter in (chapter for chapter in report.chapters if chapter.code == code):
-                blocks.append(Heading(name))
-                blocks += [of_subject(block, name, number) for block in chapter.blocks]
-        return blocks
-
-    def items(self, chapters: Sequence[Chapter], everything: bool = True) -> list[Item]:
-        codes = {chapter.code for chapter in chapters}
-        items = self._comparison.items() if everything or self._comparison in chapters else []
-        for number, (name, report) in enumerate(self._reports.items(), 1):
-            own = report.items([c for c in report.chapters if c.code in codes], everything)
-            items += [subject_item(item, name, number) for item in own]
-        return sorted(items, key=lambda item: isinstance(item, Figure))
-
-
-def report_of(project: Project, applied: Callable[[], Sequence[Block]] | None = None) -> Report:
-    """Return the one report of the current study, however many targets it has."""
-    is_comparison = project.has_several_targets and project.has_results
-    return (ComparisonReport if is_comparison else Report)(project, applied)

@@ -19,7 +19,8 @@ from hydrofuzzy.project.study_file import StudyFile, read_study_file, study_inpu
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.run import Run
 from hydrofuzzy.study.study import Study
-from hydrofuzzy.workflows.report import Report, report_of
+from hydrofuzzy.workflows.comparison_report import report_of
+from hydrofuzzy.workflows.report import Report
 from hydrofuzzy.workflows.summary import CommandSummary, command_summary
 from hydrofuzzy.workflows.targets import csv_files, of_target, summary_lines, train_each
 

@@ -11,17 +11,20 @@ from hydrofuzzy.core.errors import Cancelled, Refusal
 from hydrofuzzy.core.files import WriteFailure
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.threads import in_parallel, threads_for
-from hydrofuzzy.core.wording import sentences
+from hydrofuzzy.core.wording import sentences, with_unit
 from hydrofuzzy.kinds.registry import kind_of, tabs_of
 from hydrofuzzy.presentation.values import Cell, Column, CsvRow, Table
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.study.run import Run
+from hydrofuzzy.study.score_tables import IN_TARGET_UNIT, TARGET_UNIT_NOTE
 from hydrofuzzy.study.tabs import CsvRows
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 NOT_TRAINED = "It has not been trained."
+SITE, TARGET = "site", "target"
+"""The codes of the columns that label the rows of `target_tables`."""
 _STALE = "These results are out of date."
 
 
@@ -91,14 +94,34 @@ def stacked_table(headings: Sequence[str], tables: Mapping[tuple[str, ...], Tabl
         rows += [[*labels, *map(row.get, columns)] for row in cells]
     return replace(
         max(tables.values(), key=lambda table: len(table.columns)),
-        columns=[*map(Column, headings), *columns],
+        columns=[*(Column(heading, code=heading.lower()) for heading in headings), *columns],
         rows=rows,
         marked=frozenset(),
+        key_columns=len(headings) + max(table.key_columns for table in tables.values()),
         synthetic=any(table.synthetic for table in tables.values()),
     )
 
 
-def comparison_table(headings: Sequence[str], outcomes: Sequence[Outcome]) -> Table:
+def _station_table(run: Run) -> Table:
+    return replace(kind_of(run.study).station_table(run), synthetic=run.synthetic)
+
+
+def _target_table(run: Run) -> Table:
+    """Return a run's `station_table`, with the target's unit in the headings and not in a note."""
+    table = _station_table(run)
+    columns = [
+        replace(c, label=with_unit(c.label, run.target.unit)) if c.code == IN_TARGET_UNIT else c
+        for c in table.columns
+    ]
+    note = table.note.replace(TARGET_UNIT_NOTE, "").strip()
+    return replace(table, columns=columns, note=note)
+
+
+def comparison_table(
+    headings: Sequence[str],
+    outcomes: Sequence[Outcome],
+    table_of: Callable[[Run], Table] = _station_table,
+) -> Table:
     """Return the kind's own columns for each outcome, between its labels and its problem."""
     tables = {}
     problems = {}
@@ -106,7 +129,7 @@ def comparison_table(headings: Sequence[str], outcomes: Sequence[Outcome]) -> Ta
         table = Table("Stations", "The study at each station", [], [[]])
         skipped = ""
         if run := outcome.run:
-            table = replace(kind_of(run.study).station_table(run), synthetic=run.synthetic)
+            table = table_of(run)
             skipped = run.skipped[0].sentence(run.methods) if run.skipped else ""
         tables[outcome.labels] = table
         problems[outcome.labels] = sentences(outcome.problem, skipped)
@@ -143,7 +166,7 @@ def target_tables(project: Project) -> list[Table]:
         labels = site_label(project, target), target.with_unit(target.name)
         outcomes.append(Outcome(labels, named.run, problem))
     headings = "Site", "Target"
-    main = comparison_table(headings, outcomes)
+    main = comparison_table(headings, outcomes, _target_table)
     tables = [replace(main, name="Comparison", title="Comparison of the targets")]
     runs = {outcome.labels: outcome.run for outcome in outcomes if outcome.run}
     for table_of in project.current.kind.detail_tables if runs else ():
@@ -161,6 +184,18 @@ def failures(project: Project) -> list[str]:
     ]
 
 
+def omitted_inputs(project: Project, run: Run) -> list[str]:
+    """Return a sentence for each input that a run lacks because only other sites have it."""
+    if not {series.name for series in project.series}.issuperset(run.study.series_names):
+        return []
+    choices = kind_of(run.study).input_choices(project.series, run.study)
+    return [
+        f"{choice.omission} Choose one among the inputs, or with the key “{choice.role.key}”."
+        for choice in choices
+        if choice.omission
+    ]
+
+
 def of_target(project: Project, target: str, lines: Iterable[str]) -> list[str]:
     """Return sentences about one target, which begin with its name if the study has several."""
     return [f"{target}: {line}" if project.has_several_targets else line for line in lines]
@@ -172,7 +207,9 @@ def summary_lines(project: Project) -> list[str]:
     for run in project.trained_runs():
         tabs = tabs_of(run)
         results = [sentences(*line) for line in tabs.summary(None)]
-        lines += of_target(project, run.study.target, [*results, *tabs.notes()])
+        lines += of_target(
+            project, run.study.target, [*results, *tabs.notes(), *omitted_inputs(project, run)]
+        )
     return [*lines, *failures(project)]
 
 

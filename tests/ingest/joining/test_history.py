@@ -15,7 +15,8 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.joining.history import MAX_PARTS, imports_of
 from hydrofuzzy.ingest.joining.plan import Answer, Purpose
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source
-from hydrofuzzy.project.data_keys import DataKeys, read_data
+from hydrofuzzy.project.data_keys import DataKeys
+from hydrofuzzy.project.data_reading import read_data
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.importing import plan_import, with_join, with_reading, without_import
 from hydrofuzzy.project.key_validation import structure

@@ -15,7 +15,8 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.readers.memory import ChoiceMemory
 from hydrofuzzy.ingest.readers.options import Ambiguous, ReadOptions
 from hydrofuzzy.ingest.readers.table import read_table
-from hydrofuzzy.project.data_keys import DataKeys, read_data
+from hydrofuzzy.project.data_keys import DataKeys
+from hydrofuzzy.project.data_reading import read_data
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.key_validation import structure

@@ -50,7 +50,8 @@ _TERMS = (
     "NSE (Nash–Sutcliffe efficiency) is 1 for a perfect fit and 0 for one no better than the "
     "mean. RMSE and MAE are typical errors, and RMSE gives more weight to large ones. A baseline "
     "is a simple method that a model must beat to be worth using. A model extrapolates where "
-    "conditions lie outside those that it was fitted on, and deserves less trust there."
+    "conditions lie outside those that it was fitted on, and deserves less trust there. A "
+    "scenario is a set of inputs."
 )
 
 
@@ -105,11 +106,15 @@ class ComparisonChapters(Chapters):
         return sentences(
             f"This study compares methods of {self.activity} "
             f"{run.target.with_unit(run.study.target)} at a step of "
-            f"{run.periods.step.describe()}. Each was fitted on the early part of the record "
-            "(training), and the best was chosen on the next part (validation). The record from "
-            f"{start} (the test period) played no part in that choice.",
+            f"{run.periods.step.describe()}. The test period begins on {start}.",
             season_sentence(run.study),
-            f"The study follows {self.paper.citation}.",
+        )
+
+    def procedure(self) -> str:
+        return (
+            "Each method was fitted on the early part of the record (training), and the best was "
+            "chosen on the next part (validation). The test period played no part in that choice. "
+            f"The study follows {self.paper.citation}."
         )
 
     def references(self) -> list[Reference]:
@@ -185,7 +190,7 @@ class ComparisonChapters(Chapters):
         caption = group_title(f"Test residuals of {result_name(winner)}", ranking)
         return self.of_ranking(ranking, [FigureGroup(caption, by_size)])
 
-    def terms(self) -> list[Block]:
+    def notation(self) -> str:
         run = self.run
         winners = dict.fromkeys(ranking.winner.result.scenario for ranking in self.rankings)
         inputs = (
@@ -196,12 +201,14 @@ class ComparisonChapters(Chapters):
         symbols = [f"{run.symbols[s.name]} is {s.with_unit(s.name)}" for s in named]
         now = "when a forecast is issued" if any(run.study.leads) else "estimated"
         key = listed([*symbols, f"t is the time {now}", "t−1 is one step earlier"], 40)
-        scenarios = f"A scenario is a set of inputs. {' '.join(inputs)} Here {key}."
+        return f"{' '.join(inputs)} Here {key}."
+
+    def terms(self) -> list[Block]:
         methods = dict.fromkeys(
-            f"{method.label}: {method.summary}"
+            Prose(method.summary, f"{method.label}.")
             for method in (ranking.winner.result.method for ranking in self.rankings)
         )
-        return [Prose(" ".join([*methods, scenarios])), Prose(f"{TYPICAL_ERROR_NOTE} {_TERMS}")]
+        return [*methods, Prose(f"{TYPICAL_ERROR_NOTE} {_TERMS}")]
 
     def _data(self) -> list[Block]:
         run = self.run

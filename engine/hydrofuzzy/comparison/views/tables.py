@@ -17,7 +17,12 @@ from hydrofuzzy.series.lagged_table import describe_inputs
 from hydrofuzzy.stats.scores import Score, Undefined, number, relative_change
 from hydrofuzzy.study.periods import Period, Periods
 from hydrofuzzy.study.run import Trained
-from hydrofuzzy.study.score_tables import score_cells, score_columns
+from hydrofuzzy.study.score_tables import (
+    IN_TARGET_UNIT,
+    TARGET_UNIT_NOTE,
+    score_cells,
+    score_columns,
+)
 from hydrofuzzy.study.study import ScenarioStudy
 
 _DEFAULT_PEAKS = 8
@@ -313,11 +318,11 @@ def result_name(result: Result) -> str:
     return f"{result.method.label} on {result.scenario}"
 
 
-def method_scores_table(rankings: Sequence[Ranking]) -> Table:
+def method_scores_table(rankings: Sequence[Ranking], unit: str) -> Table:
     """Return the test scores of each method's best scenario in each group, in order of rank."""
     names = ["rmse", "mae", "nse"]
     columns = [Column("Group"), Column("Model"), Column("Scenario")]
-    columns += score_columns(Period.TEST, names, "")
+    columns += score_columns(Period.TEST, names, unit)
     rows: list[list[Cell]] = [
         [
             ranking.title,
@@ -328,8 +333,10 @@ def method_scores_table(rankings: Sequence[Ranking]) -> Table:
         for ranking in rankings
         for entry in ranking.entries
     ]
-    note = "Models are ranked on the validation period. RMSE and MAE are in the target's unit."
-    return Table("Methods compared", "Each method at each target", columns, rows, note)
+    note = "Models are ranked on the validation period."
+    return Table(
+        "Methods compared", "Each method at each target", columns, rows, note, key_columns=2
+    )
 
 
 def winners_table(rankings: Sequence[Ranking], periods: Periods) -> Table:
@@ -339,10 +346,10 @@ def winners_table(rankings: Sequence[Ranking], periods: Periods) -> Table:
         Column("Test from", Style.TIME),
         Column("Best model"),
         Column("NSE", Style.SCORE, "Validation"),
-        Column("NSE", Style.SCORE, "Test"),
-        Column("RMSE", Style.AMOUNT, "Test"),
+        Column("NSE", Style.SCORE, "Test", code="model_nse"),
+        Column("RMSE", Style.AMOUNT, "Test", code=IN_TARGET_UNIT),
         Column("Best baseline"),
-        Column("test NSE", Style.SCORE, "Baseline"),
+        Column("test NSE", Style.SCORE, "Baseline", code="baseline_nse"),
     ]
     rows: list[list[Cell]] = []
     for ranking in rankings:
@@ -361,5 +368,6 @@ def winners_table(rankings: Sequence[Ranking], periods: Periods) -> Table:
                 baseline.test.nse,
             ]
         )
-    note = "RMSE is in the unit of the study's target."
-    return Table("Stations", "The study at each station", columns, rows, note)
+    return Table(
+        "Stations", "The study at each station", columns, rows, TARGET_UNIT_NOTE, key_columns=1
+    )

@@ -24,9 +24,14 @@ class LoadsChapters(Chapters):
         times = self._run.record.times
         return (
             f"This study estimates the concentration at every step from {time_text(times[0])} to "
-            f"{time_text(times[-1])} from the samples and the flow. The load is that "
-            "concentration times the flow. Intervals allow for what the samples leave unknown, "
-            "but not for errors in the flow record or for bias in sampling and analysis."
+            f"{time_text(times[-1])} from the samples and the flow."
+        )
+
+    def procedure(self) -> str:
+        return (
+            "The load is the estimated concentration times the flow. Intervals allow for what the "
+            "samples leave unknown, but not for errors in the flow record or for bias in sampling "
+            "and analysis."
         )
 
     def opening(self) -> list[Block]:

@@ -27,7 +27,7 @@ from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
 from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues
-from hydrofuzzy.study.kind import StudyKind
+from hydrofuzzy.study.kind import ComparedColumns, StudyKind
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.run import Skip, Trained
 
@@ -102,6 +102,14 @@ class LoadsKind(StudyKind[LoadsStudy, LoadsRun]):
 
     def chapters(self, tabs: LoadsTabs) -> Chapters:
         return LoadsChapters(tabs)
+
+    @property
+    def compared_columns(self) -> Sequence[ComparedColumns]:
+        trends = {"load_trend": "Load", "concentration_trend": "Concentration"}
+        return [
+            ComparedColumns({"mean_load": "Load"}),
+            ComparedColumns(trends, "Flow-normalised trend (%)"),
+        ]
 
     def station_table(self, run: LoadsRun) -> Table:
         return tables.station_table(LoadSummary.of(run))

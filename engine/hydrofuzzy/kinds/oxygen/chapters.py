@@ -54,8 +54,7 @@ class OxygenChapters(Chapters):
         first, last = map(time_text, self.assessment.days[[0, -1]])
         parts = [
             f"This study assesses the readings of {run.target.with_unit(run.study.target)} from "
-            f"{first} to {last}. No model enters the verdict.",
-            NO_POLICY,
+            f"{first} to {last}."
         ]
         if run.trained:
             parts.append(
@@ -63,9 +62,11 @@ class OxygenChapters(Chapters):
                 ", and tested on the days from then on."
             )
             parts.append(season_sentence(run.study, "Their scores cover"))
-        if self.leads:
-            parts.append(f"The fuzzy regressions follow {KHAN.citation}.")
         return sentences(*parts)
+
+    def procedure(self) -> str:
+        paper = f"The fuzzy regressions follow {KHAN.citation}." if self.leads else ""
+        return sentences("No model enters the verdict.", NO_POLICY, paper)
 
     def chapters(self) -> list[Chapter]:
         chapters = [

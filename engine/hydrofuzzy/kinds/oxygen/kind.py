@@ -26,6 +26,7 @@ from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
 from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues, declared_quantities
+from hydrofuzzy.study.kind import ComparedColumns
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.presets import Preset
 from hydrofuzzy.study.run import Skip, Trained
@@ -109,8 +110,12 @@ class OxygenKind(ScenarioKind[OxygenStudy, OxygenRun]):
     def chapters(self, tabs: OxygenTabs) -> Chapters:
         return OxygenChapters(tabs)
 
+    @property
+    def compared_columns(self) -> Sequence[ComparedColumns]:
+        return [ComparedColumns({"assessed": "Assessed", "failed": "Failed"}, "Days")]
+
     def station_table(self, run: OxygenRun) -> Table:
-        return station_verdicts(run.review)
+        return replace(station_verdicts(run.review), key_columns=1)
 
     def apply(self, fitted: OxygenRun, new: NewData, progress: Progress) -> Applied:
         return AppliedOxygen(fitted, new)

@@ -175,7 +175,7 @@ def _column_sets(table: Table) -> Iterator[list[int]]:
     # The second column helps to name a row (its scenario, or what was observed) unless it is
     # one of a group.
     runs = _column_groups(table)
-    keys = [0, 1] if runs[:2] == [[0], [1]] else [0]
+    keys = list(range(table.key_columns or (2 if runs[:2] == [[0], [1]] else 1)))
     room = WIDTH - sum(min_widths[c] for c in keys)
     units: list[list[int]] = []
     for group in ([c for c in group if c not in keys] for group in runs):

@@ -79,7 +79,7 @@ def apply_targets(project: Project, data: NewFiles, progress: Progress) -> Targe
     part.publish = plans.append
     for run in project.trained_runs():
         name = run.study.target
-        own = _for_run(project, data, run)
+        own = for_run(project, data, run)
         outcome = attempt(partial(apply_data, project.with_target_selected(name), own, part), name)
         if isinstance(outcome, Refusal):
             refusals[name] = outcome
@@ -94,7 +94,7 @@ def apply_targets(project: Project, data: NewFiles, progress: Progress) -> Targe
     return TargetUpdates(project, updates, failures)
 
 
-def _for_run(project: Project, data: NewFiles, run: Run) -> NewFiles:
+def for_run(project: Project, data: NewFiles, run: Run) -> NewFiles:
     """Return the state without the accepted series that this run does not use."""
     used = {series.name for series in run.data}
     accepted = (n for n in data.corrections.accepted if find(project.series, n).name in used)

@@ -1,6 +1,7 @@
 """What the Apply page does with new files, and what it shows of the result."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from hydrofuzzy.core.errors import Refusal
@@ -9,6 +10,7 @@ from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.ingest.joining.plan import Answers, JoinPlan
 from hydrofuzzy.ingest.joining.wording import plan_summary
 from hydrofuzzy.ingest.readers.options import Ambiguous
+from hydrofuzzy.presentation.blocks import Block, Prose
 from hydrofuzzy.presentation.writers.export import export_workbook
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.tabs import Rows, Tab, View, labelled
@@ -16,9 +18,10 @@ from hydrofuzzy.workflows.apply.applying import Update, keep_update
 from hydrofuzzy.workflows.apply.new_data import plan_new_data
 from hydrofuzzy.workflows.apply.new_files import NewFiles, apply_data
 from hydrofuzzy.workflows.apply.rereading import read_like
-from hydrofuzzy.workflows.apply.targets import apply_targets
+from hydrofuzzy.workflows.apply.targets import apply_targets, for_run
 from hydrofuzzy.workflows.pages.importing import MAX_ANSWERS
 from hydrofuzzy.workflows.pages.joining import JoinReview
+from hydrofuzzy.workflows.targets import attempt
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,17 @@ class ApplyResult:
         applied = self.update.applied
         applied.prepare(tab.code, view, progress)
         return labelled(tab.build(), applied.run.synthetic)
+
+    def report_blocks(self, project: Project, view: View, target: str) -> list[Block]:
+        """Return the report's section on the new data for any target of the current study."""
+        if not project.has_several_targets or target == self.update.applied.run.study.target:
+            return self.update.blocks(view)
+        project = project.with_target_selected(target)
+        data = for_run(project, self.data, project.trained_run())
+        update = attempt(partial(apply_data, project, data, Progress()), target)
+        if isinstance(update, Refusal):
+            return [Prose(str(update), "It could not be applied.")]
+        return update.blocks(view)
 
     def export(self, path: Path, view: View, progress: Progress) -> None:
         """Write its tables to a workbook."""

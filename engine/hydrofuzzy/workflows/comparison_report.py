@@ -1,0 +1,180 @@
+"""The one report of a study with several targets."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain
+
+from hydrofuzzy.core.wording import listed, sentences
+from hydrofuzzy.presentation.blocks import Block, Chapter, Heading, Prose, of_subject, subject_item
+from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.study.chapters import METHODS_TABLE
+from hydrofuzzy.workflows.model_record import introduction, reference_blocks
+from hydrofuzzy.workflows.report import MODEL_RECORD, SUMMARY, Report
+from hydrofuzzy.workflows.target_comparison import comparison_figure, fitted_to_page
+from hydrofuzzy.workflows.targets import failures, target_tables
+
+AppliedBlocks = Callable[[str], Sequence[Block]]
+"""Given the name of a target, it returns what its models say of the data on the Apply page."""
+
+
+class ComparisonReport(Report):
+    """The report of a study with several targets.
+
+    It gives each target's answer, and then their comparison. The further chapters are those of the
+    targets' own reports, with a section for each target. Methods, terms and references come once.
+    """
+
+    def __init__(self, project: Project, applied: AppliedBlocks | None = None) -> None:
+        names = [named.study.target for named in project.targets if named.run]
+        super().__init__(project.with_target_selected(names[0]))
+        self._project = project
+        self._reports = {
+            name: Report(
+                project.with_target_selected(name), partial(applied, name) if applied else None
+            )
+            for name in names
+        }
+        reports = self._reports.values()
+        self.is_synthetic = any(report.is_synthetic for report in reports)
+        self.is_stale = any(report.is_stale for report in reports)
+        fullest_first = sorted(reports, key=lambda report: -len(report.chapters))
+        by_code = {c.code: c for report in fullest_first for c in report.chapters}
+        topics = [
+            replace(chapter, build=partial(self._topic, code))
+            for code, chapter in by_code.items()
+            if code not in (SUMMARY, MODEL_RECORD)
+        ]
+        self._comparisons = [Chapter("targets", "Comparison of the targets", self._compare)]
+        if self._kind.detail_tables:
+            title = "The targets compared in detail"
+            details = Chapter("target_details", title, self._details, is_appendix=True)
+            self._comparisons.append(details)
+        chapters = [
+            replace(by_code[SUMMARY], build=self._answers),
+            *self._comparisons,
+            Chapter("results", "Results for each target", self._openings),
+            *topics,
+            Chapter("methods", "Methods and terms", self._methods_and_terms),
+            replace(by_code[MODEL_RECORD], build=self._model_record),
+        ]
+        self.chapters = sorted(chapters, key=lambda chapter: chapter.is_appendix)
+
+    def _sections(self, build: Callable[[Report], Iterable[Block]]) -> list[Block]:
+        """Return a section for each target of whose report `build` gives any blocks."""
+        blocks: list[Block] = []
+        for number, (name, report) in enumerate(self._reports.items(), 1):
+            own = [of_subject(block, name, number) for block in build(report)]
+            if own and not isinstance(own[0], Heading):
+                blocks.append(Heading(name))
+            blocks += own
+        return blocks
+
+    def _answers(self) -> list[Block]:
+        def answer(report: Report) -> list[Block]:
+            notes = sentences(*report.target_notes)
+            return [*report.headlines, *([Prose(notes, "Notes.")] if notes else [])]
+
+        blocks = self._sections(answer)
+        if failed := failures(self._project):
+            blocks.insert(0, Prose(sentences(*failed), "Caution."))
+        if self._method_cautions:
+            blocks += [Heading("All targets"), Prose(sentences(*self._method_cautions))]
+        return blocks
+
+    @property
+    def _method_cautions(self) -> list[str]:
+        cautions = (report.record.method_cautions for report in self._reports.values())
+        return list(dict.fromkeys(chain(*cautions)))
+
+    @cached_property
+    def _tables(self) -> list[Table]:
+        return target_tables(self._project)
+
+    def _compare(self) -> list[Block]:
+        return [fitted_to_page(self._tables[0]), comparison_figure(self._project)]
+
+    def _details(self) -> list[Block]:
+        return [fitted_to_page(table) for table in self._tables[1:]]
+
+    def _openings(self) -> list[Block]:
+        return self._sections(lambda report: report.kind_chapters.opening())
+
+    def _topic(self, code: str) -> list[Block]:
+        return self._sections(
+            lambda report: chain(*(c.blocks for c in report.chapters if c.code == code))
+        )
+
+    def _paragraphs(self, text_of: Callable[[Report], str]) -> list[Block]:
+        """Return each different text once, led by its targets unless it is that of them all."""
+        names_by_text: dict[str, list[str]] = {}
+        for name, report in self._reports.items():
+            names_by_text.setdefault(text_of(report), []).append(name)
+        return [
+            Prose(text, f"{listed(names, len(names))}." if len(names_by_text) > 1 else "")
+            for text, names in names_by_text.items()
+            if text
+        ]
+
+    def _methods_and_terms(self) -> list[Block]:
+        reports = self._reports.values()
+        blocks = [
+            *self._paragraphs(lambda report: report.kind_chapters.purpose()),
+            *self._paragraphs(lambda report: report.kind_chapters.procedure()),
+        ]
+        if credits := dict.fromkeys(chain(*(report.credits for report in reports))):
+            blocks.append(Prose(sentences(*credits), "Data."))
+        terms: list[Block] = []
+        for report in reports:
+            terms = _merged(terms, report.kind_chapters.terms())
+        terms += self._paragraphs(lambda report: report.kind_chapters.notation())
+        return [*blocks, Heading("Terms"), *terms] if terms else blocks
+
+    def _model_record(self) -> list[Block]:
+        reports = self._reports.values()
+        evidence = {report: report.record.evidence(report.kind_chapters) for report in reports}
+        shared = [
+            block
+            for block in next(iter(evidence.values()))
+            if isinstance(block, Table) and block.name == METHODS_TABLE
+            if all(block in blocks for blocks in evidence.values())
+        ]
+        works = (report.record.references(report.kind_chapters) for report in reports)
+        return [
+            introduction(self._method_cautions),
+            *shared,
+            *self._sections(lambda report: (b for b in evidence[report] if b not in shared)),
+            *reference_blocks(chain(*works)),
+        ]
+
+    def items(self, chapters: Sequence[Chapter], everything: bool = True) -> list[Item]:
+        codes = {chapter.code for chapter in chapters}
+        if "results" in codes:
+            # A target's own report has these tables and figures in its summary.
+            codes.add(SUMMARY)
+        wanted = (c for c in self._comparisons if everything or c.code in codes)
+        items = [item for chapter in wanted for item in chapter.items()]
+        for number, (name, report) in enumerate(self._reports.items(), 1):
+            own = report.items([c for c in report.chapters if c.code in codes], everything)
+            items += [subject_item(item, name, number) for item in own]
+        return sorted(items, key=lambda item: isinstance(item, Figure))
+
+
+def _merged(first: Sequence[Block], second: Sequence[Block]) -> list[Block]:
+    """Return the blocks of both. One that only the second has stays before its successor there."""
+    blocks = list(first)
+    place = len(blocks)
+    for block in reversed(second):
+        if block in blocks:
+            place = blocks.index(block)
+        else:
+            blocks.insert(place, block)
+    return blocks
+
+
+def report_of(project: Project, applied: AppliedBlocks | None = None) -> Report:
+    """Return the one report of the current study, however many targets it has."""
+    if project.has_several_targets and project.has_results:
+        return ComparisonReport(project, applied)
+    return Report(project, partial(applied, project.current.study.target) if applied else None)
