@@ -12,6 +12,7 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.kinds.forecast.travel import travel_times
+from hydrofuzzy.kinds.sediment.filling import flow_series_for
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
@@ -113,6 +114,7 @@ def test_a_load_of_hourly_and_daily_series_is_that_of_each_day_that_has_ended():
         load = load_series(concentration, flow, "Load")
         assert load.values[load.valid] == pytest.approx([86.4 * 11.5, 86.4 * 2 * 35.5])
         assert known_at(load, None)[0] == START + 33 * HOUR
+        assert flow_series_for(load, [load], [concentration, flow]).step == load.step
 
 
 @pytest.mark.parametrize("daily_name", ["upper", "lower"])

@@ -80,7 +80,9 @@ def run(data: Data, *, threads: int | None = None, **keys: Any) -> "OpenProject"
         document = keys | {"data": files.of(data)}
         if keys.get("forecasts") is not None:
             document["forecasts"] = files.of(keys["forecasts"])
-        name = files.first_user_stem or str(keys.get("target"))
+        target = keys.get("target")
+        is_one = isinstance(target, str) and target.lower() != "all"
+        name = files.first_user_stem or (str(target) if is_one else "Several targets")
         file = study_from_keys(plain_keys(document), Path(), name)
         return OpenProject(train_project(file, threads)[0])
 

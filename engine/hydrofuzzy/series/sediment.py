@@ -14,6 +14,14 @@ from hydrofuzzy.series.units import Quantity, si_factor, with_basis
 TONNES_PER_DAY_PER_KG_PER_S = 86.4
 
 
+def at_load_step(concentration: Series, discharge: Series) -> list[Series]:
+    """Return the two series of a load, with one that is finer than a daily other as daily means."""
+    daily = discharge if discharge.is_daily_or_dated else concentration
+    if not daily.is_daily_or_dated:
+        return [concentration, discharge]
+    return to_common_step([concentration, discharge], daily.name)
+
+
 def load_series(concentration: Series, discharge: Series, name: str) -> Series:
     """Return the load at the times of `concentration`, in t/day.
 
@@ -24,9 +32,9 @@ def load_series(concentration: Series, discharge: Series, name: str) -> Series:
     ended, and the load is daily.
     """
     pair = [concentration, discharge]
-    daily = next((series for series in pair if series.is_daily_or_dated), concentration)
-    concentration, discharge = to_common_step(pair, daily.name)
+    concentration, discharge = at_load_step(concentration, discharge)
     is_aligned = [concentration, discharge] != pair
+    daily = concentration if concentration in pair else discharge
     factor = (
         TONNES_PER_DAY_PER_KG_PER_S
         * si_factor(concentration.unit, Quantity.CONCENTRATION)

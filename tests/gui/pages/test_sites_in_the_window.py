@@ -39,10 +39,11 @@ def test_a_series_is_moved_and_renamed_and_its_site_edited(window, user, tmp_pat
     user.click(dialog.main_button)
     assert "area must be" in dialog.banner.text
     user.type(dialog.area, "40")
+    dialog.clock.setText("UTC-5")
     user.type(dialog.levels["Weir"]["minor"], "2.5")
     user.click(dialog.main_button)
     site = page.project.site_of("Upper flow (m3/s)")
-    assert (site.area_km2, site.levels) == (40, {"Weir": {"minor": 2.5}})
+    assert (site.area_km2, site.levels, site.clock) == (40, {"Weir": {"minor": 2.5}}, -18_000)
 
 
 def test_an_undecided_flow_is_asked_for_before_training(window, user, tmp_path):

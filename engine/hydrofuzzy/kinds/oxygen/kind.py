@@ -112,7 +112,7 @@ class OxygenKind(ScenarioKind[OxygenStudy, OxygenRun]):
 
     @property
     def compared_columns(self) -> Sequence[ComparedColumns]:
-        return [ComparedColumns({"assessed": "Assessed", "failed": "Failed"}, "Days")]
+        return [ComparedColumns({"failed": "Failed", "assessed": "Assessed"}, "Days")]
 
     def station_table(self, run: OxygenRun) -> Table:
         return replace(station_verdicts(run.review), key_columns=1)

@@ -22,6 +22,7 @@ from hydrofuzzy.load_estimation.inputs import LoadInputs
 from hydrofuzzy.load_estimation.record import Basis, LoadRecord, estimate_record
 from hydrofuzzy.series.align import alignment_of
 from hydrofuzzy.series.input_choice import DISCHARGE, choose_input
+from hydrofuzzy.series.sediment import at_load_step
 from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import SURROGATES, Quantity, convert
@@ -56,12 +57,17 @@ class FilledRecord:
         return np.select(list(cases.values()), list(cases), "estimated")
 
 
+def _ingredients(load: Series, all_series: Sequence[Series]) -> list[Series]:
+    """Return the concentration and the flow of a computed load, at its step."""
+    return at_load_step(*(find(all_series, name) for name in load.computed_from))
+
+
 def flow_series_for(
     target: Series, used: Sequence[Series], all_series: Sequence[Series]
 ) -> Series | None:
     """Return the target's flow, or else a series of the study that can stand in for it."""
     if target.computed_from:
-        return find(all_series, target.computed_from[1])
+        return _ingredients(target, all_series)[1]
     flow = choose_input(DISCHARGE, all_series, target, [series.name for series in used]).series
     # A daily input of a finer model runs a day late, which would misdate the loads.
     used = [
@@ -109,7 +115,7 @@ def fill_record(
     factor = to_tonnes or 1.0
     if target.computed_from:
         # Only the concentration has the limits of censored samples.
-        sampled = find(all_series, target.computed_from[0])
+        sampled = _ingredients(target, all_series)[0]
         lab_samples = sampled.lab_samples()
         factor = tonnes_per_day(sampled)
     else:
