@@ -16,6 +16,7 @@ from hydrofuzzy.models.registry import METHODS
 
 X = np.random.default_rng(5).random((200, 2))
 Y = np.sin(4 * X[:, 0]) * X[:, 1]
+SHAPES = ("gaussian", "bell", "triangle")
 
 
 @pytest.mark.parametrize(
@@ -25,8 +26,12 @@ Y = np.sin(4 * X[:, 0]) * X[:, 1]
         (anfis.initialise_by_grid_partition, anfis.GridSettings()),
     ],
 )
-def test_gradient_matches_finite_differences(start, settings):
-    premises = start(np.column_stack([X, Y]), settings, Progress())
+@pytest.mark.parametrize("shape", SHAPES)
+def test_gradient_matches_finite_differences(start, settings, shape):
+    premises = start(np.column_stack([X, Y]), settings, Progress()).with_shape(shape)
+    # Narrow functions leave some rows outside every triangle.
+    premises.parameters[1] *= 0.4 if len(np.unique(premises.rules)) == 2 else 1
+    assert 0 < premises.uncovered(X.T).mean() < 0.9 or shape != "triangle"
     outputs = np.random.default_rng(0).normal(size=(len(premises.rules), len(X)))
     u = X.T.copy()
 
@@ -41,6 +46,32 @@ def test_gradient_matches_finite_differences(start, settings):
         nudge[index] = 1e-6
         slope = (error(premises.parameters + nudge) - error(premises.parameters - nudge)) / 2e-6
         assert gradient[index] == pytest.approx(slope, rel=1e-4, abs=1e-5)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("name", ["anfis-fcm", "anfis-sc", "anfis-grid"])
+def test_every_shape_learns_and_its_rule_base_gives_its_predictions(name, shape):
+    method = METHODS[name]
+    first, model = (
+        method.fit(X, Y, method.settings(membership=shape, epochs=epochs), Progress())
+        for epochs in (1, 20)
+    )
+    assert ndei(Y, model.predict(X)) < ndei(Y, first.predict(X)) < 0.5
+    form = model.form()
+    x = np.vstack([X, 6 * X - 3])
+    assert form.shape == shape
+    np.testing.assert_allclose(
+        (form.weights(x) * form.outputs(x)).sum(axis=1), model.predict(x), atol=1e-9
+    )
+    assert model.predict_with_flags(x)[1].any() == (shape == "triangle")
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_neighbours_in_a_grid_cross_at_a_membership_of_one_half(shape):
+    settings = anfis.GridSettings(epochs=1, sets=3, membership=shape)
+    x = np.linspace(0, 8, 50)[:, None]
+    form = anfis.ANFIS_GRID.fit(x, x[:, 0] ** 2, settings, Progress()).form()
+    np.testing.assert_allclose(np.exp(form.log_memberships(np.array([[2.0]])))[0, :2], 0.5, 1e-3)
 
 
 def test_one_rule_is_linear_regression():
@@ -125,7 +156,10 @@ def test_rounding_errors_of_another_computer_do_not_change_the_model(monkeypatch
 
 
 @pytest.mark.parametrize("drawn", [len(X), 80])
-@pytest.mark.parametrize(("name", "choices"), [("anfis-fcm", {}), ("anfis-grid", {"sets": 3})])
+@pytest.mark.parametrize(
+    ("name", "choices"),
+    [("anfis-fcm", {}), *(("anfis-grid", {"sets": 3, "membership": shape}) for shape in SHAPES)],
+)
 def test_the_lines_are_the_ridge_regression_on_every_row(name, choices, drawn, monkeypatch):
     monkeypatch.setattr(anfis, "_MAX_DESCENT_ROWS", drawn)
     monkeypatch.setattr(anfis_hybrid_learning, "_PRODUCTS_PER_CHUNK", 1)

@@ -1,9 +1,9 @@
 """The adaptive-network-based fuzzy inference system (ANFIS), following Jang (1993).
 
 ŷ = Σ w̄ₖ·θₖ·[1, u], where u are the scaled inputs and w̄ are the firing strengths wₖ = Πᵢ μₖᵢ(uᵢ),
-normalised to sum to 1. The membership functions μ are Gaussian, exp(−(u−c)²/2σ²), or generalised
-bells, 1/(1 + |(u−c)/a|^2b). This module initialises the rules, and `anfis_hybrid_learning.py`
-trains them.
+normalised to sum to 1. The membership functions μ are Gaussian, generalised bells or triangles
+(`anfis_membership_functions.py`). This module initialises the rules, and
+`anfis_hybrid_learning.py` trains them.
 
 References
 ----------
@@ -15,11 +15,11 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
-from hydrofuzzy.core.arrays import Floats
+from hydrofuzzy.core.arrays import Floats, Mask
 from hydrofuzzy.core.compiled import dense
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
@@ -29,7 +29,7 @@ from hydrofuzzy.models.contract import FitLog, Model, Regression, require_rows
 from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.literature import BEZDEK, CHIU, JANG
 from hydrofuzzy.models.methods.anfis_hybrid_learning import HybridLearner
-from hydrofuzzy.models.methods.anfis_membership_functions import CENTRE, SLOPE, WIDTH, Premises
+from hydrofuzzy.models.methods.anfis_membership_functions import Premises, Shape
 from hydrofuzzy.models.methods.clustering import fuzzy_c_means, subtractive_centres
 from hydrofuzzy.models.numerics import MinMaxScaler, quantise, subsample_rows
 from hydrofuzzy.models.settings import Settings, setting
@@ -44,6 +44,12 @@ def _epochs(*tuned_over: int) -> int:
     return setting(10, "Epochs", text, (1, 1000), tuned_over, staged=True)
 
 
+def _membership(default: Shape) -> str:
+    text = "The shape of the membership functions. Training moves their centres and widths."
+    shapes = {"gaussian": "Gaussian", "bell": "bell", "triangle": "triangular"}
+    return setting(str(default), "Membership function", text, symbol="functions", choices=shapes)
+
+
 @dataclass(frozen=True)
 class AnfisSettings(Settings):
     epochs: int = _epochs(1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
@@ -53,6 +59,7 @@ class AnfisSettings(Settings):
     ridge: float = setting(
         1e-6, "Ridge", "The pull of each rule towards the global line, per row.", (1e-10, 1)
     )
+    membership: str = _membership("gaussian")
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,7 @@ class SubtractiveSettings(AnfisSettings):
 @dataclass(frozen=True)
 class GridSettings(AnfisSettings):
     epochs: int = _epochs(1, 3, 5, 10)
+    membership: str = _membership("bell")
     sets: int = setting(
         2, "Membership functions per input", "Every combination of them is a rule.", (2, 9)
     )
@@ -95,6 +103,9 @@ class Anfis(Model):
         values: Floats = np.einsum("kt,kt->t", self.premises.weights(u), outputs)
         return values
 
+    def predict_with_flags(self, x: Floats) -> tuple[Floats, Mask]:
+        return self.predict(x), self.premises.uncovered(self.scaler.scale(x).T)
+
     @property
     def rule_count(self) -> int:
         return len(self.coefficients)
@@ -104,17 +115,15 @@ class Anfis(Model):
 
     def form(self) -> RuleBase:
         scaler = self.scaler
-        rules = self.premises.rules
-        centres, widths, *slopes = self.premises.parameters[:, rules, np.arange(rules.shape[1])]
-        parameters = (
+        shape = self.premises.shape
+        centres, widths, *slopes = self.premises.of_rules()
+        return RuleBase(
+            shape,
             scaler.low + centres * scaler.span,
             widths * scaler.span,
             scaler.unscale_coefficients(self.coefficients),
-        )
-        return (
-            RuleBase("bell", *parameters, slopes[0])
-            if slopes
-            else RuleBase("gaussian", *parameters)
+            slopes[0] if slopes else None,
+            nearest=self.rule_count if shape == "triangle" else 0,
         )
 
 
@@ -149,11 +158,11 @@ def initialise_by_grid_partition(
     inputs = joint.shape[1] - 1
     count = settings.sets
     _limit_rules(count**inputs, "Use fewer inputs, or another start.")
-    parameters = np.empty((3, count, inputs))
-    parameters[CENTRE] = np.linspace(0, 1, count)[:, None]
-    parameters[WIDTH] = 1 / (2 * (count - 1))
-    parameters[SLOPE] = 2
-    return Premises(parameters, np.array(list(itertools.product(range(count), repeat=inputs))))
+    centres = np.tile(np.linspace(0, 1, count)[:, None], inputs)
+    widths = np.full(centres.shape, 1 / (2 * (count - 1)))
+    return Premises.bells(
+        centres, widths, np.array(list(itertools.product(range(count), repeat=inputs)))
+    )
 
 
 def _limit_rules(rules: int, remedy: str) -> None:
@@ -194,12 +203,13 @@ def staged_fit(
     target = quantise((y - low) / span)
     subsample = subsample_rows(len(u), _MAX_DESCENT_ROWS)
     premises = initialise(np.column_stack([u[subsample], target[subsample]]), group[0], progress)
+    premises = premises.with_shape(cast(Shape, group[0].membership))
     rules = len(premises.rules)
     require_rows(len(u), rules * (u.shape[1] + 1), f"ANFIS with {counted(rules, 'rule')}")
     ridge = group[0].ridge
-    learner = HybridLearner(u[subsample], target[subsample], premises.rules, ridge, progress)
+    learner = HybridLearner(u[subsample], target[subsample], premises.factors, ridge, progress)
     all_rows_learner = (
-        HybridLearner(u, target, premises.rules, ridge, progress)
+        HybridLearner(u, target, premises.factors, ridge, progress)
         if len(subsample) < len(u)
         else None
     )

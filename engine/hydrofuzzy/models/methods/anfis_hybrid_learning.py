@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -81,8 +82,8 @@ class HybridLearner:
     u : ndarray, shape (n_rows, n_inputs)
     y : ndarray, shape (n_rows,)
         The inputs and the target, scaled to [0, 1].
-    rules : ndarray of int, shape (n_rules, n_inputs)
-        The membership function that each rule uses for each input.
+    factors : ndarray of int, shape (n_rules, n_factors)
+        The `Premises.factors` of the rules.
     ridge : float
         The ridge penalty per row.
 
@@ -92,12 +93,14 @@ class HybridLearner:
     on Systems, Man, and Cybernetics 23(3), 665–685. doi:10.1109/21.256541
     """
 
-    def __init__(self, u: Floats, y: Floats, rules: Ints, ridge: float, progress: Progress) -> None:
+    def __init__(
+        self, u: Floats, y: Floats, factors: Ints, ridge: float, progress: Progress
+    ) -> None:
         phi = with_constant(u)
         self._global_coefficients = least_squares(phi, y)
         self._ridge = ridge * len(y)
         self._progress = progress
-        self._rules = _Pairs.of(rules)
+        self._rules = _Pairs.of(factors)
         self._values = _Pairs.of(np.arange(phi.shape[1] + 1)[:, None])
         residual = y - phi @ self._global_coefficients
         size = _PRODUCTS_PER_CHUNK // (len(self._rules.members) + len(self._values.members))
@@ -123,7 +126,7 @@ class HybridLearner:
         while True:
             # The descent amplifies rounding errors, which differ between computers, so each epoch
             # starts from round values.
-            premises = Premises(quantise(parameters, bits=16), premises.rules)
+            premises = replace(premises, parameters=quantise(parameters, bits=16))
             weights = [premises.weights(chunk.u) for chunk in self._chunks]
             offsets = self._solve_consequents(weights)
             error = 0.0
