@@ -13,6 +13,10 @@ from hydrofuzzy_gui.pages.settings_form import SettingsForm
 from hydrofuzzy_gui.widgets.basics import Card, Choice, column, holder, label, row, scrolling
 
 _LEVELS = (80.0, 90.0, 95.0)
+_COMPACT_RULES = (
+    "Choose the fewest rules whose validation error is within one standard error of the lowest. "
+    "Otherwise the lowest error is chosen, however many rules it takes."
+)
 _BASELINES = (
     "Simple models, such as a straight line or the latest value, are always added where they "
     "apply, so that each method has something to beat."
@@ -24,7 +28,7 @@ class _MethodRow(QWidget):
         super().__init__()
         self.box = QCheckBox(method.label)
         self.box.clicked.connect(edited)
-        self.form = SettingsForm(method)
+        self.form = SettingsForm(method, edits_grids=True)
         self.form.edited.connect(edited)
         summary = label(method.summary, "note", wrap=True)
         summary.setContentsMargins(22, 0, 0, 6)
@@ -53,10 +57,15 @@ class MethodsCard(Card):
         self._interval_row = holder(
             row(label("Prediction interval", "heading"), self.interval, None)
         )
+        self.compact_rules = QCheckBox("Prefer compact rule bases")
+        self.compact_rules.setToolTip(_COMPACT_RULES)
+        self.compact_rules.clicked.connect(self._take_compact_rules)
         about = column(
             label("Baselines", "heading"), label(_BASELINES, "note", wrap=True), spacing=2
         )
-        scroll = scrolling(self._list, self._scale_row, self._interval_row, about, spacing=12)
+        scroll = scrolling(
+            self._list, self.compact_rules, self._scale_row, self._interval_row, about, spacing=12
+        )
         super().__init__("Methods", (scroll, 1))
         for box in self.scales.values():
             box.clicked.connect(self._take_scales)
@@ -71,9 +80,10 @@ class MethodsCard(Card):
         self._offer(self._page.kind.methods(study))
         for name, method_row in self.rows.items():
             method_row.box.setChecked(name in study.models)
-            method_row.form.show_fixed(study.settings.get(name, {}))
+            method_row.form.show_fixed(study.settings.get(name, {}), study.grids.get(name))
         for scale, box in self.scales.items():
             box.setChecked(scale in getattr(study, "scales", ()))
+        self.compact_rules.setChecked(study.compact_rules)
         levels = sorted({*_LEVELS, study.interval})
         self.interval.offer(((level, f"{level:g} %") for level in levels), study.interval)
         self._show_expert_settings()
@@ -92,6 +102,7 @@ class MethodsCard(Card):
         is_expert = self.expert.isChecked()
         options = self._page.kind.expert_options
         self._scale_row.setVisible(is_expert and "scales" in options)
+        self.compact_rules.setVisible(is_expert and "compact_rules" in options)
         self._interval_row.setVisible(is_expert and "interval" in options)
         for method_row in self.rows.values():
             method_row.form.setVisible(is_expert and method_row.box.isChecked())
@@ -103,7 +114,13 @@ class MethodsCard(Card):
             for name, method_row in self.rows.items()
             if (fixed := method_row.form.fixed())
         }
-        self._page.edit_study(replace(self._page.study, models=models, settings=settings))
+        grids = {name: grid for name, row in self.rows.items() if (grid := row.form.grid())}
+        self._page.edit_study(
+            replace(self._page.study, models=models, settings=settings, grids=grids)
+        )
+
+    def _take_compact_rules(self, is_checked: bool) -> None:
+        self._page.edit_study(replace(self._page.study, compact_rules=is_checked))
 
     def _take_scales(self) -> None:
         scales = tuple(scale for scale, box in self.scales.items() if box.isChecked())

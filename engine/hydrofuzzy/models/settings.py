@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -58,6 +59,53 @@ class SettingSpec:
         """Return the distinct values with the simplest model's first, as `tuned_over` has them."""
         is_descending = list(self.tuned_over) != sorted(self.tuned_over)
         return tuple(sorted(set(values), reverse=is_descending))
+
+    def first_grid(self, value: Value) -> tuple[Value, ...]:
+        """Return the grid to offer when tuning is turned on for a setting that has this value."""
+        if self.is_number:
+            return self.tuned_over or (value,)
+        return tuple(self.choices) or (False, True)
+
+    @property
+    def grid_help(self) -> str:
+        """How to type a grid for `read_grid`."""
+        if not self.is_number:
+            return f"List any of {quoted(map(self.text, self.first_grid(self.default)))}."
+        step = "2 to 8 by 2" if isinstance(self.default, int) else "0.1 to 0.3 by 0.05"
+        return f"List numbers with commas between them, or give a range such as “{step}”."
+
+    def grid_text(self, values: Sequence[Value]) -> str:
+        return ", ".join(map(self.text, sorted(values)))
+
+    def read_grid(self, text: str) -> tuple[Value, ...]:
+        """Return the values in a list such as '0.05, 0.1 to 0.3 by 0.1', or if empty the usual."""
+        parts = [part.strip() for part in re.split("[,;]", text.lower()) if part.strip()]
+        values = [value for part in parts for value in self._read_part(part)]
+        for value in values:
+            self.check(self.label, value)
+        return self.ordered(values or self.first_grid(self.default))
+
+    def _read_part(self, part: str) -> list[Value]:
+        in_words = (
+            (0,) * self.zero_is_automatic if self.is_number else self.first_grid(self.default)
+        )
+        for value in in_words:
+            if part in (self.text(value).lower(), str(value).lower()):
+                return [value]
+        span = re.fullmatch(r"(\S+) +to +(\S+)(?: +by +(\S+))?", part)
+        try:
+            numbers = [float(text) for text in (span.groups("1") if span else part.split())]
+        except ValueError:
+            numbers = [math.nan]
+        if span:
+            first, last, step = numbers if len(numbers) == 3 else [math.nan] * 3
+            steps = (last - first) / step if step > 0 else math.nan
+            count = int(steps + 1e-9) + 1 if 1 - 1e-9 <= steps < MAX_TRIALS else 0
+            numbers = [float(f"{first + index * step:.10g}") for index in range(count)]
+        if not (self.is_number and numbers and all(map(math.isfinite, numbers))):
+            raise Refusal(f"“{part}” cannot be read. {self.grid_help}")
+        is_whole = isinstance(self.default, int)
+        return [int(number) if is_whole and number.is_integer() else number for number in numbers]
 
     def check(self, name: str, value: Value) -> None:
         if self.choices:

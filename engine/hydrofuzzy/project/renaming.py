@@ -15,7 +15,17 @@ from hydrofuzzy.study.study import Scenario
 T = TypeVar("T")
 
 _OTHER_TEXT = frozenset(
-    {"kind", "model", "models", "method", "settings", "scenario", "without_inputs", "levels"}
+    {
+        "kind",
+        "model",
+        "models",
+        "method",
+        "settings",
+        "grids",
+        "scenario",
+        "without_inputs",
+        "levels",
+    }
     | {"unit", "source", "station", "variant", "variable", "variance_shares"}
     | {"flags", "left_out", "leave_out", "text", "description", "version"}
 )
