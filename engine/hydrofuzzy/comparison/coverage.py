@@ -7,11 +7,12 @@ from scipy.special import ndtr, stdtrit
 
 from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.core.arrays import Times
-from hydrofuzzy.stats.jackknife import block_length
 from hydrofuzzy.stats.scores import Score, Undefined
 
 _RESAMPLES = 2000
 _MIN_BLOCKS = 8
+_BLOCK_SECONDS = 30 * 86_400
+"""A flood and its recession should fall within one block."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,11 @@ def rmse_gain_range(result: Result, other: Result, times: Times) -> tuple[float,
     times : ndarray of shape (n_rows,)
         Observed times that both results predict.
     """
-    length = block_length(len(times), result.periods.step.seconds)
+    length = max(
+        min(_BLOCK_SECONDS // result.periods.step.seconds, len(times) // 12),
+        round(len(times) ** (1 / 3)),
+        1,
+    )
     starts = np.arange(0, len(times), length)
     if len(starts) < _MIN_BLOCKS:
         return Undefined("the test period is too short to resample")

@@ -26,7 +26,6 @@ from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.models.transformation import Transformation
 from hydrofuzzy.series.lagged_table import LaggedTable, build_lagged_table
 from hydrofuzzy.series.units import Quantity
-from hydrofuzzy.stats.jackknife import block_length
 from hydrofuzzy.study.periods import Period, in_season
 from hydrofuzzy.study.run import Skip
 
@@ -237,7 +236,7 @@ def _tune(
 ) -> tuple[T, TuningRecord]:
     criterion = Criterion(
         tie=1e-9 * float(np.abs(validation.y).max()),
-        block_length=block_length(len(validation), job.plan.periods.step.seconds),
+        is_ordered=True,
         compact_rules=job.plan.study.compact_rules,
     )
     return tune(job.grid, attempt, criterion, lambda part: progress.advance(share * part))

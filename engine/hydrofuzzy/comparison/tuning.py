@@ -47,14 +47,14 @@ class Criterion:
     ----------
     tie : float
         Errors this close, in the target's unit, are equal, and the earlier trial wins.
-    block_length : int
-        The rows in each block of the jackknife, which is 1 if the rows are independent.
+    is_ordered : bool
+        Whether the validation rows are in order of time, so that their errors are correlated.
     compact_rules : bool
         Whether a rule base is chosen by the one-standard-error rule, or by its error alone.
     """
 
     tie: float
-    block_length: int = 1
+    is_ordered: bool = False
     compact_rules: bool = True
 
 
@@ -114,7 +114,7 @@ class _Fit(Generic[T]):
         error = float(np.sqrt(np.mean(outcome.errors**2)))
         if not math.isfinite(error):
             raise Refusal(_NOT_FINITE)
-        replicates = rmse_without_each_block(outcome.errors, self.criterion.block_length)
+        replicates = rmse_without_each_block(outcome.errors, is_ordered=self.criterion.is_ordered)
         trial = replace(self._trial(settings), rules=outcome.rules, rmse=error)
         self.scored.append(_Scored(trial, error, replicates, outcome.candidate))
 
@@ -131,9 +131,10 @@ def tune(
     After a third of the grid, a transformation is dropped if its best error is over 1 % above the
     lowest.
 
-    The trial of lowest validation RMSE is chosen, unless it is a rule base. Then the choice is the
-    trial with the fewest rules among those within one standard error of the lowest (Breiman et al.
-    1984). `_standard_error` says which standard error that is.
+    The trial of lowest validation RMSE is chosen, unless it is a rule base. Then it only decides
+    the transformation, which is no measure of size. Among the trials of that transformation, the
+    choice is the one with the fewest rules within one standard error of the lowest RMSE (Breiman
+    et al. 1984). `_standard_error` says which standard error that is.
 
     Parameters
     ----------
@@ -200,12 +201,13 @@ def _choose(fits: list[list[_Scored[T]]], criterion: Criterion) -> tuple[_Scored
         limit = min(stage.error for stage in among) + criterion.tie
         return next(stage for stage in among if stage.error <= limit)
 
-    stages = list(itertools.chain(*fits))
-    best = lowest(stages)
+    best = lowest(list(itertools.chain(*fits)))
+    fits = [fit for fit in fits if fit[0].trial.transformation is best.trial.transformation]
     standard_error = _standard_error(best, [lowest(fit) for fit in fits if best not in fit])
     if not criterion.compact_rules or best.trial.rules is None:
         return best, standard_error
-    near = [s for s in stages if s.error <= best.error + max(standard_error, criterion.tie)]
+    limit = best.error + max(standard_error, criterion.tie)
+    near = [stage for fit in fits for stage in fit if stage.error <= limit]
     fewest = min(stage.trial.rules or 0 for stage in near)
     return lowest([stage for stage in near if stage.trial.rules == fewest]), standard_error
 

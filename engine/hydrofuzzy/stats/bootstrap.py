@@ -17,7 +17,8 @@ _MAX_HALF_WIDTH = np.log(100)
 """An interval that spans a factor of a hundred on each side says nothing."""
 
 
-def _blocks(n_rows: int, is_ordered: bool, rng: np.random.Generator) -> Ints:
+def error_blocks(n_rows: int, is_ordered: bool, rng: np.random.Generator) -> Ints:
+    """Return the block of each row, such that the errors of different blocks are independent."""
     if not is_ordered:
         return rng.permutation(n_rows) % _MAX_GROUPS
     return block_numbers(np.arange(n_rows), min(round(n_rows ** (2 / 3)), _MAX_BLOCKS))
@@ -54,7 +55,7 @@ def rmse_reduction_interval(
     if len(errors) < _MIN_BLOCKS:
         return too_few
     rng = np.random.default_rng(0)
-    blocks = _blocks(len(errors), is_ordered, rng)
+    blocks = error_blocks(len(errors), is_ordered, rng)
     if (count := int(blocks.max()) + 1) < _MIN_BLOCKS:
         return too_few
     sums = np.array(

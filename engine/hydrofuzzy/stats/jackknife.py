@@ -9,34 +9,25 @@ Annals of Statistics 17(3), 1217–1241. doi:10.1214/aos/1176347265
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats
-
-_BLOCK_SECONDS = 30 * 86_400
-"""A flood and its recession should fall within one block."""
+from hydrofuzzy.stats.bootstrap import error_blocks
 
 
-def block_length(n_rows: int, step_seconds: int) -> int:
-    """Return the rows in a block: 30 days, or fewer to leave 12 blocks, but at least ∛n_rows."""
-    return max(min(_BLOCK_SECONDS // step_seconds, n_rows // 12), round(n_rows ** (1 / 3)), 1)
-
-
-def rmse_without_each_block(errors: Floats, length: int) -> Floats:
-    """Return the RMSE of the other rows when each block is left out in turn.
+def rmse_without_each_block(errors: Floats, *, is_ordered: bool) -> Floats:
+    """Return the RMSE of the other rows when each block of rows is left out in turn.
 
     Parameters
     ----------
     errors : ndarray, shape (n_rows,)
-        In order of time.
-    length : int
-        The rows in a block, which is 1 for independent rows. Spare rows are shared among blocks.
+    is_ordered : bool
+        Whether the rows are in order of time. The blocks are then a few long stretches.
 
     Returns
     -------
     ndarray, shape (n_blocks,)
     """
-    n_blocks = min(max(len(errors) // length, 2), len(errors))
-    starts = np.arange(n_blocks) * len(errors) // n_blocks
-    sums = np.add.reduceat(errors**2, starts)
-    others = np.maximum(len(errors) - np.diff(starts, append=len(errors)), 1)
+    blocks = error_blocks(len(errors), is_ordered, np.random.default_rng(0))
+    sums = np.bincount(blocks, errors**2)
+    others = np.maximum(len(errors) - np.bincount(blocks), 1)
     return np.asarray(np.sqrt((sums.sum() - sums) / others))
 
 

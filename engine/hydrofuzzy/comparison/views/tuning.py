@@ -158,9 +158,9 @@ def choice_sentence(record: TuningRecord) -> str:
     if chosen.rules == best.rules or not (chosen.rmse and best.rmse and chosen.rules):
         return "The chosen trial has the lowest validation error."
     return (
-        f"The chosen trial has the fewest rules within one standard error of the lowest "
-        f"validation error: {chosen.rules:,} in place of {best.rules:,}, for an RMSE that is "
-        f"{100 * (chosen.rmse / best.rmse - 1):.1f} % higher."
+        "On the scale of the lowest validation error, the chosen trial has the fewest rules "
+        f"within one standard error of it: {chosen.rules:,} in place of {best.rules:,}, for an "
+        f"RMSE that is {100 * (chosen.rmse / best.rmse - 1):.1f} % higher."
     )
 
 
