@@ -32,7 +32,8 @@ _REPEATED_TEXT = re.compile(r"([<>]([\d.]+|LOD)){2}|[\d.]+[<>][\d.]|[<>]\d*\.\d+
 class _Heading(str):
     """A column's label that knows its site.
 
-    pandas drops `attrs` when it joins tables, but it keeps the labels of their columns.
+    pandas drops `attrs` when it joins tables, but it keeps the labels of their columns unless
+    pyarrow is installed.
     """
 
     site = ""
@@ -58,7 +59,7 @@ def read(path: str | os.PathLike[str], **choices: Any) -> pd.DataFrame:
         in square brackets. A result such as "<0.05" is a `Censored` cell among the numbers of
         its column. ``attrs["notes"]`` says what was done while reading, and ``attrs["sites"]`` has
         the site of each column, which `run` takes from it. A column's label has its site too, so
-        that it outlasts a join of tables.
+        that it outlasts a join of tables, unless pyarrow is installed.
 
     Raises
     ------
