@@ -24,7 +24,9 @@ SENTENCES = ["note", "fit", "settings"]
 
 
 def recorded_facts(name, folder=FOLDER):
-    return json.loads(gzip.decompress((folder / f"{name}.json.gz").read_bytes()))
+    recorded = gzip.decompress((folder / f"{name}.json.gz").read_bytes())
+    # The flag of a correction has been worded anew.
+    return json.loads(recorded.replace(b'["typed by the forecaster"', b'["corrected by hand"'))
 
 
 def assert_same_files(actual, expected):
