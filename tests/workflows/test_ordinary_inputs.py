@@ -8,10 +8,11 @@ import pytest
 
 from helpers import basin, series, write_csv
 from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.ingest.readers.table import Pasted, read_table
 from hydrofuzzy.project.export_checks import check_export
 from hydrofuzzy.project.study_file import study_from_keys
 from hydrofuzzy.series.amounts import amounts_of, falls_like_amounts
-from hydrofuzzy.series.input_choice import choose_input
+from hydrofuzzy.series.input_choice import DISCHARGE, choose_input
 from hydrofuzzy.study.input_roles import PRECIPITATION
 
 RAIN, _, _, FLOW = basin(2)
@@ -45,6 +46,36 @@ def test_a_typed_value_for_a_counter_is_refused_as_ambiguous(tmp_path):
 def test_of_one_record_in_two_units_the_metric_one_is_taken():
     inches = series("rain_in", (RAIN.values / 25.4).round(2))
     assert choose_input(PRECIPITATION, [inches, RAIN, FLOW], FLOW).series is RAIN
+
+
+def flow_choice(*names):
+    header = ",".join(["date", *(f"{name} (m3/s)" for name in names), "SSC (mg/L)"])
+    rows = [
+        ",".join([f"2020-01-0{day}", *(f"{day}.{n}" for n in range(len(names) + 1))])
+        for day in (1, 2, 3)
+    ]
+    data = read_table(Pasted("gauge", "\n".join([header, *rows]))).series
+    return choose_input(DISCHARGE, data, data[-1])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Flow min", "Flow", "Flow max"),
+        ("Minimum discharge", "Mean discharge", "Peak discharge"),
+        ("Qmin", "Qmean", "Qmax"),
+        ("Abfluss Minimum", "Abfluss Mittelwert", "Abfluss Maximum"),
+        ("Caudal mínimo", "Caudal medio", "Caudal máximo"),
+        ("Flow 15 min max", "Flow 15 min"),
+    ],
+)
+def test_of_a_flow_and_its_extremes_the_mean_is_taken(names):
+    assert flow_choice(*names).series.name == f"{names[1]} (m3/s)"
+
+
+@pytest.mark.parametrize("names", [("Flow min", "Flow max"), ("Max Creek flow", "Elk Creek flow")])
+def test_extremes_alone_and_two_creeks_remain_a_question(names):
+    assert len(flow_choice(*names).candidates) == 2
 
 
 def test_the_gauge_that_the_user_names_brings_its_sensor(tmp_path):

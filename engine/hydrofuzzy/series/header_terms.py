@@ -6,6 +6,7 @@ is for whole words, in small letters and without accents.
 
 import re
 import unicodedata
+from functools import cache
 
 LOAD = (
     r"loads?|loading|ssl|qs|sed\w* (discharge|flux|transport)|\w*fracht\w*|\w*vracht"
@@ -70,16 +71,24 @@ OTHER_TEMPERATURE = (
 OTHER_WEATHER = r"radiation|\w*stra+h?l[iu]ng|pressure|\w*dru[ck]+|wind\w*|humidity|sunshine"
 LOWEST = r"t?min(imum|imale?|im[ao])?|mintemp\w*|temp\w*min|low(est)?|tn"
 HIGHEST = r"t?max(imum|imale?|im[ao])?|maxtemp\w*|temp\w*max|high(est)?|tx"
+PERIOD_EXTREME = r"(q|tages)?(min|max)(imum|imale?|im[ao])?|lowest|highest|peak"
+"""Unlike 'low' and 'high', these are seldom part of a place's name."""
 RUNNING_TOTAL = r"ac?cumul\w*|cumul\w*|cum|kumul\w*"
 
 
 def words_of(header: str) -> list[str]:
     """Return the words of a header in small letters: 'Débit_m3s' gives 'debit' and 'm3s'."""
     letters = unicodedata.normalize("NFKD", header.casefold())
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return re.findall(r"[^\W_]+|%", bare)
+    if not letters.isascii():
+        letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"[^\W_]+|%", letters)
 
 
 def has_term(pattern: str, words: list[str]) -> bool:
     """Return whether the pattern matches one or more whole words."""
-    return re.search(rf"\b({pattern})\b", " ".join(words)) is not None
+    return _as_words(pattern).search(" ".join(words)) is not None
+
+
+@cache
+def _as_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b({pattern})\b")

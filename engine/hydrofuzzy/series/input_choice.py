@@ -1,6 +1,7 @@
 """Which series serves a target as an input: the one at the target's own site."""
 
 import contextlib
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import numpy as np
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import quoted
+from hydrofuzzy.series.header_terms import PERIOD_EXTREME, has_term, words_of
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.site import site_key
 from hydrofuzzy.series.units import Quantity, convert
@@ -134,7 +136,7 @@ def choose_input(
         if used := [series for series in options if series.name in names]:
             return InputChoice(role, target, (nearest(data, target, used) or used)[0])
     for fits in role.preferences:
-        fitting = [series for series in options if fits(series)]
+        fitting = _without_extremes([series for series in options if fits(series)])
         near = nearest(data, target, fitting, role.is_weather)
         if near and all(_is_same_record(near[0], other) for other in near[1:]):
             return InputChoice(role, target, min(near, key=lambda s: s.unit not in _METRIC))
@@ -143,6 +145,19 @@ def choose_input(
         if fitting and role.is_required:
             return InputChoice(role, target, candidates=tuple(fitting), is_elsewhere=True)
     return InputChoice(role, target, elsewhere=tuple(options))
+
+
+def _without_extremes(candidates: list[Series]) -> list[Series]:
+    """Leave out each period's minimum and maximum, where their file also has the site's mean."""
+    extremes = {s for s in candidates if has_term(PERIOD_EXTREME, words_of(_label(s)))}
+    means = {(site_key(s.site), s.source) for s in candidates if s not in extremes}
+    return [s for s in candidates if s not in extremes or (site_key(s.site), s.source) not in means]
+
+
+def _label(series: Series) -> str:
+    """Return a series' name and variant, without its site and without minutes, as in 'L/min'."""
+    text = f"{series.name.replace(series.site, '', 1)} {series.variant}"
+    return re.sub(r"(/|\d[ _-]?)min\b", "", text, flags=re.I)
 
 
 def nearest(

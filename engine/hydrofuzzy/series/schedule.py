@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import grey_opening, median_filter, percentile_filter
 
 from hydrofuzzy.core.arrays import Floats, Ints, Mask
 from hydrofuzzy.series.step import MAX_LOGGER_STEP
@@ -95,6 +94,9 @@ class _Cycles:
         self._spans = seconds[firsts + self.counts - 1] - seconds[firsts]
         periods = np.diff(seconds[firsts]).astype(np.float64)
         size = min(_NEIGHBOURS, len(periods))
+        # Imported here because SciPy takes longer to load than most files take to read.
+        from scipy.ndimage import grey_opening, median_filter
+
         steps = median_filter(periods, size=size, mode="mirror")
         # A logger that drops readings for a while has not changed to a longer step.
         steps = grey_opening(steps, size=size, mode="mirror")
@@ -122,6 +124,8 @@ class _Cycles:
         is_punctual = abs(multiples - np.maximum(multiples.round(), 1)) <= _SMALL_SHARE
         is_regular = (self.is_brief | (is_punctual & (self._steps <= _MAX_STEP))).astype(np.int8)
         size = min(_NEIGHBOURS, len(is_regular))
+        from scipy.ndimage import grey_opening, percentile_filter
+
         is_typical = percentile_filter(is_regular, _IRREGULAR_PERCENT, size=size, mode="mirror")
         is_lasting = grey_opening(is_typical * is_burst, size=size, mode="mirror")
         return np.asarray((is_lasting > 0) | (self._is_steady & self.is_brief))

@@ -25,7 +25,8 @@ _VARIABLE = re.compile(
 _ABBREVIATION = re.compile(rf"\b({terms.SUBSTANCE_IF_WEIGHED}|{terms.SEDIMENT_IF_WEIGHED})\b")
 _NO_PLACE = re.compile(
     r"at|of|in|de|the|air|water|daily|hourly|monthly|mean|avg|average|median|total|sum|value|rate"
-    r"|min(imum)?|max(imum)?|peak|inst(antaneous)?|obs(erved)?|measured|gauged|sampled?|raw"
+    r"|(tages)?mittel(wert)?|moyen(ne)?|medi[ao]|gemiddelde?"
+    rf"|{terms.PERIOD_EXTREME}|inst(antaneous)?|obs(erved)?|measured|gauged|sampled?|raw"
     r"|sim(ulated)?|modell?ed|estimated|forecast|corrected|suspended|dissolved|specific"
 )
 """Words that begin or end a header without saying where it was measured."""

@@ -39,10 +39,13 @@ class Step:
         """The most frequent spacing of ascending times."""
         if len(times) < 2:
             return cls("D")
+        seconds = np.diff(cls("s").keys(times))
+        if len(seconds) > 31 and (seconds == _SECONDS["D"]).all():
+            return cls("D")
         step = cls("M") if _is_monthly(times) else cls("D")
         if step.unit == "D" and _is_by_thirds(times):
             return cls("T")
-        if not np.diff(step.keys(times)).all() or np.median(np.diff(cls("s").keys(times))) < 43_200:
+        if not np.diff(step.keys(times)).all() or np.median(seconds) < 43_200:
             step = cls("s")
         spacings, counts = np.unique(np.diff(step.keys(times)), return_counts=True)
         return cls(step.unit, int(spacings[counts.argmax()]))

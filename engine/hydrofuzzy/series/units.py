@@ -154,9 +154,13 @@ def depth_and_period(unit: str) -> tuple[str, int | None]:
     return (depth, _RATES[per]) if per in _RATES else (unit, None)
 
 
-@lru_cache(maxsize=8192)
 def recognise(header: str, stated_unit: str = "") -> tuple[Quantity, str]:
-    """The quantity and unit in a header such as 'Flow (cfs)' or 'load_tday'."""
+    """Return the quantity and unit in a header such as 'Flow (cfs)' or 'load_tday'."""
+    return _recognised(header, stated_unit)
+
+
+@lru_cache(maxsize=8192)
+def _recognised(header: str, stated_unit: str) -> tuple[Quantity, str]:
     header = header.translate(_NARROW_BRACKETS)
     header = re.sub(r"^(Q|flow)(cfs|cms|m3s)$", r"\1 \2", header, flags=re.I)
     words = words_of(header)

@@ -123,6 +123,17 @@ def test_a_refused_file_can_be_looked_at_and_read_another_way(user, drop):
     assert [each.name for each in page.project.series] == ["q"]
 
 
+def test_tables_side_by_side_are_finished_by_giving_the_second_dates_their_role(user, drop):
+    page = drop("date,q,sampled,h\n2020-01-01,1,2020-01-05,2\n2020-01-02,1,2020-01-06,2\n")
+    user.wait()
+    dialog = page.findChild(ImportDialog)
+    choose(dialog.columns.roles["sampled"], "date")
+    user.wait()
+    user.click(dialog.main_button)
+    firsts = {each.name: each.times[0].item().day for each in page.project.series}
+    assert firsts == {"q": 1, "h": 5}
+
+
 @pytest.mark.parametrize("in_dialog", [False, True])
 def test_questions_about_a_table_and_a_marker_are_answered_in_turn(user, drop, in_dialog):
     levels = [2.1, -9, -9, 2.3, 2.2, -9, 2.6]

@@ -128,6 +128,8 @@ def test_a_slipped_digit_within_the_range_of_the_samples_is_suspect_and_is_not_f
     assert samples.values[row] < 2 * np.delete(samples.values, row).max()
     inputs = LoadInputs.from_series(FLOW, samples.lab_samples())
     assert np.flatnonzero(inputs.samples.statuses == SampleStatus.SUSPECT).tolist() == [row]
+    (finding,) = inputs.samples.findings("TP")
+    assert (finding.time, finding.is_rejected) == (samples.times[row], False)
     assert row not in inputs.fitted
     sediment = LoadInputs.from_series(FLOW, samples.lab_samples(), is_sediment=True)
     assert (sediment.samples.statuses[row], row in sediment.fitted) == (

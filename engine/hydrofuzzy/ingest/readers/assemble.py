@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -40,7 +40,9 @@ from hydrofuzzy.ingest.readers.numbers import (
     Numbers,
     Remark,
     RemarkKind,
+    as_code,
     decimal_marks,
+    normal_form,
     parse_column,
     parse_number,
 )
@@ -65,6 +67,7 @@ from hydrofuzzy.series.units import CONCENTRATIONS, Quantity, recognise
 _MAX_REASONS = 20
 _KEYS: tuple[Role, ...] = ("station", "variable", "unit", "detail")
 _TRACE = Qualifier(QualityCode.TRACE)
+_UNKNOWN_PERIOD = Qualifier(QualityCode.OTHER, "possibly a total of several days", is_missing=True)
 _TRACES = ("t", "tr", "trace", "ip")
 _LIKE_A_TIME = re.compile(r"\d.*:|[0-2]\d[0-5]0 ?[A-Za-z]{1,4}$")
 _SAMPLED = (*CONCENTRATIONS, Quantity.CONSTITUENT_LOAD)
@@ -100,6 +103,7 @@ class TableReader:
         self._format = grid.format
         self._progress = progress
         self._codes: dict[int, tuple[Codes, list[str]]] = {}
+        self._columns_named: dict[str, int | None] = {}
         self.roles = roles
         self._zone = stated_zone(layout, grid.format, options)
         self.results = ResultColumns(layout, body, roles, grid.format, options, self._coded)
@@ -190,11 +194,11 @@ class TableReader:
             declared["unit"] = options.units[layout.names[column]]
         if layout.names[column] in options.quantities:
             declared["quantity"] = options.quantities[layout.names[column]]
-        parsed = as_declared(parsed, declared)
+        parsed = as_declared(parsed, declared) if declared else parsed
         values = numbers.values[group.rows]
         flagged = self._flagged_rows(column, parsed, group, values, remarks)
-        if (days := self._named(format.days_column)) is not None:
-            self._withhold_longer_totals(days, group, values, flagged)
+        if format.days_column:
+            self._withhold_longer_totals(group, values, flagged)
         if parsed.divisor > 1:
             values /= parsed.divisor
             divisor = parsed.divisor
@@ -214,23 +218,37 @@ class TableReader:
             return replace(parsed, series=replace(parsed.series, timing=timing))
         description = f"{name} {layout.under[column]}"
         if (period := self._named(format.period_column)) is not None:
-            codes, texts = self._coded(period)
-            stated = texts[codes[group.rows[0]]]
+            stated = self._usual_cell(period, group)
             description = stated if format.signature else f"{description} {stated}"
         elif "name" in layout.facts:
             description += f" {layout.facts['name']}"
         support = ""
         if (length := self._named(format.support_column)) is not None:
-            codes, texts = self._coded(length)
-            support = texts[codes[group.rows[0]]]
+            support = self._usual_cell(length, group)
         return with_time_bounds(parsed, description, support, layout, format, options)
 
-    def _withhold_longer_totals(
-        self, column: int, group: _Group, values: Floats, flagged: FlaggedRows
-    ) -> None:
-        """Take the totals of several days out of `values`, since none is its own day's amount."""
+    def _usual_cell(self, column: int, group: _Group) -> str:
+        """Return the code that a column has most often in the group's rows, other than nothing."""
         codes, texts = self._coded(column)
-        days = np.array([parse_number(text, "point") for text in texts])[codes[group.rows]]
+        counts = np.bincount(codes[group.rows], minlength=len(texts))
+        weights = np.where([bool(text) for text in texts], counts, 0.5)
+        return as_code(normal_form(texts[int(weights.argmax())]))
+
+    def _withhold_longer_totals(self, group: _Group, values: Floats, flagged: FlaggedRows) -> None:
+        """Take the totals of several days out of `values`, since none is its own day's amount.
+
+        If the table has lost its column of days, any rain after a day with no reading may be one.
+        """
+        days = np.full(len(values), np.nan)
+        if (column := self._named(self._format.days_column)) is not None:
+            codes, texts = self._coded(column)
+            days = np.array([parse_number(as_code(t), "point") for t in texts])[codes[group.rows]]
+        if np.isnan(days).all():
+            dates = group.times[group.position].astype("datetime64[D]")
+            follows_gap = ~np.isin(dates - 1, dates[np.isfinite(values)]) & (dates > dates.min())
+            if (rows := follows_gap & (values > 0)).any():
+                flagged[_UNKNOWN_PERIOD] = rows
+                values[rows] = np.nan
         for count in np.unique(days[(days > 1) & (values > 0)]).tolist():
             rows = (days == count) & (values > 0)
             flagged[Qualifier(QualityCode.OTHER, f"a total of {count:g} days", is_missing=True)] = (
@@ -239,7 +257,11 @@ class TableReader:
             values[rows] = np.nan
 
     def _named(self, pattern: str) -> int | None:
-        return _column_named(pattern, tuple(self._layout.names))
+        if pattern not in self._columns_named:
+            names = enumerate(self._layout.names)
+            found = (column for column, name in names if re.fullmatch(pattern, name, re.I))
+            self._columns_named[pattern] = next(found, None)
+        return self._columns_named[pattern]
 
     def _split_by_unnamed_key(self) -> None:
         """Give the role of variable to a column of text that tells rows of equal time apart.
@@ -324,6 +346,8 @@ class TableReader:
         if self.roles[column] == "unit":
             return self.results.units(column)[0]
         spellings: dict[str, str] = {}
+        if self.roles[column] != "detail":
+            texts = list(map(as_code, texts))
         return recoded(codes, [spellings.setdefault(_folded(text), text) for text in texts])
 
     def _refuse_unreadable(self, name: str, numbers: Numbers) -> None:
@@ -421,8 +445,3 @@ def _folded(name: str) -> str:
     """Return a station's name without its letter case, spacing and full stop."""
     words = unicodedata.normalize("NFKC", name).casefold().strip(".\0 ").split()
     return vocabularies.plain_code(" ".join(words))
-
-
-@lru_cache(maxsize=8)
-def _column_named(pattern: str, names: tuple[str, ...]) -> int | None:
-    return next((c for c, name in enumerate(names) if re.fullmatch(pattern, name, re.I)), None)

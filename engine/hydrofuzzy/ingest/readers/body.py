@@ -32,6 +32,9 @@ class Skipped:
     partly_dated: list[str] = field(default_factory=list)
 
     def add(self, number: int, reason: SkipReason) -> None:
+        """Count a row once, even if it runs through several tables side by side."""
+        if self.rows.get(number) is reason:
+            return
         self.counts[reason] = self.counts.get(reason, 0) + 1
         if self.counts[reason] <= 1000:
             self.rows[number] = reason

@@ -49,7 +49,8 @@ class TextColumn:
         parts = []
         for block in self.blocks():
             block_codes = {
-                c: positions.setdefault(c.strip(), len(positions)) for c in dict.fromkeys(block)
+                c: positions.setdefault(c.replace("\u00a0", " ").strip(), len(positions))
+                for c in dict.fromkeys(block)
             }
             parts.append(np.fromiter(map(block_codes.__getitem__, block), np.int32, len(block)))
         return np.concatenate(parts), list(positions)

@@ -18,7 +18,7 @@ from hydrofuzzy.core.arrays import Ints
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.ingest.readers.notes import DateOrderBasis, DateOrderUsed, TwoDigitYears
-from hydrofuzzy.ingest.readers.numbers import EXACT_POINT
+from hydrofuzzy.ingest.readers.numbers import EXACT_POINT, as_code
 from hydrofuzzy.ingest.readers.options import Ambiguous, DateOrder, ReadOptions
 from hydrofuzzy.series.zones import parse_zone
 
@@ -150,12 +150,14 @@ def is_clock(cell: str) -> bool:
 
 def _from_serial(cell: str) -> str:
     if not (match := _SERIAL.fullmatch(cell.strip())):
-        return cell
+        return cell if cell.isdigit() else as_code(cell)
     days = float(re.sub(r"\D", ".", match[1]))
     # Five decimals, as a spreadsheet shows them, miss the minute by up to half a second.
     seconds = round(days * 86_400) if len(match[1]) > 11 else round(days * 1440) * 60
     moment = _SPREADSHEET_EPOCH + datetime.timedelta(seconds=seconds)
-    return f"{moment.date()}{match[2]}" if match[2] else str(moment)
+    # What follows the number is a time of day, or else a zone.
+    rest = match[2] or ""
+    return f"{moment.date() if rest.strip()[:1].isdigit() else moment}{rest}"
 
 
 def scan(cells: Sequence[str], numeric: bool) -> Fields:

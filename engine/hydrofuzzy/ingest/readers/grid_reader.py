@@ -1,6 +1,7 @@
 """Reads the tables of a text file or of one sheet into series."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -27,8 +28,9 @@ from hydrofuzzy.ingest.readers.notes import (
     VariantNamed,
 )
 from hydrofuzzy.ingest.readers.options import SEPARATORS, Ambiguous, ColumnsRefused, ReadOptions
-from hydrofuzzy.ingest.readers.roles import column_roles, refuse_tables_side_by_side
-from hydrofuzzy.ingest.readers.table_search import find_tables, single_table
+from hydrofuzzy.ingest.readers.roles import ask_about_tables_side_by_side, column_roles
+from hydrofuzzy.ingest.readers.side_by_side import tables_side_by_side
+from hydrofuzzy.ingest.readers.table_search import TableStart, find_tables, single_table
 from hydrofuzzy.ingest.readers.time_bounds import with_chosen_statistic
 from hydrofuzzy.series.series import Series
 
@@ -59,15 +61,14 @@ def read_grid(
     detected = ReadOptions()
     has_times = False
     qualifiers: list[QualifierUse] = []
-    tables = find_tables(grid, options, skipped, progress)
-    for start, body in tables if grid.format.in_blocks else single_table(tables):
+    for start, body in _tables_to_read(grid, options, skipped, progress):
         layout = start.layout
         for number, _ in layout.titles:
             skipped.add(number, SkipReason.HEADING)
         _refuse_lost_header(layout, body, grid, options)
         roles = column_roles(layout, body, start.grid.format)
         try:
-            refuse_tables_side_by_side(layout, body, roles, grid.format)
+            ask_about_tables_side_by_side(layout, body, roles, grid.format)
             table = TableReader(layout, body, roles, start.grid, options, progress)
             series = table.series()
             if start.rows_a_line > 1:
@@ -85,6 +86,9 @@ def read_grid(
         has_times = has_times or has_time_of_day(body.cite(0)[0], layout.stamps.numeric)
         if not detected.columns:
             detected = _detected(table, layout, grid)
+        elif start.columns:
+            roles_of = {layout.names[column]: table.roles[column] for column in start.columns}
+            detected = replace(detected, columns=detected.columns | roles_of | options.columns)
     parsed = _with_content(with_unique_names(parsed), notes)
     parsed = [with_chosen_statistic(item, options) for item in parsed]
     if grid.format.signature:
@@ -105,6 +109,15 @@ def read_grid(
         qualifiers=combined_uses(qualifiers),
     )
     return [item.series for item in parsed], tuple(dict.fromkeys(notes)), account
+
+
+def _tables_to_read(
+    grid: Grid, options: ReadOptions, skipped: Skipped, progress: Progress
+) -> Iterable[tuple[TableStart, Body]]:
+    if "date-of-next" in options.columns.values():
+        return tables_side_by_side(grid, options, skipped, progress)
+    tables = find_tables(grid, options, skipped, progress)
+    return tables if grid.format.in_blocks else single_table(tables)
 
 
 def _unpadded(parsed: ParsedSeries) -> ParsedSeries:

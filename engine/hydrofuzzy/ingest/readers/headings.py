@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hydrofuzzy.ingest.readers.cells import Numbered
 from hydrofuzzy.ingest.readers.formats.entry import Format, read_facts
@@ -100,11 +101,18 @@ class Legend:
 def explanation(name: str, heading: str) -> str:
     """What follows a column's name in a line such as '17-21 RR : rain in 0.1 mm'."""
     # Most names have no legend, and compiling a pattern for each of thousands is slow.
-    if not any(f"{name}{mark}" in heading for mark in ("=", ":", " ", "\t=", "\t:", "\t\t", "\t ")):
+    starts = _starts_of_lines(heading)
+    marks = ("=", ":", " ", "\t=", "\t:", "\t\t", "\t ")
+    if not any(f"{name}{mark}" in starts for mark in marks):
         return ""
     prefix = rf"^[# \t]*(?:\d+-\d+ +)?{re.escape(name)}"
     line = re.search(rf"{prefix}(?:[ \t]*[=:][ \t]*| {{2,}})(.+(?:/\n.+)?)", heading, re.M)
     return " ".join(line[1][:2000].split()) if line else ""
+
+
+@lru_cache(maxsize=4)
+def _starts_of_lines(heading: str) -> str:
+    return "\n".join(line[:500] for line in heading.split("\n"))
 
 
 def legend_of(name: str, heading: str) -> Legend | None:

@@ -12,7 +12,7 @@ from hydrofuzzy.core.wording import quoted
 from hydrofuzzy.ingest.readers.cells import MAX_COLUMNS, Numbered, Row
 from hydrofuzzy.ingest.readers.dates import is_clock, is_date
 from hydrofuzzy.ingest.readers.formats.entry import Fact, Format, read_facts
-from hydrofuzzy.ingest.readers.numbers import EXACT_POINT, is_number
+from hydrofuzzy.ingest.readers.numbers import EXACT_POINT, as_code, is_number
 from hydrofuzzy.ingest.readers.options import (
     DATE_PART_ROLES,
     TIME_ROLES,
@@ -174,11 +174,16 @@ def _offset_in(titles: Sequence[Row]) -> dict[Fact, str]:
         for column, name in enumerate(row):
             if re.fullmatch("utc.offset.seconds", name, re.I):
                 cells = (cell(other, column) for other in titles[index + 1 :])
-                offsets = {re.sub(r"\D0$", "", text) for text in cells if is_number(text)}
+                offsets = {_whole(text) for text in cells if is_number(text)}
                 if len(offsets) != 1 or not re.fullmatch(r"-?\d{1,5}", seconds := offsets.pop()):
                     raise Refusal("Its places do not share one time zone. Export each by itself.")
                 return {"zone": zone_text(int(seconds))}
     return {}
+
+
+def _whole(text: str) -> str:
+    figures = text.removeprefix("-")
+    return text.replace(figures, as_code(figures.replace(EXACT_POINT, "."), is_whole=True))
 
 
 def _header_position(
@@ -382,11 +387,18 @@ def _given_roles(names: Row, format: Format, options: ReadOptions) -> dict[int, 
     roles: dict[int, Role] = {}
     for role, pattern in format.roles.items():
         if role not in ("date", "time", "zone") or role not in options.columns.values():
-            roles |= {c: role for c, name in enumerate(names) if re.fullmatch(pattern, name, re.I)}
+            # Tidying a header puts spaces between its words, or in place of its underscores.
+            tidied = re.sub(r"_(?![^\[]*\])\??", "_?", pattern)
+            roles |= {
+                c: role
+                for c, name in enumerate(names)
+                if re.fullmatch(pattern, name, re.I)
+                or re.fullmatch(tidied, name.replace(" ", ""), re.I)
+            }
     return roles | {names.index(name): role for name, role in options.columns.items()}
 
 
 def tidy_rows(rows: Sequence[Numbered]) -> list[Numbered]:
     """Return the rows with their cells stripped, without empty rows and ruled lines."""
-    stripped = ((number, [text.strip() for text in row]) for number, row in rows)
+    stripped = ((number, list(map(str.strip, row))) for number, row in rows)
     return [(n, row) for n, row in stripped if any(row) and not _RULE.fullmatch("".join(row))]

@@ -30,13 +30,19 @@ def markers(
     """The declared markers, and values such as −999 and 99999 unless real ones come near them."""
     distinct = np.unique(values[np.isfinite(values)])
     ends = sorted({*range(len(distinct))[:6], *range(len(distinct))[-6:]})
-    counts = {v: int((values == v).sum()) for v in distinct[ends].tolist() if v not in real}
+    counts = {
+        value: int((values == value).sum())
+        for value in distinct[ends].tolist()
+        if value not in real and not -99 < value < 999
+    }
     likely = {
         value: count
         for value, count in counts.items()
         if _SENTINEL.fullmatch(repr(value)) or abs(value) >= 1e20 or (value == 999 and count > 2)
     }
-    others = distinct[~np.isin(distinct, [*likely, *declared])]
+    others = distinct
+    for value in (*likely, *declared):
+        others = others[others != value]
     low, high = (float(others[0]), float(others[-1])) if len(others) else (0.0, 0.0)
     # One 9999 may be a flood. The same figure thrice, well above all others, is not.
     detected = [

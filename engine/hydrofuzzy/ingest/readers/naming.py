@@ -28,7 +28,7 @@ from hydrofuzzy.series.units import Quantity, known_unit, recognise
 ONLY_VALUE = re.compile(
     r"(value|valeur|valor|(numerieke)?waarde|(mess)?wert|result|reading|obs\w*|column \d+"
     r"|(\w+\.)?val|\w+\.(value|result))"
-    r"(/\w+|_?measure\w*|_va)?( ?[(\[].*)?",
+    r"(/\w+|[_ ]?measure\w*|_va)?( ?[(\[].*)?",
     re.I,
 )
 _ONLY_STATISTIC = re.compile(

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -16,7 +16,7 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.readers.column import TextColumn
 from hydrofuzzy.ingest.readers.options import Ambiguous, DecimalMark
 from hydrofuzzy.series.flags import FlagKind, Qualifier
-from hydrofuzzy.series.units import known_unit
+from hydrofuzzy.series.units import Quantity, known_unit, recognise
 
 EXACT_POINT = "\u2024"
 """Stands for the point in a workbook's numbers, which no choice of decimal mark may change."""
@@ -42,6 +42,11 @@ def _line(pattern: str) -> str:
 _NORMAL_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
     (0, 0x200B, 0x200E, 0x200F, 0xFEFF)
 )
+_PLAIN_CELLS = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?\n)*+")
+_REFORMATTED = re.compile(
+    r"\d+(?=[.,]00?$)|[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})+|[1-9]\d{0,2}(?:[\s'’]\d{3})+"
+)
+_ONE_GROUP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = {mark: re.compile(_pattern(mark)) for mark in _MARKS}
 _ONLY = {
     mark: re.compile(rf"^(?!{_line(_pattern(other))}){_line(_pattern(mark))}", re.M)
@@ -100,15 +105,37 @@ class Numbers:
     """The rows with each remark."""
 
 
+def normal_form(cell: str) -> str:
+    """Return the cell with full-width characters as ASCII, and without invisible ones."""
+    return cell.translate(_NORMAL_FORMS)
+
+
+def as_code(cell: str, is_whole: bool = False) -> str:
+    """Return a code without the number format that a spreadsheet gave it.
+
+    '47.0' gives '47', and '9,000,370' gives '9000370'. Other cells stay as they are. So does
+    '1,990', which could be a fraction, unless the code `is_whole`.
+    """
+    match = _REFORMATTED.match(cell)
+    if match and (match[0] == cell or match[0].isdecimal()):
+        return re.sub(r"\D", "", match[0])
+    return re.sub(r"\D", "", cell) if is_whole and _ONE_GROUP.fullmatch(cell) else cell
+
+
 def _bare(cell: str) -> str:
     """Return the cell without the marks by which a spreadsheet is told that a number is text."""
-    text = cell.translate(_NORMAL_FORMS).strip().lstrip("'=").strip('"')
+    text = normal_form(cell).strip().lstrip("'=").strip('"')
     return f"-{text[:-1]}" if text.endswith("-") else text
 
 
 def is_plain_number(cell: str) -> bool:
     """Return whether the cell has only digits and perhaps a point, as most have. This is quick."""
     return cell.isascii() and cell.replace(".", "", 1).isdigit() and cell[-1] != "."
+
+
+def are_plain_numbers(cells: Iterable[str]) -> bool:
+    """Return whether there are cells, and all are plain numbers. It tests them at once."""
+    return _PLAIN_CELLS.fullmatch("\n".join(cells) + "\n") is not None
 
 
 def is_number(cell: str) -> bool:
@@ -174,6 +201,9 @@ def _unproven_mark(
     if not (match := re.search(r"[-\d.,]+", _find(_EITHER, column, ".,"))):
         return "point"
     example = match[0]
+    # No temperature is in the thousands, unless its heading speaks of tenths or hundredths.
+    if recognise(name)[0] is Quantity.TEMPERATURE and not re.search(r"0[.,]0*1|/ ?10", name):
+        return "point" if "." in example else "comma"
     # Whole numbers beside nothing but three-figure groups suggest thousands: 987, 1.204.
     has_whole_numbers = bool(_find(_WHOLE, column))
     if "." in example:
@@ -284,7 +314,7 @@ def _read_cell(cell: str, mark: DecimalMark) -> tuple[float, Remark | None]:
             return value, Remark(RemarkKind.UNIT, unit)
     if cell.startswith(">"):
         return math.nan, Remark(RemarkKind.ABOVE, cell)
-    kind = RemarkKind.BELOW if _NOT_DETECTED.fullmatch(cell) else RemarkKind.TEXT
+    kind = RemarkKind.BELOW if _NOT_DETECTED.fullmatch(normal_form(cell)) else RemarkKind.TEXT
     return math.nan, Remark(kind, cell)
 
 

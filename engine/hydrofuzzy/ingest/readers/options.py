@@ -29,6 +29,7 @@ Role = Literal[
     "day-of-year",
     "hour",
     "minute",
+    "date-of-next",
     "value",
     "flag",
     "flag-of-next",
@@ -41,7 +42,10 @@ Role = Literal[
     "sample-type",
     "ignore",
 ]
-"""What a column holds. Rows are sorted into series by station, variable, detail and unit."""
+"""What a column holds. Rows are sorted into series by station, variable, detail and unit.
+
+'date-of-next' dates the columns after it, which are a table beside the first.
+"""
 DATE_PART_ROLES: tuple[Role, ...] = ("year", "month", "year-month", "day", "day-of-year")
 TIME_ROLES: tuple[Role, ...] = ("date", "time", "zone", *DATE_PART_ROLES, "hour", "minute")
 ALL_SHEETS = "all"

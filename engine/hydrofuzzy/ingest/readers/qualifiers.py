@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from hydrofuzzy.ingest.readers.numbers import as_code
 from hydrofuzzy.series.flags import Qualifier, QualityCode
 from hydrofuzzy.series.header_terms import has_term, words_of
 
@@ -105,6 +106,7 @@ def qualifiers_in(cell: str, table: FlagTable, column: str) -> list[Qualifier]:
 
 def symbols_in(cell: str, table: FlagTable) -> list[str]:
     """Return the separate symbols or phrases in a cell of flags."""
+    cell = cell if cell in table else as_code(cell)
     if cell in table:
         return [cell]
     if all(part in table for part in cell.split()):

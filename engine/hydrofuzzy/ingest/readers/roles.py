@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 
-from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.ingest.readers.body import Body
 from hydrofuzzy.ingest.readers.column import TextColumn
 from hydrofuzzy.ingest.readers.dates import DATE, SECONDS, is_date, scan
@@ -14,7 +13,13 @@ from hydrofuzzy.ingest.readers.headings import explanation
 from hydrofuzzy.ingest.readers.laboratory.columns import is_concentration, laboratory_roles
 from hydrofuzzy.ingest.readers.layout import Layout
 from hydrofuzzy.ingest.readers.naming import ONLY_VALUE
-from hydrofuzzy.ingest.readers.numbers import is_interval, is_measurement, is_number
+from hydrofuzzy.ingest.readers.numbers import (
+    are_plain_numbers,
+    as_code,
+    is_interval,
+    is_measurement,
+    is_number,
+)
 from hydrofuzzy.ingest.readers.options import TIME_ROLES, Ambiguous, Role
 from hydrofuzzy.ingest.readers.qualifiers import censoring_in, yes_or_no
 from hydrofuzzy.ingest.readers.timestamps import NOT_WHEN_MEASURED
@@ -41,6 +46,7 @@ _NO_MEASUREMENT = re.compile(
     r"|interpolation.*|(unix|epoch).*|(lat|latitude?|long?|longitude?|alti|altitude?)( ?\(.*)?",
     re.I,
 )
+_STAMP = re.compile(r"(date|date.?time|time.?stamp)\b", re.I)
 _QUALITY_CODE = re.compile(r"(quality|status) (code|flag)", re.I)
 _NO_VALUE = re.compile(r"na|nan|n/a|null|none|-+|#n/a|lücke|ice|eqp|ssn|dis|nd|\*+", re.I)
 
@@ -95,7 +101,8 @@ def _codes_beside_the_value(layout: Layout, body: Body, roles: dict[int, Role]) 
     return [
         column
         for column, cells in samples.items()
-        if 3 * len(cells) <= min(len(body.row_numbers), 150) and all(map(str.isdigit, cells))
+        if 3 * len(cells) <= min(len(body.row_numbers), 150)
+        and all(as_code(text).isdigit() for text in cells)
         if recognise(layout.names[column], layout.units[column])[1] == ""
     ]
 
@@ -109,10 +116,12 @@ def _is_unnamed_station(layout: Layout, column: int, cells: set[str]) -> bool:
 def _is_no_measurement(layout: Layout, body: Body, column: int, cells: set[str]) -> bool:
     """Return whether a column of numbers only repeats an identifier, or the dates of the rows."""
     min_figures = 4 if column < min(layout.stamps.columns.values()) else 7
-    is_identifier = len(cells) == 1 and re.fullmatch(rf"\d{{{min_figures},}}(\.0)?", min(cells))
+    is_identifier = len(cells) == 1 and re.fullmatch(rf"\d{{{min_figures},}}", as_code(min(cells)))
     is_dates = bool(cells) and all(is_date(text, numeric=True) for text in cells)
     if len(body.row_numbers) < 2 or not (is_identifier or is_dates):
         return False
+    if is_dates and _STAMP.match(layout.names[column]):
+        return True
     if recognise(layout.names[column], layout.units[column]) != (Quantity.UNKNOWN, ""):
         return False
     return bool(is_identifier) or _has_same_dates(body.columns[column], body, numeric=True)
@@ -128,8 +137,13 @@ def _guess_role(name: str, cells: set[str], rows: int) -> Role:
         return "flag"
     if cells and all(text.lower() in yes_or_no(name) for text in cells):
         return "flag"
-    numbers = sum(map(is_measurement, cells))
-    has_fractions = any(is_number(text) and not text.lstrip("-").isdigit() for text in cells)
+    numbers = len(cells) if are_plain_numbers(cells) else sum(map(is_measurement, cells))
+    # A column that repeats a name, as in tables side by side, has its position added to it.
+    name = re.sub(r"(?<=.) column \d+$", "", name)
+    is_station = re.fullmatch(_BY_NAME["station"], name, re.I) is not None
+    has_fractions = any(
+        is_number(text) and not as_code(text.lstrip("-"), is_station).isdigit() for text in cells
+    )
     is_counter = numbers == len(cells) >= min(rows, 200) and not has_fractions
     for role, pattern in _BY_NAME.items():
         if re.fullmatch(pattern, name, re.I) and not has_fractions:
@@ -139,7 +153,7 @@ def _guess_role(name: str, cells: set[str], rows: int) -> Role:
                 return role
     if _NO_MEASUREMENT.fullmatch(name) or (name == "column 1" and is_counter):
         return "ignore"
-    is_constant = len(cells) == 1 < rows and next(iter(cells)).isdigit()
+    is_constant = len(cells) == 1 < rows and as_code(min(cells), is_whole=True).isdigit()
     if is_constant and re.search(r"(?-i:ID)$|[ _](id|no|nr|number)$", name, re.I):
         return "ignore"
     if not cells:
@@ -153,24 +167,33 @@ def _guess_role(name: str, cells: set[str], rows: int) -> Role:
     return "value" if 3 * numbers >= words else "ignore"
 
 
-def refuse_tables_side_by_side(
+def ask_about_tables_side_by_side(
     layout: Layout, body: Body, roles: dict[int, Role], format: Format
 ) -> None:
-    """Refuse a second column of other dates among the columns of values."""
+    """Ask about a second column of other dates among the columns of values."""
     values = [column for column, role in roles.items() if role == "value"]
     dates = None if format.signature else layout.stamps.columns.get("date")
-    for column in range(min(values, default=0), max(values, default=0)):
+    if dates is None or not values:
+        return
+    # The table may have been dated by the second of the two columns, if that is the longer.
+    is_inside = values[0] < dates < values[-1] and dates not in layout.roles
+    for column in range(0 if is_inside else values[0], values[-1]):
         name, texts = layout.names[column], body.columns[column]
-        if dates is None or column in layout.roles or NOT_WHEN_MEASURED.search(name):
+        if column == dates or column in layout.roles or NOT_WHEN_MEASURED.search(name):
+            continue
+        if roles[column] != "ignore" and "date" not in name.lower():
             continue
         cells = texts.sample(20)
         # One date in every row, such as that of the station's opening, begins no table.
-        is_dates = len(cells) > 1 and all(is_date(text, layout.stamps.numeric) for text in cells)
-        is_second = is_dates and (roles[column] == "ignore" or "date" in name.lower())
-        if is_second and not _has_same_dates(texts, body, layout.stamps.numeric):
-            raise Refusal(
-                f"Column “{name}” has other dates than “{layout.names[dates]}”, so these seem to "
-                "be tables side by side. Save each by itself, or mark that column to be ignored."
+        numeric = layout.stamps.numeric or bool(_STAMP.match(name))
+        is_dates = len(cells) > 1 and all(is_date(text, numeric) for text in cells)
+        if is_dates and not _has_same_dates(texts, body, numeric):
+            first, second = (column, dates) if column < values[0] else (dates, column)
+            raise Ambiguous.about_column(
+                f"Column “{layout.names[second]}” has other dates than “{layout.names[first]}”, "
+                "so these seem to be tables side by side. Does it date the columns after it?",
+                layout.names[second],
+                {"date-of-next": "It dates the columns after it", "ignore": "Leave it out"},
             )
 
 

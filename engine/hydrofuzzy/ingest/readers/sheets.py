@@ -19,6 +19,7 @@ from hydrofuzzy.ingest.readers.layout import NoTable
 from hydrofuzzy.ingest.readers.limits import check_series_count
 from hydrofuzzy.ingest.readers.naming import ONLY_VALUE, ParsedSeries, with_unique_names
 from hydrofuzzy.ingest.readers.notes import SheetsRead
+from hydrofuzzy.ingest.readers.numbers import normal_form
 from hydrofuzzy.ingest.readers.options import ReadOptions, UnknownColumns
 from hydrofuzzy.series.overlay import merge_parts, select_rows
 from hydrofuzzy.series.series import Series
@@ -98,7 +99,9 @@ def combine_sheets(
             item = _described(item, subjects[sheet])
             series = item.series
             facts = (series.station, series.unit, series.utc_offset, series.timing)
-            alike[subjects[sheet].casefold(), series.name.casefold(), *facts][sheet] = item
+            alike[subjects[sheet].casefold(), normal_form(series.name).casefold(), *facts][
+                sheet
+            ] = item
     labelled: list[tuple[str, ParsedSeries]] = []
     for parts in alike.values():
         if all(_agree(a.series, b.series) for a, b in itertools.combinations(parts.values(), 2)):

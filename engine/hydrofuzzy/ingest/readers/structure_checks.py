@@ -10,6 +10,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import listed
 from hydrofuzzy.ingest.readers.column import TextColumn
 from hydrofuzzy.ingest.readers.dates import is_clock
+from hydrofuzzy.ingest.readers.numbers import as_code
 from hydrofuzzy.ingest.readers.options import Ambiguous
 
 _MAX_ROWS_CHECKED = 5000
@@ -50,7 +51,7 @@ def ask_about_stations(name: str, column: TextColumn, seconds: Ints, is_before_d
 
     A few long numbers that part the rows of each time, or that each head a block of rows.
     """
-    cells = column.sample()
+    cells = set(map(as_code, column.sample()))
     is_few = 1 < len(cells) <= min(len(seconds) // 3, 199)
     if not is_few or not all(text.isdecimal() and len(text) > 2 for text in cells):
         return

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hydrofuzzy.core.errors import Refusal
@@ -29,6 +29,8 @@ class TableStart:
     """From the first of data."""
     grid: Grid
     rows_a_line: int
+    columns: Sequence[int] = ()
+    """Its own columns, if it is one of several tables side by side."""
 
 
 def table_start(rows: Rows, grid: Grid, options: ReadOptions) -> TableStart:

@@ -81,6 +81,8 @@ def with_time_bounds(
         series = _daily(series, stamped_at, default, options)
     elif stamped_at:
         series = _within_days(series, stamped_at)
+    if series is parsed.series:
+        return parsed
     first, last = (series.times[end] - parsed.series.times[end] for end in (0, -1))
     return replace(parsed, series=series).with_ends_moved(first, last)
 
@@ -105,7 +107,7 @@ def _with_statistic(series: Series, text: str, format: Format) -> Series:
         return series
     if series.stated_statistic or (series.is_depth and statistic != "running-total"):
         return series
-    return replace(series, stated_statistic=statistic)
+    return replace(series, stated_statistic=statistic) if statistic else series
 
 
 def _with_period(series: Series, support: str, layout: Layout, options: ReadOptions) -> Series:
@@ -178,7 +180,8 @@ def _is_daily(series: Series) -> bool:
     spacings = np.diff(series.times[:2000].astype(np.int64))
     if not len(spacings):
         return False
-    return bool(spacings.min() >= _DAY - HOUR and np.median(spacings) <= _DAY + HOUR)
+    is_short = spacings.max() <= _DAY + HOUR or np.median(spacings) <= _DAY + HOUR
+    return bool(spacings.min() >= _DAY - HOUR and is_short)
 
 
 def _within_days(series: Series, stamped_at: StampedAt) -> Series:
@@ -194,9 +197,9 @@ def _daily(
     series: Series, stamped_at: StampedAt | None, default: Timing | None, options: ReadOptions
 ) -> Series:
     series = _through_summer_time(series)
-    hours = np.unique(series.times.astype(np.int64) % _DAY)
+    hours = series.times.astype(np.int64) % _DAY
     hour = int(hours.max())
-    is_late_in_utc = series.utc_offset == 0 and hours[0] > _DAY // 2 and np.ptp(hours) <= HOUR
+    is_late_in_utc = series.utc_offset == 0 and hours.min() > _DAY // 2 and np.ptp(hours) <= HOUR
     if is_late_in_utc and not hour % 900 and options.station_clock is None:
         if stamped_at is None and len(series.times) > 2:
             raise _question(series, hour)
@@ -222,7 +225,7 @@ def _through_summer_time(series: Series) -> Series:
     Days that begin at local midnight show 23:00 of the day before while it is summer.
     """
     hours = series.times.astype(np.int64) % _DAY
-    if set(np.unique(hours).tolist()) != {0, _DAY - HOUR}:
+    if not hours.any() or set(np.unique(hours).tolist()) != {0, _DAY - HOUR}:
         return series
     return _at_next_midnight(series)
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from hydrofuzzy.ingest.readers.cells import Row
 from hydrofuzzy.ingest.readers.dates import DATE, MONTHS, OFFSET, SECONDS, is_clock, is_date, scan
-from hydrofuzzy.ingest.readers.numbers import EXACT_POINT, is_number
+from hydrofuzzy.ingest.readers.numbers import EXACT_POINT, are_plain_numbers, as_code, is_number
 from hydrofuzzy.ingest.readers.options import DATE_PART_ROLES, Role
 from hydrofuzzy.series.zones import parse_zone, zone_text, zones_in
 
 DATE_WORD = re.compile(
-    r"(?<![a-z])(date|time|fecha|data|zeit|tijd|unix|epoch|yyyy|(?<!/)day(?![a-z)]))|datum", re.I
+    r"(?<![a-z])(date|time|fecha|data|zeit|tijd|unix|epoch|yyyy|(?<!/)day(?![a-z)]))|datum"
+    r"|(?-i:(?<=[a-z])Date)|(?<=start)date",
+    re.I,
 )
 NOT_WHEN_MEASURED = re.compile(
     r"modif|creat|updat|export|retriev|analy|enter|receiv|report|instal|suspension$", re.I
@@ -42,8 +44,9 @@ _FIGURES_AND_ZONE = re.compile(r"^([0-2]\d)([0-5]\d) ?(?=(?:UTC|GMT|Z)$)")
 _HALF_OF_DAY = re.compile(r"[ap]\.?m\.?", re.I)
 _UNIX = re.compile(r"[3-9]\d{8}|1[0-8]\d{8}(\d{3})?|2[01]\d{8}")
 _COMPACT = re.compile(r"(1[89]|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d\d){0,3}")
+_HAS_TIME = re.compile(rf":|^\d{{12}}|^\d{{5}}[.,{EXACT_POINT}]\d*[1-9]")
 _MIDNIGHT = re.compile(r"[ T]00?:00(:00)?$")
-_ZONE_NAME = re.compile(r"tz(.cd)?|time.?zone|zone|utc.?offset", re.I)
+_ZONE_NAME = re.compile(r"tz(.cd)?|.*time.?zone(.?code)?|zone|utc.?offset", re.I)
 _NUMBER_AND_SUFFIX = re.compile(r"^(\d+)(?:[.,]0*| ?[^\W\d]{1,2})$")
 _YEAR_AT_AN_END = re.compile(r"^(?:1[6-9]|2[01])\d\d|(?:1[6-9]|2[01])\d\d$")
 _MONTH_WORDS = {number: word for word, number in sorted(MONTHS.items())}
@@ -103,7 +106,8 @@ class TimeColumns:
     def combine(self, table: Mapping[int, Sequence[str]]) -> Sequence[str]:
         """Return the time of each row as one text, from cells given by column."""
         parts = {part: table[column] for part, column in self.columns.items()}
-        if self.is_declared or any(map(_NUMBER_AND_SUFFIX.match, set(parts.get("year", ())))):
+        years = set(parts.get("year", ()))
+        if self.is_declared or any(_plain_part(year) != year.strip() for year in years):
             parts = _plain_parts(parts)
         dates = self._dates(parts)
         if "minute" in parts:
@@ -124,7 +128,9 @@ class TimeColumns:
             pairs = zip(dates, parts["zone"], strict=True)
             if not self.zones.keys().isdisjoint(parts["zone"]):
                 pairs = zip(dates, [self.zones.get(z, z) for z in parts["zone"]], strict=True)
-            dates = [f"{date} {zone}" if ":" in date else date for date, zone in pairs]
+            dates = [
+                f"{date.strip()} {zone}" if _HAS_TIME.search(date) else date for date, zone in pairs
+            ]
         elif self.is_utc:
             dates = [f"{date.strip()}Z" for date in dates]
         return dates
@@ -170,13 +176,15 @@ class TimeColumns:
         return f"{text}:00" if self.time_as == "hour" else f"{text[:-2] or 0}:{text[-2:]:0>2}"
 
 
+def _plain_part(text: str) -> str:
+    return _NUMBER_AND_SUFFIX.sub(r"\1", as_code(text.strip(" -/.年년"), is_whole=True))
+
+
 def _plain_parts(parts: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
     """Return the parts of a time without suffixes, and with the year and the month apart."""
 
     def plain(cells: Sequence[str]) -> list[str]:
-        numbers = {
-            text: _NUMBER_AND_SUFFIX.sub(r"\1", text.strip(" -/.年년")) for text in set(cells)
-        }
+        numbers = {text: _plain_part(text) for text in set(cells)}
         return [numbers[text] for text in cells]
 
     split = dict(parts)
@@ -240,7 +248,7 @@ def numbers_as_dates(rows: Sequence[Row]) -> TimeColumns | None:
     """The columns that date rows of bare numbers, whatever the header calls them."""
     width = int(np.median([len(row) for row in rows])) if rows else 0
     data = [row for row in rows if len(row) == width and sum(map(is_number, row)) >= 2]
-    columns = [[row[c] for row in data[:300]] for c in range(min(width - 1, 8))]
+    columns = [[as_code(row[c]) for row in data[:300]] for c in range(min(width - 1, 8))]
     if len(data) < 2:
         return None
 
@@ -371,9 +379,14 @@ def time_columns(names: Row, roles: Mapping[int, Role], rows: Sequence[Row]) -> 
         return replace(stamps, columns=columns, time_as="hour")
     for column in [given["time"]] if "time" in given else outer_columns(len(names)):
         is_named = "time" in given or bool(_TIME_NAME.fullmatch(free[column]))
-        cells = [_as_clock(text) for row in rows if (text := cell(row, column))]
+        cells = [text for row in rows if (text := cell(row, column))]
         if column in columns.values() or (column in roles and "time" not in given):
             continue
+        if not is_named and are_plain_numbers(cells):
+            continue
+        if "time" not in given and _follows_other_dates(column, stamps, rows):
+            continue
+        cells = list(map(_as_clock, cells))
         timed = replace(stamps, columns=columns | {"time": column})
         if "time" in given and not cells:
             return timed
@@ -394,6 +407,16 @@ def time_columns(names: Row, roles: Mapping[int, Role], rows: Sequence[Row]) -> 
         if is_named and cells and all(re.fullmatch(r"0(\D\d+)?|1", text) for text in cells):
             return replace(timed, time_as="fraction")
     return stamps
+
+
+def _follows_other_dates(column: int, stamps: TimeColumns, rows: Sequence[Row]) -> bool:
+    """Return whether a column comes just after dates that are not the rows' own."""
+    before = [cell(row, column - 1) if column else "" for row in rows[:20]]
+    if column - 1 in stamps.columns.values() or not all(map(is_date, filter(None, before))):
+        return False
+    own, other = scan(stamps.texts(rows[:20]), stamps.numeric), scan(before, numeric=False)
+    differs = (np.sort(own[DATE] % 100, 0) != np.sort(other[DATE] % 100, 0)).any(axis=0)
+    return bool((differs & np.array(list(map(bool, before)))).any())
 
 
 def _declared_parts(free: Row, given: Mapping[Role, int]) -> dict[str, int]:

@@ -208,7 +208,11 @@ def usgs_column(
     column: str, heading: str, known: Mapping[str, tuple[str, str]]
 ) -> tuple[str, str] | None:
     """Name and unit of a column such as 51605_00060_00003, which the heading explains."""
-    if not (code := re.fullmatch(r"(?:(\d+)_|p|X_(?:.+_)??)(\d{5})(?:_(\d{5}))?", column, re.I)):
+    if not (
+        code := re.fullmatch(
+            r"(?:(\d+)_|p|X_(?:.+_)??)(\d{5})(?:_(\d{5}))?", column.replace(" ", "_"), re.I
+        )
+    ):
         return None
     series = rf"{code[1]}\s+" if code[1] else "P?"
     line = re.search(rf"^#\s+{series}{code[2]}\s[-\d\s]*(.+)", heading, re.M)

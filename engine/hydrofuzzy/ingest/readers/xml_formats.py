@@ -151,7 +151,6 @@ DIALECTS = (
             "timeSupport": "period_count",
             "option@optionCode": "statistic",
             "noDataValue": "marker",
-            "NoDataValue": "marker",
             "value": "value",
             "value@dateTime": "date",
             "value@timeOffset": "offset",
@@ -168,8 +167,8 @@ DIALECTS = (
             flags=words.USGS_FLAGS | words.WATERML_FLAGS,
             units=words.US_TONS,
             markers=(-999999,),
-            period_starts="(?<!const)succ",
-            period_ends="(?<!const)prec",
+            period_starts="^(?!.*const).*succ",
+            period_ends="^(?!.*const).*prec",
         ),
         roots="Collection|FeatureCollection|GetObservationResponse|OM_Observation|\\w*Timeseries",
         series="OM_Observation",
@@ -187,6 +186,7 @@ DIALECTS = (
             "uom@code": "unit",
             "value@uom": "unit",
             "interpolationType@href": "period",
+            "interpolationType@title": "period_title",
             "cumulative": "cumulative",
             "aggregationDuration": "duration",
             "MeasurementTVP/time": "date",
@@ -249,6 +249,7 @@ class _Reader:
     _series: dict[str, str] | None = None
     _point: dict[str, str] | None = None
     _blocks: int = 0
+    _meanings: dict[tuple[str, str], str] = field(default_factory=dict)
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(":")[2]
@@ -283,8 +284,7 @@ class _Reader:
             self._series = None
 
     def _take(self, parent: str, name: str, text: str) -> None:
-        fields = self.dialect.fields
-        if not text or not (meaning := fields.get(name) or fields.get(f"{parent}/{name}")):
+        if not text or not (meaning := self._meaning(parent, name)):
             return
         properties = self._point
         if properties is None:
@@ -301,6 +301,14 @@ class _Reader:
         elif meaning.endswith("+") and meaning in properties:
             text = f"{properties[meaning]}, {text}"
         properties[meaning] = text[:_MAX_TEXT_LENGTH]
+
+    def _meaning(self, parent: str, name: str) -> str:
+        """Return the meaning of an element or attribute, in whatever letter case it is written."""
+        if (parent, name) not in self._meanings:
+            keys = name.lower(), f"{parent}/{name}".lower()
+            found = (meaning for key, meaning in self.dialect.fields.items() if key.lower() in keys)
+            self._meanings[parent, name] = next(found, "")
+        return self._meanings[parent, name]
 
     def _add_rows(self, properties: dict[str, str]) -> None:
         if "date" not in properties:
@@ -341,7 +349,7 @@ class _Reader:
                     properties.get(f"unit{channel}", "").replace("[ft_i]", "ft"),
                     detail,
                     properties.get("statistic", "").replace("00000", ""),
-                    properties.get("period", ""),
+                    properties.get("period") or properties.get("period_title", ""),
                     value,
                     flags,
                     _support(properties),
@@ -357,7 +365,7 @@ class _Reader:
 def _support(properties: dict[str, str]) -> str:
     """Return what the source states of a value's statistic and of the length of its period."""
     words = [properties.get("data_type", ""), properties.get("duration", "")]
-    if properties.get("cumulative") in ("true", "1"):
+    if properties.get("cumulative", "").lower() in ("true", "1"):
         words.append("cumulative")
     if "period_count" in properties:
         words += [properties["period_count"], properties.get("period_unit", "")]

@@ -169,12 +169,20 @@ class ImportPreview:
     def with_role(self, name: str, role: Role) -> "ImportPreview":
         """Give a column its role. One column alone can hold each part of the time."""
         roles = self.options.columns
+        if role == "date" and self._asks_whether_dates_next(name):
+            role = "date-of-next"
         if role in DATE_PART_ROLES:
             # The other parts stay as they are shown, even if they were found by their numbers.
             roles = {n: r for n, r in self.roles().items() if r in DATE_PART_ROLES} | roles
         if role in TIME_ROLES:
             roles = {other: r for other, r in roles.items() if r != role}
         return self.with_option("columns", roles | {name: role})
+
+    def _asks_whether_dates_next(self, name: str) -> bool:
+        question = self.refusal
+        if not (isinstance(question, Ambiguous) and "date-of-next" in question.choices):
+            return False
+        return name in question.answered(ReadOptions(), "date-of-next").columns
 
     def with_quantity(self, name: str, quantity: Quantity) -> "ImportPreview":
         return self.with_option("quantities", self.options.quantities | {name: quantity})

@@ -47,7 +47,7 @@ class ImportRequest:
     def needs_preview(refusal: Refusal) -> bool:
         """Return whether the remedy is to choose sheets, or to give columns their roles."""
         if isinstance(refusal, Ambiguous):
-            return refusal.option == "sheet"
+            return refusal.option == "sheet" or "date-of-next" in refusal.choices
         return isinstance(refusal, ColumnsRefused) or (
             isinstance(refusal, NoTable) and bool(refusal.names)
         )

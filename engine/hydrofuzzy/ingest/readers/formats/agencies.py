@@ -42,8 +42,8 @@ _GRDC = Format(
 )
 _RDB = Format(
     "USGS RDB",
-    r"^(?!#)(?=.*\bagency_cd\b).*\bsite_no\b",
-    last_title=r"agency_cd\t",
+    r"^(?!#)(?=.*\bagency[_ ]cd\b).*\bsite[_ ]no\b",
+    last_title=r"agency[_ ]cd\t",
     roles={
         "flag": r"r\d{5}|.*_cd",
         "variable": "parm_cd",
@@ -68,12 +68,12 @@ _KIWIS = Format(
     r"^\W*#Timestamp\W+Value\b",
     last_title=r"#Timestamp\t",
     facts={
-        "station": r"^#station[_ ]n(?:o|umber)\t(.+)",
-        "place": r"^#station[_ ](?:long )?name\t(.+)",
+        "station": r"^#station[_ ]n(?:o|umber)[\t;,](.+)",
+        "place": r"^#station[_ ](?:long )?name[\t;,](.+)",
         "name": r"^#(?:parametertype_name|stationparameter_name|parameter(?: type)?(?: name)?)"
-        r"\t(.+)",
-        "variant": r"^#(?:ts_|time ?series )name\t(.+)",
-        "unit": r"^#(?:ts_)?unit ?(?:symbol|name)?\t(.+)",
+        r"[\t;,](.+)",
+        "variant": r"^#(?:ts_|time ?series )name[\t;,](.+)",
+        "unit": r"^#(?:ts_)?unit ?(?:symbol|name)?[\t;,](.+)",
     },
     roles={"value": "Value", "flag": "Quality Code"},
     period_column="Interpolation Type",
@@ -91,7 +91,8 @@ AGENCIES = (
     _RDB,
     Format(
         "USGS Water Data",
-        r"^(?=.*\bmonitoring_location_id\b)(?=.*\bparameter_code\b)",
+        r"^(?=.*\bmonitoring_location_id\b)(?=.*\bparameter_code\b)"
+        r"|^(?=.*\bmonitoring location id\b)(?=.*\bparameter code\b)(?=.*\bunit of measure\b)",
         roles={
             "date": "time",
             "value": "value",
@@ -109,7 +110,7 @@ AGENCIES = (
     ),
     Format(
         "Water Quality Portal",
-        r"^(?=.*\bActivity_?StartDate\b)(?=.*\bResult_?Measure)",
+        r"^(?=.*\bActivity[_ ]?Start ?Date\b)(?=.*\bResult[_ ]?Measure)",
         roles={
             "date": "Activity_?StartDate",
             "time": "Activity_?StartTime([/.]Time)?",
@@ -135,7 +136,7 @@ AGENCIES = (
     ),
     replace(
         _CANADIAN,
-        signature=r"^\W*ID\W+PARAM\W",
+        signature=r"^\W*ID\W+PARAM\W|^(?=.*\bID\b)(?=.*\bPARAM\b).*\bSYM\b",
         variables={code: words.CANADIAN_PARAMETERS[code] for code in "12"},
         definition=r"Daily (?P<name>[^()\n]+) \((?P<unit>[^()]+)\) \(PARAM = (?P<code>\d+)\)",
         units={"tonnes": "t/day"},

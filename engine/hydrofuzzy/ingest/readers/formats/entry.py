@@ -112,7 +112,7 @@ class Format:
     """Found in the same places, or in `support_column`. The first that is found counts."""
     support_column: str = "(?!)"
     """The column that gives the length of each value's period, such as '900 second'."""
-    days_column: str = "(?!)"
+    days_column: str = ""
     """The column that gives the number of days over which a total was collected."""
     earlier_offset: tuple[str, int] | None = None
     """A date before which the times are ahead of `zone`, and by how many seconds."""

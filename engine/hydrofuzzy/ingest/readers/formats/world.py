@@ -90,7 +90,9 @@ WORLD = (
     ),
     _METEO_FRANCE,
     # Its 10-minute values are in Central European Time until the end of 1999.
-    replace(_DWD, signature=rf"{_DWD.signature}.*\w_10\b", earlier_offset=("2000-01-01", 3600)),
+    replace(
+        _DWD, signature=rf"^(?=.*\w[_ ]10\b){_DWD.signature}", earlier_offset=("2000-01-01", 3600)
+    ),
     _DWD,
     Format(
         "Hub'Eau",
@@ -241,7 +243,8 @@ WORLD = (
     ),
     Format(
         "BoM Climate Data Online",
-        r"^(?=.*Bureau of Meteorology station number).*Rainfall amount",
+        r"^(?=.*Bureau of Meteorology station number).*Rainfall amount"
+        r"|Rainfall amount \(millimetres\)",
         roles={"ignore": "Product code|Period over.*"},
         days_column="Period over.*",
         days=Timing("end", 9 * 3600),
