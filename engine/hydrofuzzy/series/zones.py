@@ -2,6 +2,8 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from zoneinfo import available_timezones
 
 HOUR = 3600
 # Each standard time with its summer time. Names with several meanings, such as IST, are left out.
@@ -51,6 +53,17 @@ def parse_zone(text: str) -> tuple[int, int] | None:
         seconds = (hours * HOUR + minutes * 60) * (-1 if is_behind else 1)
         return (seconds, 0) if hours <= 14 and minutes < 60 else None
     return _BY_NAME.get(text.upper())
+
+
+def place_name(text: str) -> str:
+    """Return a zone such as 'EUROPE/BERLIN' as the time zone database spells it, if it is one."""
+    is_one_case = "/" in text and (text.isupper() or text.islower())
+    return _places().get(text.lower(), text) if is_one_case else text
+
+
+@cache
+def _places() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
 
 
 def zones_in(text: str) -> list[str]:

@@ -68,6 +68,31 @@ def test_a_resaved_file_gives_the_same_series(read, name, change):
     assert facts(read(change(original))) == facts(read(original))
 
 
+@pytest.mark.parametrize("in_case", [str.lower, str.upper])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "wqp-qualifiers.csv",
+        "wqx3-conditions.csv",
+        "dr_uv.csv",
+        "utc-in-header.csv",
+        "openmeteo-berlin-winter-asked-in-summer.csv",
+        "pi-summer-zone-cet.xml",
+        "pi-one-day.xml",
+    ],
+)
+def test_letter_case_changes_no_value_time_or_quantity(read, name, in_case):
+    def numbers(text):
+        return [
+            (s.quantity, s.utc_offset, s.times.tolist(), str(s.values), s.censored_count)
+            for s in read(text).series
+        ]
+
+    outside_tags = r"(?<=>)[^<]+" if name.endswith(".xml") else r".+"
+    changed = re.sub(outside_tags, lambda match: in_case(match[0]), case(name))
+    assert numbers(changed) == numbers(case(name))
+
+
 @pytest.mark.parametrize(
     ("cell", "code"),
     [("047.0", "047"), ("9.000.370", "9000370"), ("1,990", "1,990"), ("1,234.5", "1,234.5")],

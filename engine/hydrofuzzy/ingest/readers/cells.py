@@ -202,7 +202,7 @@ def _with_sections(rows: Iterable[Row], section: Section) -> Iterator[Row]:
     """Each row with its whole date. The logger's messages between them become comments."""
     above = None
     for row in rows:
-        if line := re.fullmatch(section.line, " ".join(row).strip()):
+        if line := re.fullmatch(section.line, " ".join(row).strip(), re.I):
             above = line.groupdict()
             yield []
         elif above and row and (match := re.fullmatch(section.first_cell, row[0].strip())):

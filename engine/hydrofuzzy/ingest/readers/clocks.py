@@ -18,7 +18,14 @@ from hydrofuzzy.ingest.readers.notes import (
     UtcDays,
 )
 from hydrofuzzy.ingest.readers.options import ReadOptions
-from hydrofuzzy.series.zones import HOUR, iso_offset, parse_zone, standard_offset, zone_text
+from hydrofuzzy.series.zones import (
+    HOUR,
+    iso_offset,
+    parse_zone,
+    place_name,
+    standard_offset,
+    zone_text,
+)
 
 DAY = 86_400
 _MAX_JITTER = 3
@@ -179,7 +186,7 @@ def _summer_time(written: Ints, name: str, is_chosen: bool) -> tuple[Ints, int |
 
 def _place(name: str, is_chosen: bool) -> zoneinfo.ZoneInfo | None:
     try:
-        return zoneinfo.ZoneInfo(name)
+        return zoneinfo.ZoneInfo(place_name(name))
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         if is_chosen:
             raise Refusal(

@@ -72,7 +72,7 @@ def stated_zone(layout: Layout, format: Format, options: ReadOptions) -> str:
     if len(standard) == 1 and (place := _WITH_SUMMER_TIME.get(int(standard.pop()))):
         return place
     # As in “UTC (PDT+7)”, the others then say how to get the local time.
-    if zones[0].upper() == "UTC" and re.search(r"UTC ?[:=(,]", f"{text} {layout.about_time}"):
+    if zones[0].upper() == "UTC" and re.search(r"(?i)UTC ?[:=(,]", f"{text} {layout.about_time}"):
         return "UTC"
     if options.time_zone:
         return options.time_zone

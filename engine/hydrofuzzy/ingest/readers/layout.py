@@ -323,7 +323,7 @@ def _with_whole_units(row: Row) -> Row:
     """Return the row with units such as 'deg C' rejoined, where spaces separate cells."""
     joined: Row = []
     for text in row:
-        if joined and (joined[-1].lower(), text) in (("deg", "C"), ("deg", "F"), ("%", "Sat")):
+        if joined and f"{joined[-1]} {text}".lower() in ("deg c", "deg f", "% sat"):
             joined[-1] += f" {text}"
         else:
             joined.append(text)

@@ -36,7 +36,7 @@ _ONLY_STATISTIC = re.compile(
     r"|m[eé]dia|gemiddelde)",
     re.I,
 )
-_LOGGER_NOTE = re.compile(r" ?\(LGR S/N.*")
+_LOGGER_NOTE = re.compile(r" ?[(\uff08]LGR S/N.*", re.I)
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def identify_series(
         unit = whole
     else:
         divisor = 1
-    symbol = format.symbols.get(re.split(r"[._]|act|pot|ref", name)[0], "")
+    symbol = format.symbols.get(re.split(r"[._]|ACT|POT|REF", name.upper())[0], "")
     quantity, recognised = recognise(f"{symbol} {name}".strip(), unit)
     if legend and legend.quantity is not None:
         quantity = legend.quantity

@@ -105,14 +105,23 @@ def qualifiers_in(cell: str, table: FlagTable, column: str) -> list[Qualifier]:
 
 
 def symbols_in(cell: str, table: FlagTable) -> list[str]:
-    """Return the separate symbols or phrases in a cell of flags."""
-    cell = cell if cell in table else as_code(cell)
+    """Return the separate symbols or phrases in a cell of flags, as `table` spells them."""
+    cell = _as_listed(cell, table)
     if cell in table:
         return [cell]
     if all(part in table for part in cell.split()):
         return cell.split()
     symbols = (symbol.strip(" '\"") for symbol in re.split(r"[:;,]", cell.strip("[]")))
-    return list(filter(None, symbols))
+    return [_as_listed(symbol, table) for symbol in symbols if symbol]
+
+
+def _as_listed(symbol: str, table: FlagTable) -> str:
+    """Return a symbol without its number format, and in the letter case that the table has."""
+    if symbol in table:
+        return symbol
+    symbol = as_code(symbol)
+    alike = [listed for listed in table if listed.casefold() == symbol.casefold()]
+    return alike[0] if len(alike) == 1 else symbol
 
 
 def _qualifier(symbol: str, table: FlagTable, column: str) -> Qualifier | None:

@@ -11,7 +11,7 @@ from hydrofuzzy.ingest.readers.cells import Row
 from hydrofuzzy.ingest.readers.dates import DATE, MONTHS, OFFSET, SECONDS, is_clock, is_date, scan
 from hydrofuzzy.ingest.readers.numbers import EXACT_POINT, are_plain_numbers, as_code, is_number
 from hydrofuzzy.ingest.readers.options import DATE_PART_ROLES, Role
-from hydrofuzzy.series.zones import parse_zone, zone_text, zones_in
+from hydrofuzzy.series.zones import parse_zone, place_name, zone_text, zones_in
 
 DATE_WORD = re.compile(
     r"(?<![a-z])(date|time|fecha|data|zeit|tijd|unix|epoch|yyyy|(?<!/)day(?![a-z)]))|datum"
@@ -128,9 +128,10 @@ class TimeColumns:
             pairs = zip(dates, parts["zone"], strict=True)
             if not self.zones.keys().isdisjoint(parts["zone"]):
                 pairs = zip(dates, [self.zones.get(z, z) for z in parts["zone"]], strict=True)
-            dates = [
-                f"{date.strip()} {zone}" if _HAS_TIME.search(date) else date for date, zone in pairs
-            ]
+            if self.numeric:
+                dates = [f"{d.strip()} {zone}" if _HAS_TIME.search(d) else d for d, zone in pairs]
+            else:
+                dates = [f"{date} {zone}" if ":" in date else date for date, zone in pairs]
         elif self.is_utc:
             dates = [f"{date.strip()}Z" for date in dates]
         return dates
@@ -456,7 +457,8 @@ def _other_stamps(names: Row, roles: Mapping[int, Role], rows: Sequence[Row]) ->
 
 
 def _is_place(text: str) -> bool:
-    return re.fullmatch(r"[A-Z][a-z]+/[A-Z][\w/-]+", text) is not None and not parse_zone(text)
+    is_named = re.fullmatch(r"[A-Z][a-z]+/[A-Z][\w/-]+", place_name(text)) is not None
+    return is_named and not parse_zone(text)
 
 
 def _is_zone(text: str) -> bool:

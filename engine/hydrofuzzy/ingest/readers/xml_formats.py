@@ -14,7 +14,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.ingest.readers import vocabularies as words
 from hydrofuzzy.ingest.readers.formats.entry import Format
 from hydrofuzzy.ingest.readers.qualifiers import BELOW_LIMIT
-from hydrofuzzy.series.zones import iso_offset
+from hydrofuzzy.series.zones import iso_offset, place_name
 
 HEADER = [
     "Time",
@@ -321,7 +321,8 @@ class _Reader:
             else properties["date"]
         )
         if "place" in properties:
-            self._document["zone"] = _FEWS_PLACES.get(properties["place"], properties["place"])
+            place = properties["place"]
+            self._document["zone"] = _FEWS_PLACES.get(place.upper(), place_name(place))
         elif "hours" in properties:
             time += _offset(properties["hours"])
         elif "offset" in properties and not re.search(r"[-+]\d\d:\d\d$|Z$", time):
