@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hydrofuzzy.comparison.input_search import BestInputs, with_best_inputs
+from hydrofuzzy.comparison.input_search import BestInputs, search_record, with_best_inputs
 from hydrofuzzy.comparison.plan import Conventions, Plan, make_plan
 from hydrofuzzy.comparison.results import Comparison
 from hydrofuzzy.comparison.views.tables import best_inputs_text, method_scores_table, winners_table
@@ -84,7 +84,9 @@ class ScenarioKind(StudyKind[S, R]):
 
     def with_target(self, data: Sequence[Series], study: S, target: str) -> S:
         """The study for another target, whose inputs start again from the preset."""
-        study = replace(study, target=target, threshold=None, scenarios=(), without_inputs=())
+        study = replace(
+            study, target=target, threshold=None, scenarios=(), without_inputs=(), input_search=None
+        )
         return replace(study, scenarios=self.preset_scenarios(data, study))
 
     def with_input(self, data: Sequence[Series], study: S, role: InputRole, name: str) -> S:
@@ -190,7 +192,8 @@ class ComparisonKind(ScenarioKind[S, C]):
         self, data: Sequence[Series], study: S, progress: Progress, threads: int | None = None
     ) -> tuple[S, str]:
         best_sets = self.search(data, study, progress, threads)
-        study = with_best_inputs(study, best_sets)
+        record = search_record(best_sets, study, find(data, study.target).unit)
+        study = replace(with_best_inputs(study, best_sets), input_search=record)
         text = best_inputs_text(best_sets, study, symbols(data))
         return study, f"Best inputs {self.search_basis}. {text}"
 

@@ -139,9 +139,14 @@ class Result:
 
     def describe(self) -> str:
         text = self.estimator.describe(self.method)
-        return (
-            f"{text}, capped at {self.method.max_rules} rules" if self.share_at_rule_cap else text
-        )
+        return f"{text}, cap of {self.rule_cap} rules reached" if self.rule_cap else text
+
+    @property
+    def rule_cap(self) -> int | None:
+        """The cap on rules that it reached, in learning or in tuning, if it reached one."""
+        if self.share_at_rule_cap:
+            return self.method.max_rules
+        return self.tuning.rule_cap if self.tuning else None
 
     @property
     def share_at_rule_cap(self) -> float:

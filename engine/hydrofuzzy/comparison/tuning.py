@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -24,6 +25,8 @@ _SCALE_MARGIN = 1.01
 """After that share of the settings, only scales this near the best go on."""
 _SURVIVORS = (6, 3)
 """How many fits go on after the first stage, and how many after the second."""
+MAX_COMPACT_RULES = 50
+"""The cap on a compact rule base, which is GSETSK's own cap too. Nobody can read more."""
 _NOT_FINITE = "Its predictions were not finite numbers."
 
 
@@ -134,7 +137,8 @@ def tune(
     The trial of lowest validation RMSE is chosen, unless it is a rule base. Then it only decides
     the transformation, which is no measure of size. Among the trials of that transformation, the
     choice is the one with the fewest rules within one standard error of the lowest RMSE (Breiman
-    et al. 1984). `_standard_error` says which standard error that is.
+    et al. 1984). `_standard_error` says which standard error that is. If the choice has more than
+    `MAX_COMPACT_RULES` rules, the best trial that has no more takes its place.
 
     Parameters
     ----------
@@ -180,7 +184,8 @@ def tune(
     if not any(fit.scored for fit in fits):
         raise Refusal(fits[0].failed[0].refusal)
     while True:
-        chosen, standard_error = _choose([fit.scored for fit in fits if fit.scored], criterion)
+        wanted, standard_error = _choose([fit.scored for fit in fits if fit.scored], criterion)
+        chosen = _capped(wanted, [stage for fit in fits for stage in fit.scored], criterion)
         fit = next(fit for fit in fits if chosen in fit.scored)
         if fit.is_finished:
             break
@@ -191,16 +196,28 @@ def tune(
     for fit in fits:
         trials += [replace(stage.trial, chosen=stage is chosen) for stage in fit.scored]
         trials += fit.failed
-    return chosen.candidate, TuningRecord(trials=tuple(trials), standard_error=standard_error)
+    return chosen.candidate, TuningRecord(
+        trials=tuple(trials),
+        standard_error=standard_error,
+        rule_cap=None if chosen is wanted else MAX_COMPACT_RULES,
+    )
+
+
+def _lowest(stages: list[_Scored[T]], tie: float) -> _Scored[T]:
+    limit = min(stage.error for stage in stages) + tie
+    return next(stage for stage in stages if stage.error <= limit)
+
+
+def _capped(wanted: _Scored[T], stages: list[_Scored[T]], criterion: Criterion) -> _Scored[T]:
+    small = [stage for stage in stages if (stage.trial.rules or 0) <= MAX_COMPACT_RULES]
+    if criterion.compact_rules and small and wanted not in small:
+        return _lowest(small, criterion.tie)
+    return wanted
 
 
 def _choose(fits: list[list[_Scored[T]]], criterion: Criterion) -> tuple[_Scored[T], float]:
     """Return the chosen one of the fits' stages, and the standard error of their differences."""
-
-    def lowest(among: list[_Scored[T]]) -> _Scored[T]:
-        limit = min(stage.error for stage in among) + criterion.tie
-        return next(stage for stage in among if stage.error <= limit)
-
+    lowest = partial(_lowest, tie=criterion.tie)
     best = lowest(list(itertools.chain(*fits)))
     fits = [fit for fit in fits if fit[0].trial.transformation is best.trial.transformation]
     standard_error = _standard_error(best, [lowest(fit) for fit in fits if best not in fit])

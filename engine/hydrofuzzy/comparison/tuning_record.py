@@ -56,6 +56,8 @@ class TuningRecord:
         In the order of the grid. Exactly one is chosen.
     standard_error : float
         The standard error of a difference in RMSE between trials, in the target's unit.
+    rule_cap : int or None
+        The cap on rules, if it kept a larger rule base from being chosen.
     curve : TrainingCurve or None
         For a method that learns by epochs, the curve of the chosen trial's fit.
     gcv : ndarray of shape (n_terms,), or None
@@ -67,6 +69,7 @@ class TuningRecord:
 
     trials: tuple[Trial, ...]
     standard_error: float = 0.0
+    rule_cap: int | None = None
     curve: TrainingCurve | None = None
     gcv: Floats | None = None
     candidates: tuple[EnsembleCandidate, ...] = ()

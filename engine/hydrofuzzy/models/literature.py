@@ -55,6 +55,13 @@ BEZDEK = Reference(
     source="Plenum Press",
     doi="10.1007/978-1-4757-0450-1",
 )
+BREIMAN = Reference(
+    authors="Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J.",
+    cited_as="Breiman et al.",
+    year=1984,
+    title="Classification and Regression Trees",
+    source="Wadsworth",
+)
 CARROLL = Reference(
     authors="Carroll, D. G.",
     cited_as="Carroll",

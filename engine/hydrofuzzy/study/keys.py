@@ -60,6 +60,8 @@ class Key:
         For a key that names a series, the quantity that the series is thereby declared to have.
     names_files : bool
         Whether the value is a list of file names.
+    in_file : bool
+        False for a field that only a project keeps, and that has no key.
     """
 
     name: str = ""
@@ -69,6 +71,7 @@ class Key:
     omit_default: bool = False
     quantity: Quantity | None = None
     names_files: bool = False
+    in_file: bool = True
 
 
 def read_series_names(names: Sequence[str], context: KeyContext) -> tuple[str, ...]:
@@ -99,7 +102,7 @@ def _field_keys(study_class: Any) -> dict[Field[Any], Key]:
         file_type = key.file_type or types[name]
         if typing.get_origin(file_type) is tuple:
             file_type = list[typing.get_args(file_type)[0]]  # type: ignore[misc]
-        if name != "kind":
+        if name != "kind" and key.in_file:
             keys[study_field] = replace(key, name=key.name or name, file_type=file_type)
     return keys
 

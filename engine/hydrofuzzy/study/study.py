@@ -17,6 +17,7 @@ from hydrofuzzy.series.site import SiteFacts
 from hydrofuzzy.series.units import Quantity, convert
 from hydrofuzzy.study.keys import Key, KeyContext, read_season
 from hydrofuzzy.study.periods import default_test_start
+from hydrofuzzy.study.search_record import SearchRecord
 
 _MIN_SHARE_BEFORE_TEST = 0.3
 _MAX_SHARE_BEFORE_TEST = 0.95
@@ -180,6 +181,7 @@ _SCENARIOS_KEY = Key(file_type=dict[str, Any], read=None, write=None)
 class ScenarioStudy(Study):
     """A study that compares methods on scenarios of lagged inputs, with a separate test period."""
 
+    label_fields: ClassVar[tuple[str, ...]] = (*Study.label_fields, "input_search")
     shorthand_keys: ClassVar[tuple[Key, ...]] = (
         Key(name="discharge", file_type=str, quantity=Quantity.DISCHARGE),
     )
@@ -196,6 +198,7 @@ class ScenarioStudy(Study):
     scenarios: Annotated[tuple[Scenario, ...], _SCENARIOS_KEY] = ()
     without_inputs: Annotated[tuple[str, ...], Key(write=None)] = ()
     """The keys of the input roles that are left empty although there are candidates."""
+    input_search: Annotated[SearchRecord | None, Key(in_file=False)] = None
 
     @property
     def declined_inputs(self) -> tuple[str, ...]:
@@ -246,7 +249,9 @@ class ScenarioStudy(Study):
         return replace(study, site=replace(self.site, ratings=self.site.ratings | {name: rating}))
 
     def at_station(self, data: Sequence[Series]) -> Self:
-        return replace(super().at_station(data), site=Basin()).with_suitable_periods(data)
+        return replace(
+            super().at_station(data), site=Basin(), input_search=None
+        ).with_suitable_periods(data)
 
     def with_suitable_periods(self, data: Sequence[Series]) -> Self:
         """Return the study with a new test date, if this one does not suit the target's record."""

@@ -43,15 +43,31 @@ class TuningView:
     reference : TuningRecord or None
         For a variant, the record of its method on the same rows. The variant is then shown as a
         point on that record's curves.
-    caution : str
-        What must be said beside the trials, such as that a cap on rules was reached.
+    share_at_rule_cap : float
+        The share of an online model's predictions that it made at its method's cap on rules.
     """
 
     record: TuningRecord | None
     method: Method
     unit: str
     reference: TuningRecord | None = None
-    caution: str = ""
+    share_at_rule_cap: float = 0.0
+
+    @property
+    def caution(self) -> str:
+        """The sentences that say that a cap on rules was reached, or "" if none was."""
+        if share := self.share_at_rule_cap:
+            return (
+                f"It reached the cap of {self.method.max_rules} rules in "
+                f"{max(100 * share, 0.1):.1f} % of its predictions, and then had to drop a rule "
+                "for each new one."
+            )
+        if self.record is None or not self.record.rule_cap:
+            return ""
+        return (
+            f"Tuning reached the cap of {self.record.rule_cap} rules on compact rule bases. "
+            f"{_trade(self.record)} Turn off compact rule bases to lift the cap."
+        )
 
     def tabs(self) -> list[Tab]:
         """Return the Tuning and Trials tabs, or none for a method that is not tuned."""
@@ -84,7 +100,7 @@ class TuningView:
         n_rows = min(len(figures), 2 if len(figures) <= 4 else 3)
         ends = [len(figures) * row // n_rows for row in range(n_rows + 1)]
         rows: Rows = [figures[start:end] for start, end in pairwise(ends)]
-        return [[_message("Caution", self.caution)], *rows] if self.caution else rows
+        return [[_message("Cap on rules reached", self.caution)], *rows] if self.caution else rows
 
     def trial_rows(self) -> Rows:
         """Return the table of trials, below the trade between error and rules if there is one."""
@@ -152,15 +168,24 @@ def _outcome(trial: Trial, record: TuningRecord) -> str:
 
 def choice_sentence(record: TuningRecord) -> str:
     """Say why a trial was chosen, and what a compact rule base gave up."""
-    chosen, best = record.chosen, record.best
     if len(record.trials) == 1:
         return "There was only one setting to try."
-    if chosen.rules == best.rules or not (chosen.rmse and best.rmse and chosen.rules):
+    if record.rule_cap:
+        return ""
+    if record.chosen.rules == record.best.rules:
         return "The chosen trial has the lowest validation error."
     return (
         "On the scale of the lowest validation error, the chosen trial has the fewest rules "
-        f"within one standard error of it: {chosen.rules:,} in place of {best.rules:,}, for an "
-        f"RMSE that is {100 * (chosen.rmse / best.rmse - 1):.1f} % higher."
+        f"within one standard error of it. {_trade(record)}"
+    )
+
+
+def _trade(record: TuningRecord) -> str:
+    chosen, best = record.chosen, record.best
+    excess = 100 * (chosen.rmse / best.rmse - 1) if chosen.rmse and best.rmse else 0
+    return (
+        f"The choice has {counted(chosen.rules or 0, 'rule')} in place of {best.rules:,}, for a "
+        f"validation RMSE that is {excess:.1f} % higher."
     )
 
 

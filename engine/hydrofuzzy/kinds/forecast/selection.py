@@ -7,7 +7,6 @@ cross-validation compares every combination of the shortlist.
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from hydrofuzzy.series.lagged_table import MAX_COMPARED_ROWS, Input, LaggedTable
 from hydrofuzzy.stats.folds import blocked_folds
 from hydrofuzzy.study.periods import Period, in_season
 from hydrofuzzy.study.presets import offered_inputs
+from hydrofuzzy.study.search_record import TriedInputs
 
 SHORTLIST = 8
 
@@ -70,16 +70,7 @@ def rank_inputs(plan: Plan, lead: int, progress: Progress) -> list[Relevance]:
     return sorted(ranked, key=lambda relevance: -relevance.weight)
 
 
-@dataclass(frozen=True)
-class Combination:
-    """A set of inputs, with its scores in cross-validation."""
-
-    inputs: tuple[Input, ...]
-    rmse: float
-    nse: float
-
-
-def best_combination(plan: Plan, lead: int, progress: Progress) -> Combination:
+def best_combination(plan: Plan, lead: int, progress: Progress) -> BestInputs:
     """Return the subset of the shortlist with the lowest cross-validated RMSE.
 
     Within 1 % of the lowest, it prefers fewer inputs. It moves the progress on by 1.
@@ -105,12 +96,18 @@ def best_combination(plan: Plan, lead: int, progress: Progress) -> Combination:
                 squares.append(np.mean((model.predict(x[held_out]) - rows.y[held_out]) ** 2))
             nse = 1 - float(np.mean(squares)) / (rows.y.var() or math.inf)
             tried.append(
-                Combination(tuple(inputs[c] for c in columns), np.sqrt(squares).mean(), nse)
+                TriedInputs(
+                    inputs=tuple(inputs[c] for c in columns),
+                    rmse=float(np.sqrt(squares).mean()),
+                    nse=nse,
+                )
             )
             progress.advance(1 / (2 ** len(inputs) - 1))
     min_rmse = min(combination.rmse for combination in tried)
     near = (combination for combination in tried if combination.rmse <= 1.01 * min_rmse)
-    return min(near, key=lambda combination: (len(combination.inputs), combination.rmse))
+    best = min(near, key=lambda combination: (len(combination.inputs), combination.rmse))
+    assert best.nse is not None
+    return BestInputs(f"{step.describe(lead)} ahead", best.inputs, best.nse, lead, tuple(tried))
 
 
 def relevance_at_each_lead(
@@ -134,8 +131,7 @@ def best_at_each_lead(plan: Plan, progress: Progress, threads: int | None) -> li
     """Return the best set of inputs at each lead."""
 
     def at_lead(lead: int) -> BestInputs:
-        best = best_combination(plan, lead, progress)
-        return BestInputs(f"{plan.periods.step.describe(lead)} ahead", best.inputs, best.nse, lead)
+        return best_combination(plan, lead, progress)
 
     progress.start(len(plan.study.leads))
     return in_parallel(at_lead, plan.study.leads, progress, threads)

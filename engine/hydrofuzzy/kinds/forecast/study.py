@@ -33,7 +33,7 @@ class ForecastStudy(ScenarioStudy):
     """A study that forecasts one station, with its warning levels and past forcing forecasts."""
 
     label_fields: ClassVar[tuple[str, ...]] = (
-        "threshold",
+        *ScenarioStudy.label_fields,
         "station",
         "levels",
         "forecast_statistics",

@@ -78,6 +78,7 @@ def _add_tuning(project: Plain) -> None:
     runs = _at([project], "studies", "run")
     studies = _at([project], "studies", "study") + _at(runs, "study")
     _add(studies, "grids", {})
+    _add([study for study in studies if "scenarios" in study], "input_search", None)
     for study in studies:
         study["compact_rules"] = study["kind"] not in ("sediment", "forecast")
     _add(

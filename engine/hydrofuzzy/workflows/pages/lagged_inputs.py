@@ -7,6 +7,7 @@ from typing import Any, cast
 from hydrofuzzy.comparison.kind import ComparisonKind
 from hydrofuzzy.comparison.plan import Plan
 from hydrofuzzy.comparison.views.data import correlation_figure
+from hydrofuzzy.comparison.views.input_search import SearchView, search_view
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.kinds.registry import kind_of
@@ -85,6 +86,11 @@ class ComparisonSetup:
     def symbol_key(self) -> str:
         pairs = self.symbols.items()
         return ",  ".join(f"{symbol} is {name}" for name, symbol in pairs if symbol != name)
+
+    @property
+    def search(self) -> SearchView | None:
+        """The view of the latest search for inputs, if there has been one."""
+        return search_view(self.study, self.symbols)
 
     def correlation_figure(self, name: str) -> Figure:
         return correlation_figure(self._data, self.study, name, self.general.step)
