@@ -131,7 +131,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if layer.upper is None:
             return replace(layer, x=x, y=y)
         # A band that reaches zero runs off the foot of the plot.
-        return replace(layer, y=np.where(layer.y <= 0, -30, y), upper=_log(layer.upper))
+        return replace(layer, x=x, y=np.where(layer.y <= 0, -30, y), upper=_log(layer.upper))
 
     def _draw(self, layer: Layer) -> None:
         drawn = np.isfinite(layer.x) & np.isfinite(layer.y)

@@ -132,7 +132,7 @@ class LagsPanel(SetupPanel):
     def _show_trail(self) -> None:
         if self._setup and (search := self._setup.search):
             self.trail = self.trail or SearchTrailDialog(self)
-            self.trail.show_rows(search.rows())
+            self.trail.show_search(search.figure(), search.table())
 
     def _take_findings(self, searched: Study, findings: tuple[Study, str]) -> None:
         if not self.page.project.studies or self.page.study != searched:

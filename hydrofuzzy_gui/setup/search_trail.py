@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from hydrofuzzy.study.tabs import Rows
-from hydrofuzzy_gui.pages.tab_view import TabView
+from hydrofuzzy.presentation.values import Figure, Table
+from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.widgets.basics import button, column, row
+from hydrofuzzy_gui.widgets.table import TableCard
 
 
 class SearchTrailDialog(QDialog):
@@ -13,10 +14,13 @@ class SearchTrailDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("The search for inputs")
-        self.view = TabView()
-        self.setLayout(column((self.view, 1), row(None, button("Close", self.accept))))
-        self.resize(900, 680)
+        self.figure = FigureCard()
+        self.table = TableCard()
+        close = row(None, button("Close", self.accept))
+        self.setLayout(column((self.figure, 1), (self.table, 1), close))
+        self.resize(900, 660)
 
-    def show_rows(self, rows: Rows) -> None:
-        self.view.show_rows(rows)
+    def show_search(self, figure: Figure, table: Table) -> None:
+        self.figure.show_figure(figure)
+        self.table.show_table(table)
         self.open()

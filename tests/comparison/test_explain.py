@@ -17,6 +17,7 @@ from helpers import (
 )
 from hydrofuzzy.comparison.explain.registry import explanation_of
 from hydrofuzzy.comparison.inspection import Inspection
+from hydrofuzzy.comparison.views.tuning import has_tuning
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.models.forms import BasisExpansion
@@ -150,6 +151,8 @@ def test_every_model_can_be_explained():
             s for s in shown.tabs(View(0, index)) if s.heading.code == "explanation" and s.of_model
         ]
         items = [item for section in sections for row in section.build() for item in row]
-        assert len(sections) == 5, name
+        codes = [section.code for section in sections]
+        assert len(set(codes) - {"tuning", "trials"}) == 5, name
+        assert ("tuning" in codes) == has_tuning(shown.rankings[0].listed[index].result.method)
         assert all(item.layers if isinstance(item, Figure) else item.rows for item in items), name
     assert image(next(item for item in items if item.name == "Structure"), "png")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from helpers import TEST_FROM, changed, quick_study, river, scenario, series
-from hydrofuzzy.comparison.input_search import with_best_inputs
+from hydrofuzzy.comparison.input_search import search_record, with_best_inputs
 from hydrofuzzy.comparison.plan import lag_correlations
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
@@ -38,7 +38,11 @@ def choices(run):
     winners = [
         [(e.result.model, e.result.scenario) for e in r.entries] for r in tabs_of(run).rankings
     ]
-    return [(r.describe(), r.estimator.settings) for r in run.results], winners, run.periods
+    return (
+        [(r.describe(), r.estimator.settings, r.tuning.trials) for r in run.results],
+        winners,
+        run.periods,
+    )
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +100,11 @@ def test_the_search_finds_the_lags_that_made_the_load():
     assert flow_only.inputs == tuple(Input("flow_m3s", lag) for lag in range(4))
     assert with_past.inputs[:5] == (*flow_only.inputs, Input("load_tday", 1))
     assert with_past.nse > flow_only.nse > 0.9
+    (trail,) = search_record(findings, study, "t/day").trails
+    assert [(tried.stage, len(tried.inputs)) for tried in trail.tried] == [
+        (1 + (size > 4), size) for size in range(1, 8)
+    ]
+    assert [tried.nse for tried in trail.tried if tried.chosen] == [flow_only.nse, with_past.nse]
     assert len(with_best_inputs(with_best_inputs(study, findings), findings).scenarios) == 5
 
 

@@ -123,6 +123,9 @@ def test_find_best_inputs_adds_scenarios(window, user):
     user.click(page.panel.search_button)
     assert len(study(window).scenarios) > 1
     assert page.banner.text.startswith("Best inputs on validation. DENFIS: S")
+    user.click(page.panel.trail_button)
+    assert page.panel.trail.table.view.source.rows[0][:3] == ["DENFIS", 1, "Q(t)"]
+    page.panel.trail.accept()
 
 
 def test_expert_settings_reach_the_study(window, user):
@@ -134,6 +137,22 @@ def test_expert_settings_reach_the_study(window, user):
     page.choices.rows["denfis"].box.click()
     assert study(window).settings == {"mars": {"degree": 2, "cubic": True}}
     assert study(window).models == ("anfis-fcm", "mars")
+
+
+def test_a_typed_grid_reaches_the_study_and_a_wrong_one_is_explained(window):
+    page = opened(window, PageName.TRAIN, settings={})
+    page.choices.expert.click()
+    page.choices.rows["anfis-fcm"].form.tuned["membership"].click()
+    box = page.choices.rows["denfis"].form.grids["dthr"]
+    for text in ("0.05, 0.1 to 0.2 by 0.05", "0.1, 7"):
+        box.setText(text)
+        box.editingFinished.emit()
+    assert "must be a number from 0.005 to 1" in box.problem.text()
+    assert study(window).settings == {}
+    assert study(window).grids == {
+        "denfis": {"dthr": [0.2, 0.15, 0.1, 0.05]},
+        "anfis-fcm": {"membership": ["bell", "gaussian", "triangle"]},
+    }
 
 
 def test_cancel_keeps_the_earlier_results(window, user, sediment_run):

@@ -1,7 +1,12 @@
+from dataclasses import replace
+from datetime import datetime
+
 import numpy as np
 import pytest
 
 from helpers import basin, forecast_study, scenario, series
+from hydrofuzzy.comparison.input_search import search_record
+from hydrofuzzy.comparison.views.input_search import search_view
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.kinds.forecast.selection import mces_weights
@@ -49,6 +54,20 @@ def test_the_search_finds_the_inputs_of_each_lead():
         ("1 day ahead", (Input("upper_m3s", 2),)),
         ("2 days ahead", (Input("upper_m3s", 1),)),
     ]
+    record = search_record(best_sets, study, "m³/s")
+    for trail in record.trails:
+        shortlist = {item for tried in trail.tried for item in tried.inputs}
+        assert len(trail.tried) == 2 ** len(shortlist) - 1
+        assert [t.rmse for t in trail.tried if t.chosen] == [pytest.approx(0.1, rel=0.1)]
+    view = search_view(replace(study, input_search=record), {"upper_m3s": "U"})
+    assert [view.table().rows[row][1] for row in sorted(view.table().marked)] == [
+        "U(t−2)",
+        "U(t−1)",
+    ]
+    assert not view.caution
+    assert (
+        "optimistic" in replace(view, study=replace(study, test_from=datetime(2013, 1, 1))).caution
+    )
 
 
 def test_travel_times_and_the_routing_preset():

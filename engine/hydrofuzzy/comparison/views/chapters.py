@@ -12,6 +12,7 @@ from hydrofuzzy.comparison.ranking import RankedModel, Ranking
 from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.comparison.views import data as data_views
 from hydrofuzzy.comparison.views import figures, tables
+from hydrofuzzy.comparison.views.input_search import search_view
 from hydrofuzzy.comparison.views.model_record import (
     calibration_data,
     chosen_settings,
@@ -22,9 +23,10 @@ from hydrofuzzy.comparison.views.model_record import (
 from hydrofuzzy.comparison.views.summary import TYPICAL_ERROR_NOTE
 from hydrofuzzy.comparison.views.tables import group_title, result_name
 from hydrofuzzy.comparison.views.tabs import ComparisonTabs
+from hydrofuzzy.comparison.views.tuning import has_tuning
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import listed, sentences, time_text
-from hydrofuzzy.models.literature import DUAN, Reference
+from hydrofuzzy.models.literature import BREIMAN, DUAN, Reference
 from hydrofuzzy.presentation.blocks import (
     Block,
     Chapter,
@@ -118,7 +120,9 @@ class ComparisonChapters(Chapters):
         )
 
     def references(self) -> list[Reference]:
-        return [self.paper, DUAN]
+        run = self.run
+        is_compact = run.study.compact_rules and any(result.rule_count for result in run.results)
+        return [self.paper, DUAN, *[BREIMAN] * is_compact]
 
     def chapters(self) -> list[Chapter]:
         appendix = partial(self.for_each_ranking, is_appendix=True)
@@ -135,6 +139,8 @@ class ComparisonChapters(Chapters):
                 is_default=details and has_scenarios,
                 is_appendix=True,
             ),
+            *self._search_chapter(),
+            appendix("tuning", "Tuning", self._tuning, is_default=False),
             appendix("gains", "Gains over other models", self._gains, is_default=details),
             appendix("peaks", "Peaks", self._peaks, is_default=details),
             appendix("scatter_plots", "Scatter plots", self._scatters, is_default=details),
@@ -149,6 +155,19 @@ class ComparisonChapters(Chapters):
                 "other_rules", "Rules of the other models", self._other_rules, is_default=False
             ),
         ]
+
+    def _search_chapter(self) -> list[Chapter]:
+        search = search_view(self.run.study, self.run.symbols)
+        title = "The search for inputs"
+        return [Chapter("input_search", title, search.blocks, is_appendix=True)] if search else []
+
+    def _tuning(self, ranking: Ranking) -> list[Block]:
+        blocks: list[Block] = []
+        for result in (e.result for e in ranking.entries if has_tuning(e.result.method)):
+            caption = group_title(f"Tuning of {result_name(result)}", ranking)
+            own = self.tabs.tuning_view(result).blocks(caption)
+            blocks += [renamed(block, f", {result.method.label}") for block in own]
+        return blocks
 
     def record(self) -> list[Block]:
         run = self.run

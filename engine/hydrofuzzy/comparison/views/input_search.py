@@ -22,7 +22,6 @@ from hydrofuzzy.presentation.values import (
 from hydrofuzzy.series.lagged_table import describe_inputs
 from hydrofuzzy.study.search_record import SearchRecord, SearchTrail, TriedInputs
 from hydrofuzzy.study.study import ScenarioStudy
-from hydrofuzzy.study.tabs import Rows
 
 _COLOURS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#332288", "#56b4e9")
 _MAX_REPORTED = 10
@@ -54,9 +53,6 @@ class SearchView:
     def _error_label(self) -> str:
         basis = "Validation" if self._is_greedy else "Cross-validated"
         return with_unit(f"{basis} RMSE", self.record.unit)
-
-    def rows(self) -> Rows:
-        return [[self.figure()], [self.table()]]
 
     def blocks(self) -> list[Block]:
         """Return the report's figure, and its table of the best sets of each trail."""

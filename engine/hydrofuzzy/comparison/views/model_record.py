@@ -9,12 +9,18 @@ from hydrofuzzy.comparison.ranking import Ranking
 from hydrofuzzy.comparison.results import Comparison
 from hydrofuzzy.comparison.views.tables import BIAS_NOTE, group_title, result_name
 from hydrofuzzy.core.wording import listed, with_unit
+from hydrofuzzy.models.literature import BREIMAN
 from hydrofuzzy.presentation.blocks import Block, Excerpt, Prose
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.study.chapters import periods_table
 from hydrofuzzy.study.periods import Period
 
 _MAX_DATA_ROWS = 200_000
+_LOWEST_ERROR = "The lowest validation RMSE."
+_COMPACT_RULES = (
+    f"{_LOWEST_ERROR} For a fuzzy rule base, the fewest rules within one standard error of it, "
+    f"after {BREIMAN.citation}."
+)
 
 
 def observed_periods(run: Comparison) -> Table:
@@ -44,6 +50,7 @@ def option_rows(run: Comparison) -> list[list[Cell]]:
     return [
         *rows,
         ["Scales tried", listed(scale.label for scale in study.scales)],
+        ["Choice of settings", _COMPACT_RULES if study.compact_rules else _LOWEST_ERROR],
         ["Intervals", f"{study.interval:g} %"],
         ["Seed", seed],
     ]

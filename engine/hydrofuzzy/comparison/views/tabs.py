@@ -12,7 +12,9 @@ from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.comparison.views import data as data_views
 from hydrofuzzy.comparison.views import figures, tables
 from hydrofuzzy.comparison.views.csv_rows import prediction_rows, score_rows, trial_rows
+from hydrofuzzy.comparison.views.input_search import search_view
 from hydrofuzzy.comparison.views.summary import summarise
+from hydrofuzzy.comparison.views.tuning import TuningView
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Cell, Item, Layer, Table, seconds
 from hydrofuzzy.series.lagged_table import describe_inputs
@@ -64,6 +66,25 @@ class ComparisonTabs(Tabs):
         """Return the tabs that only this kind of study has."""
         return []
 
+    def tuning_view(self, result: Result) -> TuningView:
+        """Return the views of a result's tuning."""
+        return TuningView(
+            result.tuning,
+            result.method,
+            self.run.target.unit,
+            share_at_rule_cap=result.share_at_rule_cap,
+        )
+
+    def notes(self) -> list[str]:
+        run = self.run
+        notes = super().notes()
+        for result in (result for result in run.results if result.rule_cap):
+            lead = f" at lead {result.lead}" if len(run.study.leads) > 1 else ""
+            notes.append(f"{tables.result_name(result)}{lead}: {self.tuning_view(result).caution}")
+        if (search := search_view(run.study, run.symbols)) and search.caution:
+            notes.append(search.caution)
+        return notes
+
     def peak_level(self, ranking: Ranking) -> float | None:
         return tables.default_peak_level(ranking) if self.peaks_above is None else self.peaks_above
 
@@ -107,6 +128,7 @@ class ComparisonTabs(Tabs):
         tabs = [
             Tab("overview", "Overview", overview, heading=SCORES, of_model=True),
             *self._explanations(entry.result, view.time),
+            *self.tuning_view(entry.result).tabs(),
             *self.kind_tabs(ranking, entry.result, view),
             Tab(
                 "all_scenarios",

@@ -1,7 +1,8 @@
 """The tabs, tables and CSV rows that show how a model was tuned, with or without dates."""
 
+import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from hydrofuzzy.core.wording import counted, sentences, with_unit
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.estimator import describe_choices
 from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.presentation.blocks import Block, FigureGroup, Prose, some_rows
 from hydrofuzzy.presentation.values import Cell, Column, CsvRow, Figure, Style, Table
 from hydrofuzzy.study.tabs import Rows, Tab, TabHeading
 
@@ -22,6 +24,7 @@ NO_RECORD = (
     "This model was trained by a version of HydroFuzzy that kept no trials. Train it again to see "
     "them."
 )
+_MAX_REPORTED_TRIALS = 8
 _HEADING = TabHeading("explanation", "How it works")
 
 
@@ -100,17 +103,42 @@ class TuningView:
         n_rows = min(len(figures), 2 if len(figures) <= 4 else 3)
         ends = [len(figures) * row // n_rows for row in range(n_rows + 1)]
         rows: Rows = [figures[start:end] for start, end in pairwise(ends)]
-        return [[_message("Cap on rules reached", self.caution)], *rows] if self.caution else rows
+        if not self.caution:
+            return rows
+        cap = (self.record and self.record.rule_cap) or self.method.max_rules
+        columns = [Column("Cap on rules", Style.COUNT), Column("Reached in")]
+        stage = "Online learning" if self.share_at_rule_cap else "Tuning"
+        title = "Caution: the cap on rules was reached"
+        return [*rows, [Table("Cap on rules", title, columns, [[cap, stage]], self.caution)]]
 
     def trial_rows(self) -> Rows:
         """Return the table of trials, below the trade between error and rules if there is one."""
         trade = self.record and tuning_figures.error_against_rules(self.record, self.unit)
         return [[trade], [self.table()]] if trade else [[self.table()]]
 
+    def blocks(self, caption: str) -> list[Block]:
+        """Return the figures for a report, and the best trials. The workbook has them all."""
+        record = self.record
+        if record is None:
+            return [Prose(NO_RECORD, f"{caption}.")]
+        table = self.table()
+        table = replace(table, title=f"{caption}: {table.title}")
+        errors = [math.inf if trial.rmse is None else trial.rmse for trial in record.trials]
+        best = sorted(range(len(errors)), key=errors.__getitem__)[:_MAX_REPORTED_TRIALS]
+        shown = table.marked if record.candidates else table.marked.union(best)
+        which = "The members" if record.candidates else "The chosen trial and those of lowest error"
+        return [FigureGroup(caption, self.figures()), some_rows(table, sorted(shown), which)]
+
     def table(self) -> Table:
         record = self.record
         if record is None:
-            return _message("Trials", NO_RECORD)
+            return Table(
+                "Trials",
+                "No trials were kept: train this model again",
+                [Column("Trial")],
+                [],
+                NO_RECORD,
+            )
         if record.candidates:
             return _candidate_table(record.candidates, self.unit)
         specs = self.method.settings.specs()
@@ -150,10 +178,6 @@ class TuningView:
             return ""
         amount = f"{Style.AMOUNT.text(record.standard_error)} {self.unit}".strip()
         return f"The standard error (SE) of a difference between trials is {amount}."
-
-
-def _message(title: str, text: str) -> Table:
-    return Table(title, title, [], [], text)
 
 
 def _outcome(trial: Trial, record: TuningRecord) -> str:
@@ -198,13 +222,23 @@ def _describe_candidate(candidate: EnsembleCandidate) -> str:
 def _candidate_table(candidates: Iterable[EnsembleCandidate], unit: str) -> Table:
     ranked = sorted(candidates, key=lambda c: (not c.is_member, -len(c.errors), c.errors[-1:]))
     n_rounds = max(len(candidate.errors) for candidate in ranked)
-    group = with_unit("RMSE", unit)
     columns = [
-        Column("Candidate"),
-        *(Column(f"Round {number + 1}", Style.AMOUNT, group) for number in range(n_rounds)),
+        Column("Method"),
+        Column("Scale"),
+        Column("Inputs", Style.COUNT),
+        *(Column(f"Round {number + 1}", Style.AMOUNT) for number in range(n_rounds)),
+        Column("Settings"),
     ]
     rows: list[list[Cell]] = [
-        [_describe_candidate(c), *c.errors, *[None] * (n_rounds - len(c.errors))] for c in ranked
+        [
+            METHODS[c.method].label,
+            c.transformation.label,
+            c.n_inputs,
+            *c.errors,
+            *[None] * (n_rounds - len(c.errors)),
+            METHODS[c.method].settings(**c.settings).describe(),
+        ]
+        for c in ranked
     ]
     note = (
         "Each round holds out one more block of rows, and its RMSE is over all the blocks so far. "
@@ -212,7 +246,12 @@ def _candidate_table(candidates: Iterable[EnsembleCandidate], unit: str) -> Tabl
     )
     members = frozenset(index for index, candidate in enumerate(ranked) if candidate.is_member)
     return Table(
-        "Trials", f"{counted(len(rows), 'candidate')} by round", columns, rows, note, members
+        "Trials",
+        with_unit(f"RMSE of {counted(len(rows), 'candidate')} by round", unit),
+        columns,
+        rows,
+        note,
+        members,
     )
 
 

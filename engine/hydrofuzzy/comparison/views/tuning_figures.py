@@ -1,6 +1,7 @@
 """The figures of tuning: error and rules against settings, and the curves of a fit."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -104,7 +105,7 @@ def _against_setting(
         return [
             Layer(
                 "line",
-                f"{scale.label.capitalize()} scale",
+                scale.label.capitalize(),
                 _floats([x_of(trial) for trial in curve]),
                 _floats([y_of(trial) for trial in curve]),
                 (_BLUE, *_OTHER_SCALES)[index],
@@ -142,7 +143,7 @@ def _against_setting(
                 spec.label,
                 "Rules",
                 [
-                    *lines(lambda trial: trial.rules),
+                    *(replace(line, label="") for line in lines(lambda trial: trial.rules)),
                     _this_model("This model", x_of(model), model.rules),
                 ],
                 categories=categories,
@@ -165,7 +166,7 @@ def error_against_rules(record: TuningRecord, unit: str) -> Figure | None:
     errors = _floats([trial.rmse for trial in trials])
     return Figure(
         "Error against rules",
-        "Validation error against the number of rules",
+        "Validation error against rules",
         "Rules",
         with_unit("RMSE", unit),
         [
@@ -231,7 +232,7 @@ def rounds(candidates: Sequence[EnsembleCandidate]) -> Figure:
     for row, candidate in zip(errors, candidates, strict=True):
         row[: len(candidate.errors)] = candidate.errors
     errors[:, :-1] /= np.maximum(np.nanmin(errors[:, :-1], axis=0), 1e-300)
-    x = np.tile(np.arange(n_rounds + 1.0), (len(candidates), 1))
+    x = np.tile(np.append(np.arange(n_rounds), 0.0), (len(candidates), 1))
     is_member = np.array([candidate.is_member for candidate in candidates])
     layers = [Layer("line", "Dropped", x[~is_member].ravel(), errors[~is_member].ravel(), _GREY, 2)]
     for index, name in enumerate(dict.fromkeys(c.method for c in candidates if c.is_member)):
@@ -244,7 +245,7 @@ def rounds(candidates: Sequence[EnsembleCandidate]) -> Figure:
         )
     return Figure(
         "Candidates by round",
-        "The members of the ensemble, and the candidates that were dropped",
+        "Members and dropped candidates by round",
         "",
         "RMSE over the round's lowest",
         layers,

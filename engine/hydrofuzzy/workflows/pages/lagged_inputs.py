@@ -90,7 +90,7 @@ class ComparisonSetup:
     @property
     def search(self) -> SearchView | None:
         """The view of the latest search for inputs, if there has been one."""
-        return search_view(self.study, self.symbols)
+        return search_view(self.study, symbols(self._data) | self.symbols)
 
     def correlation_figure(self, name: str) -> Figure:
         return correlation_figure(self._data, self.study, name, self.general.step)
