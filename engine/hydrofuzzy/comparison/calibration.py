@@ -59,6 +59,8 @@ class Calibrator:
         method = self.method
         purpose = f"Calibration, after a warm-up of {self.warm_up_days:g} days with no long gap,"
         require_rows(int(rows.sum()), _MIN_ROWS, purpose)
-        settings = method.settings.candidates(self.plan.study.settings.get(method.name, {}))[0][0]
+        settings = method.settings.candidates(self.plan.study.specification(method.name).settings)[
+            0
+        ][0]
         observed = np.where(rows, self.observed, np.nan)
         return method.calibrate(self.forcing, observed, settings, progress)

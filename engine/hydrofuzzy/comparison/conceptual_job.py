@@ -69,7 +69,8 @@ class ConceptualJob:
         settled = self.calibrator.settled
         final = fits[-1]
         forcing = final.forcing
-        for method in filter(None, [self.method, self.method.simulation]):
+        simulation = None if self.method.variant_of else self.method.simulation
+        for method in filter(None, [self.method, simulation]):
             lead = case.lead if method is self.method else None
             times = periods.step.shift(forcing.times, lead or 0)
             simulated = []
@@ -85,6 +86,7 @@ class ConceptualJob:
             observed = forcing.target.at(times[rows], periods.step)
             yield Result(
                 model=method.name,
+                variant_of=method.base_name,
                 scenario=case.scenario.name,
                 lead=case.lead,
                 estimator=simulator,

@@ -120,6 +120,7 @@ class EnsembleJob:
         extrapolated[validation] = validation_extrapolated
         result = Result(
             model=self.method.name,
+            variant_of=self.method.base_name,
             scenario=self.case.scenario.name,
             lead=lead,
             estimator=ensemble,

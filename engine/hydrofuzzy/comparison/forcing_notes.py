@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.wording import quoted
-from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.models.registry import label_of
 from hydrofuzzy.series.step import Step
 
 
@@ -29,7 +29,7 @@ class ForcingUnused(Note):
     model: str | None = None
 
     def __str__(self) -> str:
-        subject = METHODS[self.model].label if self.model else "It"
+        subject = label_of(self.model) if self.model else "It"
         return f"{subject} cannot use the forecast of {quoted(self.series)}."
 
 

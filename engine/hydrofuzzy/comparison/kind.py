@@ -20,7 +20,11 @@ from hydrofuzzy.series.input_choice import InputRole, choose_input, nearest
 from hydrofuzzy.series.lagged_table import Input
 from hydrofuzzy.series.series import Series, find, of_quantity, symbols
 from hydrofuzzy.series.units import Quantity
-from hydrofuzzy.study.checks import check_answer_is_hidden, check_scenario_study
+from hydrofuzzy.study.checks import (
+    check_answer_is_hidden,
+    check_scenario_names,
+    check_scenario_study,
+)
 from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues, read_keys
 from hydrofuzzy.study.kind import ComparedColumns, StudyKind
@@ -145,10 +149,12 @@ class ScenarioKind(StudyKind[S, R]):
         if "scenarios" not in keys:
             study = self._with_named_inputs(keys, data, study)
             refuse_undecided(self.input_choices(data, study), names_keys=True)
-            return study
-        tables = keys["scenarios"]
-        scenarios = (read_scenario(name, table, data, study) for name, table in tables.items())
-        return self._settled(data, replace(study, scenarios=tuple(scenarios)))
+        else:
+            tables = keys["scenarios"]
+            scenarios = (read_scenario(name, table, data, study) for name, table in tables.items())
+            study = self._settled(data, replace(study, scenarios=tuple(scenarios)))
+        check_scenario_names(study, [scenario.name for scenario in study.scenarios])
+        return study
 
     def keys_of(self, study: S, data: Sequence[Series]) -> dict[str, Any]:
         tables = {item.name: scenario_keys(item, data, study) for item in study.scenarios}

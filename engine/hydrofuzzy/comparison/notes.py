@@ -7,7 +7,7 @@ import numpy as np
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.wording import counted, listed, time_text
-from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.models.registry import label_of
 from hydrofuzzy.series.step import Step
 
 
@@ -63,7 +63,7 @@ class PartialTest(Note):
 
     def __str__(self) -> str:
         return (
-            f"{METHODS[self.model].label} predicts only {self.n_predicted:,} of the "
+            f"{label_of(self.model)} predicts only {self.n_predicted:,} of the "
             f"{counted(self.n_test, f'test {self.step.noun}')} of {self.scenario}, so its test "
             "scores cannot be compared with the others'."
         )
@@ -94,6 +94,15 @@ class ConstantInputs(Note):
 
     def __str__(self) -> str:
         return "None of its inputs varies in the training period."
+
+
+@saved("no-such-scenario")
+@dataclass(frozen=True)
+class NoSuchScenario(Note):
+    """A variant whose scenario has been removed from the study."""
+
+    def __str__(self) -> str:
+        return "The study no longer has that scenario."
 
 
 @saved("validation-gaps")

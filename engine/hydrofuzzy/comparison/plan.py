@@ -22,7 +22,7 @@ from hydrofuzzy.models.estimator import Features
 from hydrofuzzy.models.fitted import PredictionTask
 from hydrofuzzy.models.hbv_predictor import HBV_FORECAST, UPDATED_HBV_FORECAST
 from hydrofuzzy.models.methods.hbv import HBV
-from hydrofuzzy.models.registry import METHODS, SELECTABLE_METHODS
+from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.series.align import to_common_step
 from hydrofuzzy.series.forecast_matching import align_archive
 from hydrofuzzy.series.forecasts import ForecastInputs
@@ -116,8 +116,9 @@ class Plan:
         refused = {
             model: why for (model, _), why in self.drivers.items() if isinstance(why, Refusal)
         }
+        methods = self.study.with_variants(METHODS)
         cautions = [
-            f"{METHODS[model].label} will be skipped. {why}" for model, why in refused.items()
+            f"{methods[model].label} will be skipped. {why}" for model, why in refused.items()
         ]
         cautions += map(str, self.notes)
         if blocked := [case for case in self.cases if case.skip_reason]:
@@ -142,9 +143,10 @@ def make_plan(
     data = [by_name.get(series.name, series) for series in data]
     drivers = {
         (method.name, scenario.name): _drivers(data, study, method, scenario, step)
-        for method in SELECTABLE_METHODS
-        if isinstance(method, ConceptualMethod) and method.name in study.models
+        for method in study.with_variants(METHODS).values()
+        if isinstance(method, ConceptualMethod)
         for scenario in study.scenarios
+        if study.trains(method.name, scenario.name)
     }
     # The first time that had not been measured when the first test forecast was issued.
     known_until = (
@@ -236,7 +238,9 @@ def _drivers(
     target = find(data, study.target)
     choices = weather_choices(data, target, [series.name for series in chosen])
     try:
-        if method is HBV and (question := next((c.question for c in choices if c.candidates), "")):
+        if method.base is HBV and (
+            question := next((c.question for c in choices if c.candidates), "")
+        ):
             raise Refusal(f"{question} Add one of them to the scenario.")
         weather = [choice.series for choice in choices if choice.series]
         drivers = method.drivers(weather, chosen, target, study.site)

@@ -9,6 +9,7 @@ from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.core.arrays import Times, in_both
 from hydrofuzzy.stats.scores import Scores, rmse
 from hydrofuzzy.study.periods import Period
+from hydrofuzzy.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class RankedModel:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Each model's best scenario within a group of scenarios, the winner first."""
+    """Each model's best scenario within a group of scenarios, with the chosen model first."""
 
     title: str
     short_title: str
@@ -35,6 +36,8 @@ class Ranking:
     """Scenarios that share too few validation rows with the others."""
     simulations: tuple[RankedModel, ...]
     """Simulations, which are shown beside the forecasts but are not ranked."""
+    winner_index: int = 0
+    """The place in `entries` of the best on validation."""
 
     def times_of(self, *results: Result) -> Times:
         """The test times that these results have. Only a model with long gaps lacks any."""
@@ -46,6 +49,12 @@ class Ranking:
 
     @property
     def winner(self) -> RankedModel:
+        """The best on validation."""
+        return self.entries[self.winner_index]
+
+    @property
+    def chosen(self) -> RankedModel:
+        """The one that gives the answers: the study's answer model, or else the winner."""
         return self.entries[0]
 
 
@@ -60,7 +69,14 @@ def rankings_by_lead(run: Comparison) -> list[Ranking]:
     rankings = []
     for lead in run.study.leads:
         if results := [result for result in run.results if result.lead == lead]:
-            rankings.append(rank(results, title=lead_title(run, lead), short_title=f"lead {lead}"))
+            rankings.append(
+                rank(
+                    results,
+                    title=lead_title(run, lead),
+                    short_title=f"lead {lead}",
+                    study=run.study,
+                )
+            )
     return rankings
 
 
@@ -90,8 +106,21 @@ def order_on_validation(results: Sequence[Result]) -> tuple[list[Result], Times]
     return sorted((r for r in results if r.scenario in ranked), key=error), shared
 
 
-def rank(results: Sequence[Result], *, title: str, short_title: str) -> Ranking:
-    """Rank results that share a lead by their validation RMSE."""
+def answering(ordered: Sequence[Result], study: Study) -> Result:
+    """Return the result that gives the answers, of some that are ordered from best to worst.
+
+    It is the answer model on its named scenario or else on its best one, or the best of all if the
+    answer model is not among them.
+    """
+    own = [result for result in ordered if result.model == study.answer_model]
+    named = [result for result in own if result.scenario == study.answer_scenario]
+    return [*named, *own, *(result for result in ordered if result.method.ranked), *ordered][0]
+
+
+def rank(
+    results: Sequence[Result], *, title: str, short_title: str, study: Study | None = None
+) -> Ranking:
+    """Rank results that share a lead by their validation RMSE, after the study's answer model."""
     ordered, validation = order_on_validation(results)
     # The longest of each scenario, since a model with gaps of its own must not thin the others.
     times = [(r.scenario, r.times[r.scored & r.rows(Period.TEST)]) for r in ordered]
@@ -100,9 +129,11 @@ def rank(results: Sequence[Result], *, title: str, short_title: str) -> Ranking:
     best: dict[str, Result] = {}
     for result in ordered:
         best.setdefault(result.model, result)
+    winner = next((result for result in ordered if result.method.ranked), ordered[0])
+    chosen = answering(ordered, study) if study else winner
     entries = [
         RankedModel(r, r.scores_at(validation), r.scores_at(in_both(test, r.times)))
-        for r in best.values()
+        for r in dict.fromkeys([chosen, *best.values()])
     ]
     return Ranking(
         title=title,
@@ -112,4 +143,5 @@ def rank(results: Sequence[Result], *, title: str, short_title: str) -> Ranking:
         test_times=test,
         unranked=tuple(dict.fromkeys(r.scenario for r in results if r.scenario not in tested)),
         simulations=tuple(entry for entry in entries if not entry.result.method.ranked),
+        winner_index=int(chosen is not winner),
     )

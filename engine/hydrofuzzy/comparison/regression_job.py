@@ -52,9 +52,13 @@ class RegressionJob:
     @property
     def grid(self) -> list[PlannedFit]:
         study = self.plan.study
-        scales = (Transformation.RAW,) if self.method.baseline else study.scales
+        scales = (
+            (Transformation.RAW,)
+            if self.method.baseline
+            else study.transformations(self.method.name)
+        )
         groups = self.method.settings.candidates(
-            study.settings.get(self.method.name, {}), study.grids.get(self.method.name)
+            study.specification(self.method.name).settings, study.grid(self.method.name)
         )
         return [(scale, group) for group in groups for scale in scales]
 
@@ -109,6 +113,7 @@ class RegressionJob:
             raise Refusal("Some of its predictions are not finite numbers.")
         return Result(
             model=self.method.name,
+            variant_of=self.method.base_name,
             scenario=self.case.scenario.name,
             lead=self.case.lead,
             estimator=estimator,
@@ -123,13 +128,14 @@ class RegressionJob:
 
 
 def jobs_for(post_processor: PostProcessor) -> list[RegressionJob]:
-    """Return a job for each chosen method, and for each baseline that applies."""
+    """Return a job for each chosen method and variant, and for each baseline that applies."""
     plan, case = post_processor.plan, post_processor.case
     study = plan.study
     inputs = case.scenario.inputs
     useful = [item for item in inputs if item not in case.redundant]
     columns = plan.columns(inputs, useful)
-    chosen = [method for method in DATA_DRIVEN_METHODS if method.name in study.models]
+    methods = study.with_variants({method.name: method for method in DATA_DRIVEN_METHODS})
+    chosen = [method for name, method in methods.items() if study.trains(name, case.scenario.name)]
     entries: list[tuple[Regression | OnlineMethod, Features, LaggedTable]] = [
         (method, columns, case.samples) for method in [*chosen, LINEAR]
     ]

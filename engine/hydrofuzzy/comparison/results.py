@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +17,18 @@ from hydrofuzzy.core.arrays import Floats, Ints, Mask, Times
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.fitted import FittedModel, PredictionTask
-from hydrofuzzy.models.registry import METHODS, WARM_UP_DAYS
+from hydrofuzzy.models.methods.baselines import PERSISTENCE
+from hydrofuzzy.models.methods.hbv import HBV
+from hydrofuzzy.models.registry import METHODS, SIMULATED_BY, WARM_UP_DAYS
 from hydrofuzzy.models.response import Response
+from hydrofuzzy.series.lagged_table import series_of
+from hydrofuzzy.series.series import find
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.stats.scores import Scores, score
 from hydrofuzzy.study.periods import Period, Periods
-from hydrofuzzy.study.run import Run
-from hydrofuzzy.study.study import ScenarioStudy
+from hydrofuzzy.study.run import Run, Trained, key_of
+from hydrofuzzy.study.study import ScenarioStudy, Study
 
 
 @saved("result")
@@ -36,6 +42,9 @@ class Result:
     """
 
     model: str
+    """The name of its method, or of its variant."""
+    variant_of: str | None = None
+    """The method of a variant."""
     scenario: str
     lead: int
     estimator: FittedModel
@@ -117,7 +126,7 @@ class Result:
 
     @property
     def method(self) -> Method:
-        return METHODS[self.model]
+        return METHODS[self.variant_of or self.model].named(self.model)
 
     def rows(self, period: Period) -> Mask:
         return self.periods.rows(self.times, period)
@@ -177,7 +186,46 @@ class Comparison(Run):
 
     @property
     def methods(self) -> Mapping[str, Method]:
-        return METHODS
+        return self.study.with_variants(METHODS)
+
+    def dependencies(self, model: Trained, study: Study) -> tuple[object, ...] | None:
+        """A calibration stops short of each period by the longest lead, so it depends on that.
+
+        Where a forecast has rain, HBV is a predictor for Auto and gives each model its response to
+        forcing forecasts. They then depend on HBV's calibration too.
+        """
+        assert isinstance(study, ScenarioStudy)
+        method, key = model.method, key_of(model)
+        key = key._replace(model=SIMULATED_BY.get(key.model, key.model))
+        needs = study.dependencies(key)
+        if needs is None or not (method.baseline or study.trains(key.model, key.scenario)):
+            return None
+        if method.base.name in WARM_UP_DAYS:
+            return *needs, max(study.leads)
+        if self._may_use_hbv(model):
+            return *needs, max(study.leads), study.settings.get(HBV.name, {})
+        return needs
+
+    def _may_use_hbv(self, model: Trained) -> bool:
+        if self.target.quantity not in (Quantity.DISCHARGE, Quantity.STAGE):
+            return False
+        names = series_of(self.study.scenario(model.scenario).inputs)
+        has_rain = any(find(self.data, name).quantity is Quantity.PRECIPITATION for name in names)
+        return has_rain and model.method is not PERSISTENCE
+
+    def settled_choices(self, edited: Study) -> dict[str, Any]:
+        """The default start of validation follows the rows of all the scenarios and leads.
+
+        It stays where it was when some are added or removed, so that the others are not affected.
+        """
+        study = self.study
+        if not isinstance(edited, ScenarioStudy) or edited.validation_from or study.validation_from:
+            return {}
+        if (edited.scenarios, edited.leads) == (study.scenarios, study.leads):
+            return {}
+        if not self.current_keys(None, edited):
+            return {}
+        return {"validation_from": self.periods.validation_from}
 
     @property
     def issue_step(self) -> Step:
@@ -195,5 +243,5 @@ class Comparison(Run):
             lead=result.lead,
             step=self.periods.step,
             site=self.study.site,
-            warm_up_days=WARM_UP_DAYS.get(result.model, lambda forcing: 0),
+            warm_up_days=WARM_UP_DAYS.get(result.method.base.name, lambda forcing: 0),
         )

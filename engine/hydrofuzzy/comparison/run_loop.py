@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import cast
@@ -13,6 +13,7 @@ from hydrofuzzy.comparison.ensemble_job import EnsembleJob, has_rows_in_every_bl
 from hydrofuzzy.comparison.hbv_predictors import HbvPredictors, calibrate_hbv_predictors
 from hydrofuzzy.comparison.notes import (
     NoHbvPredictor,
+    NoSuchScenario,
     PartialTest,
     UnexpectedFailure,
     ValidationGaps,
@@ -28,12 +29,16 @@ from hydrofuzzy.core.notes import Note, PlainNote
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.threads import in_parallel, release_memory, threads_for
 from hydrofuzzy.models.conceptual import ConceptualMethod
+from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.methods.auto import AUTO
 from hydrofuzzy.models.methods.hbv import HBV
-from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.models.registry import METHODS, SIMULATED_BY
+from hydrofuzzy.series.lagged_table import series_of
 from hydrofuzzy.series.series import Series
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.periods import Period
-from hydrofuzzy.study.run import Skip, fingerprints_of
+from hydrofuzzy.study.run import Skip, fingerprints_of, key_of
+from hydrofuzzy.study.variants import ModelKey
 
 log = logging.getLogger(__name__)
 _MIN_SHARED = 0.95
@@ -43,9 +48,13 @@ AnyJob = RegressionJob | ConceptualJob | EnsembleJob
 
 
 def compare(
-    data: Sequence[Series], plan: Plan, progress: Progress, threads: int | None
+    data: Sequence[Series],
+    plan: Plan,
+    progress: Progress,
+    threads: int | None,
+    earlier: Earlier = FRESH,
 ) -> Comparison:
-    """Train every method on every case of a plan.
+    """Train every method on every case of a plan, apart from the results that can be kept.
 
     Each Result or Skip is also published through `progress` as it arrives.
     """
@@ -55,19 +64,41 @@ def compare(
         for case in plan.cases
         if case.skip_reason
     ]
+    study = plan.study
+    skipped += [
+        Skip(name, variant.scenario, lead, NoSuchScenario())
+        for name, variant in study.variants.items()
+        if variant.scenario and variant.scenario not in (s.name for s in study.scenarios)
+        for lead in study.leads
+    ]
     progress.start(1)
     notes = list(plan.notes)
-    jobs = _jobs(plan, cases, skipped, notes, progress, threads)
+    kept = _kept_results(data, plan, earlier)
+    if earlier.run and any(key.scenario in plan.hbv_drivers for key in kept):
+        notes += [note for note in earlier.run.notes if isinstance(note, NoHbvPredictor)]
+
+    def is_due(method: Method, case: Case) -> bool:
+        key = ModelKey(method.name, case.scenario.name, case.lead)
+        if key in kept:
+            return False
+        if not method.baseline and (postponed := earlier.postponed(key)):
+            skipped.append(postponed)
+            return False
+        return True
+
+    jobs = _jobs(plan, cases, is_due, skipped, notes, progress, threads)
     for skip in skipped:
         progress.publish(skip)
     outcomes = execute(jobs, progress, threads)
     skipped += [outcome for outcome in outcomes if isinstance(outcome, Skip)]
-    fitted = [outcome for outcome in outcomes if isinstance(outcome, Result)]
+    fitted = list((kept | {key_of(o): o for o in outcomes if isinstance(o, Result)}).values())
     results = []
     for case in cases:
         results += _on_shared_rows(plan, case, fitted, skipped, notes)
     if not results:
-        raise Refusal(f"Nothing could be trained. {skipped[0].sentence(METHODS)}")
+        raise Refusal(
+            f"Nothing could be trained. {skipped[0].sentence(study.with_variants(METHODS))}"
+        )
     return Comparison(
         study=plan.study,
         data=plan.data,
@@ -79,19 +110,44 @@ def compare(
     )
 
 
+def _kept_results(data: Sequence[Series], plan: Plan, earlier: Earlier) -> dict[ModelKey, Result]:
+    """Return the current results that also had the plan's periods and the series that they need."""
+    run = earlier.run
+    if not isinstance(run, Comparison) or run.periods != plan.periods:
+        return {}
+    seen = {series.name: series.fingerprint for series in run.data}
+    same = {series.name for series in plan.data if seen.get(series.name) == series.fingerprint}
+
+    def has_same_series(key: ModelKey) -> bool:
+        drivers = plan.drivers.get((SIMULATED_BY.get(key.model, key.model), key.scenario), ())
+        if isinstance(drivers, Refusal):
+            return False
+        inputs = series_of(plan.study.scenario(key.scenario).inputs)
+        return {
+            run.study.target,
+            *inputs,
+            *drivers,
+            *plan.hbv_drivers.get(key.scenario, ()),
+        } <= same
+
+    return {key: r for key, r in earlier.kept(data, plan.study).items() if has_same_series(key)}
+
+
 def _jobs(
     plan: Plan,
     cases: list[Case],
+    is_due: Callable[[Method, Case], bool],
     skipped: list[Skip],
     notes: list[Note],
     progress: Progress,
     threads: int | None,
 ) -> list[AnyJob]:
     """Return the jobs of these cases. HBV is calibrated first, since many jobs share it."""
+    methods = plan.study.with_variants(METHODS)
 
     @cache
     def calibrator(model: str, drivers: tuple[str, ...]) -> Calibrator:
-        return Calibrator(plan, cast(ConceptualMethod, METHODS[model]), drivers)
+        return Calibrator(plan, cast(ConceptualMethod, methods[model]), drivers)
 
     @cache
     def hbv_predictors_from(drivers: tuple[str, ...]) -> HbvPredictors | None:
@@ -106,6 +162,24 @@ def _jobs(
     for case in cases:
         progress.check()
         name = case.scenario.name
+        autos = [
+            method
+            for model, method in methods.items()
+            if method.base is AUTO and plan.study.trains(model, name) and is_due(method, case)
+        ]
+        regressions = [
+            job for job in jobs_for(PostProcessor(plan, case)) if is_due(job.method, case)
+        ]
+        calibrators = []
+        for (model, scenario), drivers in plan.drivers.items():
+            if scenario != name:
+                continue
+            if isinstance(drivers, Refusal):
+                skipped.append(Skip(model, scenario, case.lead, PlainNote(str(drivers))))
+            elif is_due(methods[model], case):
+                calibrators.append(calibrator(model, drivers))
+        if not (autos or regressions or calibrators):
+            continue
         hbv_predictors = (
             hbv_predictors_from(plan.hbv_drivers[name]) if name in plan.hbv_drivers else None
         )
@@ -113,19 +187,14 @@ def _jobs(
             rehearse(plan, case, hbv_predictors) if plan.conventions.target_is_measured else None
         )
         post_processor = PostProcessor(plan, case, hindcasts)
-        if AUTO.name in plan.study.models:
+        for method in autos:
             is_hybrid = hbv_predictors is not None and has_rows_in_every_block(
                 hbv_predictors, plan, case
             )
-            jobs.append(EnsembleJob(post_processor, hbv_predictors if is_hybrid else None))
-        jobs += jobs_for(post_processor)
-        for (model, scenario), drivers in plan.drivers.items():
-            if scenario != name:
-                continue
-            if isinstance(drivers, Refusal):
-                skipped.append(Skip(model, scenario, case.lead, PlainNote(str(drivers))))
-            else:
-                served.setdefault(calibrator(model, drivers), []).append(post_processor)
+            jobs.append(EnsembleJob(post_processor, hbv_predictors if is_hybrid else None, method))
+        jobs += [replace(job, post_processor=post_processor) for job in regressions]
+        for shared_calibrator in calibrators:
+            served.setdefault(shared_calibrator, []).append(post_processor)
     return [
         *(
             ConceptualJob(shared_calibrator, tuple(group))
@@ -145,7 +214,8 @@ def _on_shared_rows(
     periods = plan.periods
     min_rows = max(periods.for_choosing(shared, case.lead).sum() / 2, MIN_VALIDATION_ROWS)
     of_case = (result for result in fitted if (result.scenario, result.lead) == key)
-    for result in sorted(of_case, key=lambda result: list(METHODS).index(result.model)):
+    order = list(plan.study.with_variants(METHODS))
+    for result in sorted(of_case, key=lambda result: order.index(result.model)):
         is_predicted = among(shared, result.times)
         test = periods.rows(shared, Period.TEST)
         if periods.for_choosing(shared[is_predicted], case.lead).sum() < min_rows:

@@ -5,7 +5,7 @@ A model sees only arrays, because time belongs to the run loop.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
@@ -214,6 +214,24 @@ class Method:
     """The works that it follows, which a report cites."""
     caution: str = ""
     """What every report must say of it, such as that it is a reconstruction."""
+    variant_of: "Method | None" = None
+    """The method of which this is a named variant."""
+
+    @property
+    def base(self) -> "Method":
+        """The method as its registry has it, which is itself unless it is a variant."""
+        return self.variant_of or self
+
+    @property
+    def base_name(self) -> str | None:
+        """The name of the method of which this is a variant, as results record it."""
+        return self.variant_of.name if self.variant_of else None
+
+    def named(self, name: str) -> Self:
+        """Return the method as the variant of this name, or itself if that is its own name."""
+        if name == self.name:
+            return self
+        return replace(self, name=name, label=f"{self.base.label}, {name}", variant_of=self.base)
 
     @property
     def is_tuned(self) -> bool:

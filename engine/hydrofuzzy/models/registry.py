@@ -56,6 +56,17 @@ WARM_UP_DAYS = {
     for variant in (method, method.simulation or method)
 }
 """By name, for each conceptual model and for its pure simulation."""
+SIMULATED_BY = {
+    method.simulation.name: method.name
+    for method in SELECTABLE_METHODS
+    if isinstance(method, ConceptualMethod) and method.simulation
+}
+"""By the name of each pure simulation, the model that it comes with."""
+
+
+def label_of(model: str) -> str:
+    """Return the label of a method, or of a variant of which only the name is known."""
+    return METHODS[model].label if model in METHODS else f"The variant “{model}”"
 
 
 def warm_up_methods(progress: Progress) -> None:

@@ -8,6 +8,7 @@ from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.models.literature import Reference
 from hydrofuzzy.presentation.blocks import Block, Chapter
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
+from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.run import Run
 from hydrofuzzy.study.study import ScenarioStudy
 from hydrofuzzy.study.tabs import Tabs
@@ -91,13 +92,20 @@ def methods_table(run: Run, tuned: bool) -> list[Table]:
     """The chosen methods that were trained, if any. `tuned` says whether settings were compared."""
     trained = {method.name: method for method in run.trained_methods}
     rows: list[list[Cell]] = []
-    for method in (trained[name] for name in run.study.models if name in trained):
-        fixed = run.study.settings.get(method.name, {})
-        options = method.settings.options(fixed, run.study.grids.get(method.name))
+    for method in (trained[name] for name in run.study.model_names if name in trained):
+        specification = run.study.specification(method.name)
+        fixed = specification.settings
+        options = method.settings.options(fixed, run.study.grid(method.name))
         settings = []
         for name, spec in method.settings.specs().items():
             tried = options[name] if tuned else (fixed.get(name, spec.default),)
             settings.append(f"{spec.label}: {', '.join(map(spec.text, tried))}.")
+        if specification.transformation:
+            settings.append(f"Transformation: {specification.transformation.label}.")
+        if specification.scenario:
+            settings.append(f"Scenario: {specification.scenario}.")
+        if mark := after_test_mark(run.study, method.name):
+            settings.append(f"It was {mark}.")
         rows.append([method.label, method.summary, " ".join(settings) or "None to set."])
     if not rows:
         return []

@@ -21,6 +21,7 @@ from hydrofuzzy.series.units import CONSTITUENTS, SEDIMENT, Quantity
 from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.study.running_totals import check_amounts
 from hydrofuzzy.study.study import Scenario, ScenarioStudy, Study
+from hydrofuzzy.study.variants import Variant, check_variant_name
 
 MAX_LAG = 1000
 MAX_INPUTS = 30
@@ -49,6 +50,43 @@ def check_study(data: Sequence[Series], study: Study, methods: Mapping[str, Meth
         methods[name].settings.candidates(fixed)
     for name, grid in study.grids.items():
         _check_grid(methods[name], study.settings.get(name, {}), grid)
+    for name, variant in study.variants.items():
+        check_variant(name, variant, methods)
+    baselines = [name for name, method in methods.items() if method.baseline]
+    if study.answer_model not in (None, *study.model_names, *baselines):
+        raise Refusal(
+            f"The answer model “{study.answer_model}” is not one of the study's models, which are "
+            f"{quoted([*study.model_names, *baselines], 30)}."
+        )
+    if study.answer_scenario and not study.answer_model:
+        raise Refusal("“answer_scenario” needs an “answer_model”.")
+
+
+def check_variant(name: str, variant: Variant, methods: Mapping[str, Method]) -> None:
+    """Refuse a variant with a wrong name, method or setting."""
+    check_variant_name(name, methods)
+    choices = [base for base, method in methods.items() if method.ranked and not method.baseline]
+    if variant.model not in choices:
+        raise Refusal(
+            f"The variant “{name}” has the model “{variant.model}”, but needs one of "
+            f"{quoted(choices, 30)}."
+        )
+    method = methods[variant.model]
+    if variant.transformation and not method.is_tuned:
+        raise Refusal(f"The variant “{name}” cannot choose the transformation of {method.label}.")
+    try:
+        method.settings.candidates(variant.settings)
+    except Refusal as refusal:
+        raise Refusal(f"The variant “{name}” cannot be trained. {refusal}") from None
+
+
+def check_scenario_names(study: Study, scenarios: Sequence[str]) -> None:
+    """Refuse a variant or an answer model that names a scenario which is not among these."""
+    named = {f"The variant “{name}”": variant.scenario for name, variant in study.variants.items()}
+    for subject, scenario in (named | {"The answer model": study.answer_scenario}).items():
+        if scenario not in (None, *scenarios):
+            others = quoted(scenarios, 30) if scenarios else "none"
+            raise Refusal(f"{subject} has the scenario “{scenario}”, but the study has {others}.")
 
 
 def _check_grid(method: Method, fixed: Mapping[str, Value], grid: Grid) -> None:

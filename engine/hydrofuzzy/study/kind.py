@@ -16,6 +16,8 @@ from hydrofuzzy.series.input_choice import InputChoice, InputRole, choose_input
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
+from hydrofuzzy.study.checks import check_scenario_names
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.keys import KeyValues, read_keys, write_keys
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.run import Run, Skip, Trained
@@ -115,7 +117,9 @@ class StudyKind(Protocol[S, R]):
 
     def study_from_keys(self, keys: KeyValues, data: Sequence[Series], folder: Path) -> S:
         """Return the study that a study file describes. Its file names are relative to `folder`."""
-        return read_keys(self.default_study(data, keys["target"]), keys, data, folder)
+        study = read_keys(self.default_study(data, keys["target"]), keys, data, folder)
+        check_scenario_names(study, ())
+        return study
 
     def keys_of(self, study: S, data: Sequence[Series]) -> dict[str, Any]:
         """Return the keys of a study file that give this study on this data."""
@@ -146,7 +150,14 @@ class StudyKind(Protocol[S, R]):
         raise Refusal(f"A study of the kind “{self.name}” has no search for inputs.")
 
     @abstractmethod
-    def run(self, data: Sequence[Series], study: S, progress: Progress, threads: int | None) -> R:
+    def run(
+        self,
+        data: Sequence[Series],
+        study: S,
+        progress: Progress,
+        threads: int | None,
+        earlier: Earlier = FRESH,
+    ) -> R:
         """Check the study, and train and score its models.
 
         Parameters
@@ -159,6 +170,9 @@ class StudyKind(Protocol[S, R]):
             Each `Trained` or `Skip` is published through it, and it is checked for cancellation.
         threads : int or None
             The greatest number of threads, or None for the default.
+        earlier : Earlier
+            The run before, whose current results are kept. The run that is returned is the same as
+            one that keeps nothing.
 
         Raises
         ------

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 from hydrofuzzy.core.notes import Note
+from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.version import __version__
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.series.series import Series, find, symbols
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.stats.scores import Scores
 from hydrofuzzy.study.study import Study
+from hydrofuzzy.study.variants import ModelKey
 
 WITHDRAWN = "withdrawn"
 """The fingerprint of a series from which a kept version learnt values that were withdrawn."""
@@ -37,6 +39,20 @@ class Trained(Protocol):
     def describe(self) -> str: ...
 
 
+def key_of(model: Trained) -> ModelKey:
+    """Return what identifies a trained model in its run."""
+    return ModelKey(model.method.name, model.scenario, model.lead)
+
+
+@saved("not-trained")
+@dataclass(frozen=True)
+class NotTrained(Note):
+    """A model that was left for later while another was trained alone."""
+
+    def __str__(self) -> str:
+        return "It has not been trained yet."
+
+
 @dataclass(frozen=True)
 class Skip:
     """A model, or with no model named a whole scenario, that could not be fitted."""
@@ -45,6 +61,10 @@ class Skip:
     scenario: str
     lead: int
     reason: Note
+
+    @property
+    def is_postponed(self) -> bool:
+        return isinstance(self.reason, NotTrained)
 
     def sentence(self, methods: Mapping[str, Method]) -> str:
         subject = f"{methods[self.model].label} on" if self.model else "Scenario"
@@ -117,16 +137,52 @@ class Run:
 
     def is_current(self, data: Sequence[Series], study: Study) -> bool:
         """Return whether training again would give these results. Labels do not affect them."""
-        current = {series.name: series.fingerprint for series in data}
+        if any(skip.is_postponed for skip in self.skipped):
+            return False
+        return self._is_same_but_for(study, study.label_fields) and self.has_data(data)
+
+    def current_keys(self, data: Sequence[Series] | None, study: Study) -> set[ModelKey]:
+        """Return the models whose results training this study on this data would give again.
+
+        Results of another version of the program, or with data kept since, are not among them.
+        With None for `data`, only the study is compared.
+        """
+        if (self.revision, self.version) != (1, __version__):
+            return set()
+        if not self._is_same_but_for(study, (*study.label_fields, *study.model_fields)):
+            return set()
+        if data is not None and not self.has_data(data):
+            return set()
+        return {
+            key_of(model)
+            for model in self.trained
+            if (needs := self.dependencies(model, study)) is not None
+            and needs == self.dependencies(model, self.study)
+        }
+
+    def dependencies(self, model: Trained, study: Study) -> tuple[object, ...] | None:
+        """Return what a result takes from a study's `model_fields`, or None if it is not in it."""
+        if model.method.baseline or model.method.name in study.model_names:
+            return study.dependencies(key_of(model))
+        return None
+
+    def settled_choices(self, edited: Study) -> dict[str, Any]:
+        """Return, by field, the defaults that must stay as they were for results to be kept."""
+        return {}
+
+    def _is_same_but_for(self, study: Study, fields: Iterable[str]) -> bool:
         if type(study) is not type(self.study):
             return False
-        labels = {name: getattr(self.study, name) for name in study.label_fields}
-        is_same_study = replace(study, **labels) == self.study
+        return replace(study, **{name: getattr(self.study, name) for name in fields}) == self.study
+
+    def has_data(self, data: Sequence[Series]) -> bool:
+        """Return whether the series that it used are still as they were."""
+        current = {series.name: series.fingerprint for series in data}
         variables = {series.name: (series.medium, series.extreme) for series in data}
         trained = {series.name: (series.medium, series.extreme) for series in self.data}
         if any(variables.get(name, variable) != variable for name, variable in trained.items()):
             return False
-        return is_same_study and self.fingerprints.items() <= current.items()
+        return self.fingerprints.items() <= current.items()
 
 
 def fingerprints_of(data: Sequence[Series], used: Iterable[Series]) -> dict[str, str]:

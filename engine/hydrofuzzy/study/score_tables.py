@@ -58,3 +58,13 @@ def training_table(
         rows.append(row)
     table = Table("Training", "Models trained", columns, rows)
     return table if any(outcome.lead for outcome in outcomes) else table.without("lead")
+
+
+def validation_table(models: Sequence[Trained], unit: str) -> Table:
+    """Return some models' scores on values that they were not fitted to."""
+    names = ["nse", "rmse", "mae", "bias", "n"]
+    columns = [Column("Model", code="model"), *score_columns(Period.VALIDATION, names, unit)]
+    rows: list[list[Cell]] = [
+        [model.method.label, *score_cells(model.validation, names)] for model in models
+    ]
+    return Table("Scores", "Scores on values that were not fitted", columns, rows)

@@ -1,14 +1,16 @@
 """A study: what to predict, from which inputs, with which methods and over which periods."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.models.conceptual import Basin
+from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.models.settings import Value
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS, Transformation
 from hydrofuzzy.series.lagged_table import Input, series_of
@@ -18,9 +20,13 @@ from hydrofuzzy.series.units import Quantity, convert
 from hydrofuzzy.study.keys import Key, KeyContext, read_season
 from hydrofuzzy.study.periods import default_test_start
 from hydrofuzzy.study.search_record import SearchRecord
+from hydrofuzzy.study.variants import VARIANTS_KEY, ModelKey, Variant
 
 _MIN_SHARE_BEFORE_TEST = 0.3
 _MAX_SHARE_BEFORE_TEST = 0.95
+ANSWER_FIELDS = ("answer_model", "answer_scenario")
+MARK_FIELDS = ("tuned_after_test", "chosen_after_test")
+M = TypeVar("M", bound=Method)
 
 
 @saved("study")
@@ -44,14 +50,32 @@ class Study:
         For each method, the values that its settings are tuned over, in place of the usual ones.
     compact_rules : bool
         Whether tuning prefers the fewest rules within one standard error of the lowest error.
+    variants : dict
+        By name, further models with settings of their own.
+    answer_model, answer_scenario : str or None
+        The method or variant that gives the answers, and its scenario. None means the best on
+        validation.
+    tuned_after_test : tuple of str
+        The models whose settings were chosen by hand after test scores had been shown.
+    chosen_after_test : bool
+        Whether the answer model was chosen after test scores had been shown.
     threshold : float or None
         A level in the target's unit, such as a flood level or an oxygen limit.
     interval : float
         The nominal coverage of intervals, in percent.
     """
 
-    label_fields: ClassVar[tuple[str, ...]] = ("threshold",)
+    label_fields: ClassVar[tuple[str, ...]] = ("threshold", *ANSWER_FIELDS, *MARK_FIELDS)
     """The fields that change only how results are shown, and so need no new training."""
+    model_fields: ClassVar[tuple[str, ...]] = (
+        "models",
+        "settings",
+        "grids",
+        "variants",
+        *ANSWER_FIELDS,
+    )
+    """The fields on which only some results depend, as `dependencies` says. All results depend on
+    every other field that is not a label."""
     shorthand_keys: ClassVar[tuple[Key, ...]] = ()
     """Further keys of a study file, which have no field. The kind reads them."""
 
@@ -65,8 +89,48 @@ class Study:
         default_factory=dict
     )
     compact_rules: Annotated[bool, Key(omit_default=True)] = True
+    variants: Annotated[dict[str, Variant], VARIANTS_KEY] = field(default_factory=dict)
+    answer_model: str | None = None
+    answer_scenario: str | None = None
+    tuned_after_test: Annotated[tuple[str, ...], Key(omit_default=True)] = ()
+    chosen_after_test: Annotated[bool, Key(omit_default=True)] = False
     threshold: float | None = None
     interval: float = 90.0
+
+    @property
+    def model_names(self) -> tuple[str, ...]:
+        """The names of the chosen methods and of the variants."""
+        return (*self.models, *self.variants)
+
+    def specification(self, model: str) -> Variant:
+        """Return a variant, or a method with the settings that the study fixes for it."""
+        return self.variants.get(model) or Variant(model, self.settings.get(model, {}))
+
+    def grid(self, model: str) -> dict[str, list[Value]]:
+        """Return a model's edited grids. A variant has its method's, but for what it fixes."""
+        variant = self.specification(model)
+        grid = self.grids.get(variant.model, {})
+        return {name: values for name, values in grid.items() if name not in variant.settings}
+
+    def tuning_choices(self, model: str) -> tuple[object, ...]:
+        """Return all that the user has chosen about one model's settings."""
+        return self.specification(model), self.grid(model)
+
+    def without_tuning_choices(self) -> Self:
+        """Return the study with no variants, and with every method tuned as it is by default."""
+        return replace(self, settings={}, grids={}, variants={})
+
+    def with_variants(self, methods: Mapping[str, M]) -> dict[str, M]:
+        """Return these methods by name, each followed by its variants."""
+        return {
+            name: method.named(name)
+            for base, method in methods.items()
+            for name in (base, *(n for n, v in self.variants.items() if v.model == base))
+        }
+
+    def dependencies(self, key: ModelKey) -> tuple[object, ...] | None:
+        """Return what one result takes from the `model_fields`, or None if it has no such case."""
+        return self.tuning_choices(key.model)
 
     @property
     def series_names(self) -> list[str]:
@@ -76,7 +140,9 @@ class Study:
     @property
     def shared_choices(self) -> dict[str, Any]:
         """By field, the choices that hold for all the targets of a study that has several."""
-        return self._fields("models", "settings", "grids", "compact_rules", "interval")
+        return self._fields(
+            "models", "settings", "grids", "compact_rules", "interval", "variants", *ANSWER_FIELDS
+        )
 
     def _fields(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names}
@@ -130,7 +196,7 @@ class Study:
 
     def at_station(self, data: Sequence[Series]) -> Self:
         """Return the study for another station's data, without what is specific to this one."""
-        return replace(self, threshold=None)
+        return replace(self, threshold=None, tuned_after_test=(), chosen_after_test=False)
 
 
 def takes_any_step(studies: Sequence[Study]) -> dict[str, bool]:
@@ -186,6 +252,13 @@ class ScenarioStudy(Study):
         Key(name="discharge", file_type=str, quantity=Quantity.DISCHARGE),
     )
     """They name the series in the kind's input roles."""
+    model_fields: ClassVar[tuple[str, ...]] = (
+        *Study.model_fields,
+        "scenarios",
+        "leads",
+        "scales",
+        "without_inputs",
+    )
 
     leads: tuple[int, ...] = (0,)
     test_from: Annotated[datetime, Key(write=_write_time)]
@@ -218,6 +291,23 @@ class ScenarioStudy(Study):
     def shared_choices(self) -> dict[str, Any]:
         timing = self._fields("leads", "test_from", "validation_from", "season")
         return super().shared_choices | timing | self._fields("scales")
+
+    def transformations(self, model: str) -> tuple[Transformation, ...]:
+        """Return the transformations among which a model is tuned."""
+        fixed = self.specification(model).transformation
+        return (fixed,) if fixed else self.scales
+
+    def trains(self, model: str, scenario: str) -> bool:
+        """Return whether a method or variant is chosen, and is trained on this scenario."""
+        return model in self.model_names and self.specification(model).scenario in (None, scenario)
+
+    def dependencies(self, key: ModelKey) -> tuple[object, ...] | None:
+        inputs = [scenario.inputs for scenario in self.scenarios if scenario.name == key.scenario]
+        if not inputs or key.lead not in self.leads:
+            return None
+        method = METHODS.get(self.specification(key.model).model)
+        is_tuned = method is not None and method.is_tuned
+        return *self.tuning_choices(key.model), inputs, is_tuned and self.transformations(key.model)
 
     def scenario(self, name: str) -> Scenario:
         return next(scenario for scenario in self.scenarios if scenario.name == name)

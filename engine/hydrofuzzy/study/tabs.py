@@ -10,9 +10,11 @@ import numpy as np
 
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import listed, time_text
-from hydrofuzzy.presentation.values import Cell, CsvRow, Item
+from hydrofuzzy.presentation.values import Cell, CsvRow, Item, Table
+from hydrofuzzy.study.after_test import after_test_notes
 from hydrofuzzy.study.periods import Periods
-from hydrofuzzy.study.run import Run
+from hydrofuzzy.study.run import Run, Trained
+from hydrofuzzy.study.score_tables import validation_table
 from hydrofuzzy.study.study import ScenarioStudy
 
 Rows = Sequence[Sequence[Item]]
@@ -35,6 +37,9 @@ class View:
     def selecting(self, code: str, value: Any) -> "View":
         """Return the view with one selector set to a value."""
         return replace(self, selected={**self.selected, code: value})
+
+
+DEFAULT_VIEW = View()
 
 
 @dataclass(frozen=True)
@@ -160,6 +165,17 @@ class Tabs(ABC):
     def csv_files(self) -> dict[str, Callable[[], CsvRows]]:
         """Return the builder of each file that `run` writes, by file name."""
 
+    def model_tabs(self, trained: Trained, view: View = DEFAULT_VIEW) -> list[Tab]:
+        """Return the tabs of any one of the run's models, for the panel beside the model list."""
+        return [Tab("scores", "Scores", lambda: [[self._validation_table([trained])]])]
+
+    def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
+        """Return the tabs that compare some of the run's models, which share a lead."""
+        return [Tab("scores", "Scores", lambda: [[self._validation_table(trained)]])]
+
+    def _validation_table(self, trained: Sequence[Trained]) -> Table:
+        return validation_table(trained, self.run.target.unit)
+
     def key_figures(self, view: View) -> list[KeyFigure]:
         """Return the key figures. If there are any, they are shown in place of the summary."""
         return []
@@ -200,6 +216,7 @@ class Tabs(ABC):
         if run.kept_until:
             end = time_text(as_time(run.kept_until))
             notes.append(f"Version {run.revision} of the models has the data up to {end}.")
+        notes += after_test_notes(run.study, run.methods)
         return [*notes, *(skip.sentence(run.methods) for skip in run.skipped)]
 
     def rows(self, tab: Tab) -> Rows:

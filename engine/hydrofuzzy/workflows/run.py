@@ -17,6 +17,7 @@ from hydrofuzzy.project.file import SUFFIX, save_project
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.study_file import StudyFile, read_study_file, study_inputs, study_kind
 from hydrofuzzy.series.series import Series
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.run import Run
 from hydrofuzzy.study.study import Study
 from hydrofuzzy.workflows.comparison_report import report_of
@@ -33,9 +34,10 @@ def run_study(
     study: Study,
     progress: Progress | None = None,
     threads: int | None = None,
+    earlier: Earlier = FRESH,
 ) -> Run:
     """Train a study. Each model is also published through `progress` as it arrives."""
-    run: Run = kind_of(study).run(data, study, progress or Progress(), threads)
+    run: Run = kind_of(study).run(data, study, progress or Progress(), threads, earlier)
     release_memory()
     return run
 

@@ -67,7 +67,7 @@ class MedianKind(StudyKind):
         if find(data, study.target).count < 3:
             raise Refusal("A median needs three values.")
 
-    def run(self, data, study, progress, threads):
+    def run(self, data, study, progress, threads, earlier=None):
         self.check(data, study)
         target = find(data, study.target)
         return MedianRun(

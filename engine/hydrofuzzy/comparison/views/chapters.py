@@ -59,7 +59,7 @@ _TERMS = (
 
 def main_entries(ranking: Ranking) -> list[RankedModel]:
     """Return the winner and the best baseline, which every excerpt shows."""
-    return [ranking.winner, *[e for e in ranking.entries if e.result.method.baseline][:1]]
+    return [ranking.chosen, *[e for e in ranking.entries if e.result.method.baseline][:1]]
 
 
 class ComparisonChapters(Chapters):
@@ -192,7 +192,7 @@ class ComparisonChapters(Chapters):
         blocks = []
         for ranking in self.rankings:
             if ranking.lead == first.lead:
-                blocks += self.of_ranking(ranking, [self._rules(ranking, ranking.winner.result)])
+                blocks += self.of_ranking(ranking, [self._rules(ranking, ranking.chosen.result)])
         for entry in first.entries[1:]:
             if entry.result.method.explained_by == "stores":
                 blocks.append(self._rules(first, entry.result))
@@ -204,14 +204,14 @@ class ComparisonChapters(Chapters):
 
     def _residuals(self) -> list[Block]:
         ranking = self.rankings[0]
-        winner = ranking.winner.result
-        _, *by_size = figures.residuals(self.run, ranking, winner)
-        caption = group_title(f"Test residuals of {result_name(winner)}", ranking)
+        chosen = ranking.chosen.result
+        _, *by_size = figures.residuals(self.run, ranking, chosen)
+        caption = group_title(f"Test residuals of {result_name(chosen)}", ranking)
         return self.of_ranking(ranking, [FigureGroup(caption, by_size)])
 
     def notation(self) -> str:
         run = self.run
-        winners = dict.fromkeys(ranking.winner.result.scenario for ranking in self.rankings)
+        winners = dict.fromkeys(ranking.chosen.result.scenario for ranking in self.rankings)
         inputs = (
             f"{name} uses {describe_inputs(run.study.scenario(name).inputs, run.symbols)}."
             for name in winners
@@ -225,7 +225,7 @@ class ComparisonChapters(Chapters):
     def terms(self) -> list[Block]:
         methods = dict.fromkeys(
             Prose(method.summary, f"{method.label}.")
-            for method in (ranking.winner.result.method for ranking in self.rankings)
+            for method in (ranking.chosen.result.method for ranking in self.rankings)
         )
         return [*methods, Prose(f"{TYPICAL_ERROR_NOTE} {_TERMS}")]
 
@@ -253,7 +253,7 @@ class ComparisonChapters(Chapters):
         return [table] if ranking is self.rankings[0] else [table, self._best_in_test(ranking)]
 
     def _best_in_test(self, ranking: Ranking) -> FigureGroup:
-        result = ranking.winner.result
+        result = ranking.chosen.result
         caption = group_title(f"{result_name(result)} in the test period", ranking)
         plot = figures.hydrograph(self.run, [result])
         return FigureGroup(caption, [plot], self.peak_close_ups(ranking, 1))
@@ -263,7 +263,7 @@ class ComparisonChapters(Chapters):
         times = ranking.test_times
         if len(times) <= 10 * _CLOSE_UP_STEPS:
             return []
-        result = ranking.winner.result
+        result = ranking.chosen.result
         observed = result.observed[result.index(times)].copy()
         at = seconds(times)
         half_width = _CLOSE_UP_STEPS * self.run.periods.step.seconds
@@ -310,7 +310,7 @@ class ComparisonChapters(Chapters):
         ]
 
     def _workings(self, ranking: Ranking) -> list[Block]:
-        explanation = explanation_of(self.run, ranking.winner.result)
+        explanation = explanation_of(self.run, ranking.chosen.result)
         structure = explanation.structure()
         bars, curves = explanation.importance()
         return [

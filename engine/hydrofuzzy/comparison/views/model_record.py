@@ -81,12 +81,12 @@ def diagnostics(run: Comparison, rankings: Sequence[Ranking]) -> Table:
     ]
     rows: list[list[Cell]] = []
     for ranking in rankings:
-        winner = ranking.winner
-        result = winner.result
+        chosen = ranking.chosen
+        result = chosen.result
         by_period = {
             Period.TRAIN: result.scores(Period.TRAIN),
-            Period.VALIDATION: winner.validation,
-            Period.TEST: winner.test,
+            Period.VALIDATION: chosen.validation,
+            Period.TEST: chosen.test,
         }
         for period, scores in by_period.items():
             row: list[Cell] = [group_title(result_name(result), ranking), period.label]

@@ -9,10 +9,12 @@ from hydrofuzzy.comparison.ranking import RankedModel, Ranking
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.wording import counted, listed, time_text
+from hydrofuzzy.models.registry import label_of
 from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.series.irregular_steps import pairing_cautions
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.stats.scores import Score, Undefined, number
+from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.periods import Period, in_season
 
 NOTABLE_BIAS = 10
@@ -54,24 +56,26 @@ def _name(entry: RankedModel) -> str:
 
 def summarise(run: Comparison, ranking: Ranking) -> Summary:
     """Return the summary of a ranking."""
-    winner = ranking.winner
-    role = ", a baseline," if winner.result.method.baseline else ""
-    name = f"{_name(winner)} on {winner.result.scenario}{role}"
-    if isinstance(undefined := winner.validation.nse, Undefined):
+    chosen = ranking.chosen
+    role = ", a baseline," if chosen.result.method.baseline else ""
+    name = f"{_name(chosen)} on {chosen.result.scenario}{role}"
+    if isinstance(undefined := chosen.validation.nse, Undefined):
         detail = (
             f"In the validation period {undefined.reason}, so the order of the models says "
             f"nothing of their skill. Check “{run.study.target}”, or choose other periods."
         )
         synthetic = ["The data is synthetic."] if run.synthetic else []
         return Summary(f"{ranking.title}, no model can be called best.", detail, synthetic)
-    headline = f"{ranking.title}, {name} did best on validation."
-    if isinstance(nse := winner.test.nse, Undefined):
+    is_chosen = chosen.result.model == run.study.answer_model
+    standing = "was chosen to give the answers" if is_chosen else "did best on validation"
+    headline = f"{ranking.title}, {name} {standing}."
+    if isinstance(nse := chosen.test.nse, Undefined):
         detail = f"Its NSE in the test period is not defined, because {nse.reason}."
     else:
         first, last = (time_text(ranking.test_times[end]) for end in (0, -1))
         span = (
             f"{first[:4]}–{last[:4]}"
-            if int(last[:4]) > int(first[:4]) and ranking.winner.test.n > 500
+            if int(last[:4]) > int(first[:4]) and ranking.chosen.test.n > 500
             else f"{first} to {last}"
         )
         baselines = [e for e in ranking.entries[1:] if e.result.method.baseline]
@@ -80,16 +84,16 @@ def summarise(run: Comparison, ranking: Ranking) -> Summary:
         detail += f", against {against}." if against else "."
     if answer := _typical_error(run, ranking):
         headline = answer
-        detail = f"{name[0].upper()}{name[1:]} did best on validation. {detail}"
+        detail = f"{name[0].upper()}{name[1:]} {standing}. {detail}"
     return Summary(headline, detail, _cautions(run, ranking))
 
 
 def _typical_error(run: Comparison, ranking: Ranking) -> str:
     """The answer in the user's units. A poor model, or one that is hardly tested, gives none."""
-    winner = ranking.winner
-    if winner.test.n < _FEW_ROWS or not number(winner.test.nse) >= POOR_NSE:
+    chosen = ranking.chosen
+    if chosen.test.n < _FEW_ROWS or not number(chosen.test.nse) >= POOR_NSE:
         return ""
-    result = winner.result
+    result = chosen.result
     rows = result.index(ranking.times_of(result))
     observed = result.observed[rows]
     errors = abs(result.predicted[rows] - observed)
@@ -112,8 +116,8 @@ def _bound(errors: Floats) -> str:
     return Style.READING.text(float(f"{np.percentile(errors, 80):.2g}"))
 
 
-def _nse_text(nse: Score, winner: float) -> str:
-    return (Style.SCORE if winner > 0.95 else Style.RATIO).text(nse)
+def _nse_text(nse: Score, chosen: float) -> str:
+    return (Style.SCORE if chosen > 0.95 else Style.RATIO).text(nse)
 
 
 def _pairing(run: Comparison, result: Result) -> list[str]:
@@ -124,11 +128,18 @@ def _pairing(run: Comparison, result: Result) -> list[str]:
 
 
 def _cautions(run: Comparison, ranking: Ranking) -> list[str]:
-    winner = ranking.winner
+    chosen = ranking.chosen
     noun = run.periods.step.noun
-    result = winner.result
-    nse = winner.test.nse
+    result = chosen.result
+    nse = chosen.test.nse
     cautions = _pairing(run, result)
+    if mark := after_test_mark(run.study, result.model):
+        cautions.append(f"It was {mark}, so its test scores may be optimistic.")
+    if (best := ranking.winner) is not chosen:
+        cautions.append(f"On validation, {_name(best)} on {best.result.scenario} did better.")
+    elif run.study.answer_model not in (None, result.model):
+        label = label_of(run.study.answer_model)
+        cautions.append(f"{label}, which was chosen to give the answers, has no result here.")
     rivals = [entry for entry in ranking.entries[1:] if entry.result.method.baseline]
     if (
         rivals
@@ -167,19 +178,19 @@ def _cautions(run: Comparison, ranking: Ranking) -> list[str]:
         ]
         if better:
             cautions.append(f"In the test period, {listed(better)} did better.")
-    for period, scores in ((Period.TEST, winner.test), (Period.VALIDATION, winner.validation)):
+    for period, scores in ((Period.TEST, chosen.test), (Period.VALIDATION, chosen.validation)):
         if isinstance(scores.bias, float) and round(abs(scores.bias)) >= NOTABLE_BIAS:
             cautions.append(f"Its {period} total is {bias_in_words(scores.bias)}.")
         if 0 < scores.n < _FEW_ROWS:
             cautions.append(
                 f"With only {counted(scores.n, f'{period} {noun}')}, scores are uncertain."
             )
-    if not number(winner.validation.nse) > _MIN_VALIDATION_NSE:
+    if not number(ranking.winner.validation.nse) > _MIN_VALIDATION_NSE:
         cautions.append("No model did well on validation, so the choice among them is unreliable.")
     n_scenario_rows = int((result.scored & result.rows(Period.TEST)).sum())
-    if winner.test.n < 0.8 * n_scenario_rows:
+    if chosen.test.n < 0.8 * n_scenario_rows:
         cautions.append(
-            f"Another scenario has only {winner.test.n:,} of its {n_scenario_rows:,} test "
+            f"Another scenario has only {chosen.test.n:,} of its {n_scenario_rows:,} test "
             f"{noun}s, and these scores are of those alone. See All scenarios for the rest."
         )
     n_extrapolated = int(result.extrapolated[result.index(ranking.times_of(result))].sum())

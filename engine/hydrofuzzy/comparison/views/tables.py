@@ -11,7 +11,6 @@ from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.core.arrays import Times, among
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import counted, with_unit
-from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Magnitude, Style, Table
 from hydrofuzzy.series.lagged_table import describe_inputs
 from hydrofuzzy.stats.scores import Score, Undefined, number, relative_change
@@ -30,7 +29,7 @@ _MIN_NSE = 0.1
 BIAS_NOTE = "A positive bias means too high."
 SCENARIOS_NOTE = (
     "Settings were chosen on validation, and validation scores were taken before the refit on "
-    "training plus validation. The winners are in bold."
+    "training plus validation. The models that give the answers are in bold."
 )
 
 
@@ -67,10 +66,10 @@ def ranking_table(run: Comparison, ranking: Ranking) -> Table:
         for entry in ranking.listed
     ]
     noun = run.periods.step.noun
-    winner = ranking.winner
+    chosen = ranking.chosen
     note = (
-        f"Ranked on the {counted(winner.validation.n, f'validation {noun}')} and scored on the "
-        f"{counted(winner.test.n, f'test {noun}')} that the scenarios share. {BIAS_NOTE}"
+        f"Ranked on the {counted(chosen.validation.n, f'validation {noun}')} and scored on the "
+        f"{counted(chosen.test.n, f'test {noun}')} that the scenarios share. {BIAS_NOTE}"
     )
     note += "".join(
         f" {e.result.method.label}: {e.result.method.summary}" for e in ranking.simulations
@@ -102,7 +101,8 @@ def scenario_table(run: Comparison, winners: Sequence[Result]) -> Table:
         Column("Settings", code="settings"),
     ]
     columns += [*columns_of(first), Column("Inputs", code="inputs"), *columns_of(rest)]
-    results = sorted(run.results, key=lambda result: list(METHODS).index(result.model))
+    order = list(run.methods)
+    results = sorted(run.results, key=lambda result: order.index(result.model))
     rows: list[list[Cell]] = []
     for result in results:
         scores = {period: result.scores(period) for period in Period}
@@ -114,14 +114,14 @@ def scenario_table(run: Comparison, winners: Sequence[Result]) -> Table:
             ]
         rows.append(row)
     note = f"{SCENARIOS_NOTE} {BIAS_NOTE}"
-    marked = frozenset(results.index(winner) for winner in winners)
+    marked = frozenset(results.index(chosen) for chosen in winners)
     table = Table("All scenarios", "Every model and scenario", columns, rows, note, marked)
     return table if len(run.study.leads) > 1 else table.without("lead")
 
 
 def default_peak_level(ranking: Ranking) -> float | None:
     """The level that leaves about eight test steps above it."""
-    result = ranking.winner.result
+    result = ranking.chosen.result
     observed = np.sort(result.observed[result.index(ranking.times_of(result))])
     if len(observed) < 2:
         return None
@@ -136,7 +136,7 @@ def default_peak_level(ranking: Ranking) -> float | None:
 
 def peak_times(ranking: Ranking, level: float | None) -> Times:
     """Return the test times whose observation is above `level`."""
-    result = ranking.winner.result
+    result = ranking.chosen.result
     times = ranking.times_of(result)
     observed = result.observed[result.index(times)]
     return np.asarray(times[observed > (np.inf if level is None else level)])
@@ -158,7 +158,7 @@ def peak_table(run: Comparison, ranking: Ranking, level: float | None) -> Table:
 def table_of_peaks(run: Comparison, ranking: Ranking, times: Times, note: str) -> Table:
     """Return each model's prediction and relative error at these times."""
     unit = run.target.unit
-    first = ranking.winner.result
+    first = ranking.chosen.result
     observed = first.observed[first.index(times)].tolist()
     columns = [
         Column("Time", Style.TIME),
@@ -197,7 +197,7 @@ def _absolute_total(errors: list[Score]) -> Score:
 
 def gain_table(run: Comparison, ranking: Ranking) -> Table:
     """Return the winner's improvement on each other model, and whether it is significant."""
-    winner = ranking.winner
+    chosen = ranking.chosen
 
     def fall(value: Score, reference: Score) -> Score:
         change = relative_change(value, reference)
@@ -205,21 +205,21 @@ def gain_table(run: Comparison, ranking: Ranking) -> Table:
 
     rows: list[list[Cell]] = []
     for other in (entry.result for entry in ranking.entries[1:]):
-        times = ranking.times_of(winner.result, other)
-        winner_scores = winner.result.scores_at(times)
+        times = ranking.times_of(chosen.result, other)
+        chosen_scores = chosen.result.scores_at(times)
         other_scores = other.scores_at(times)
         nse = (
-            relative_change(winner_scores.nse, other_scores.nse)
+            relative_change(chosen_scores.nse, other_scores.nse)
             if not number(other_scores.nse) < _MIN_NSE
             else Undefined("the other NSE is near or below zero")
         )
         row: list[Cell] = [
             model_label(other),
             other.scenario,
-            fall(winner_scores.rmse, other_scores.rmse),
-            fall(winner_scores.mae, other_scores.mae),
+            fall(chosen_scores.rmse, other_scores.rmse),
+            fall(chosen_scores.mae, other_scores.mae),
         ]
-        rows.append([*row, nse, *_significance_cells(rmse_gain_range(winner.result, other, times))])
+        rows.append([*row, nse, *_significance_cells(rmse_gain_range(chosen.result, other, times))])
     gains = ["RMSE lower by (%)", "MAE lower by (%)", "NSE higher by (%)"]
     columns = [Column("Against"), Column("Scenario"), *(Column(g, Style.SIGNED) for g in gains)]
     columns += [Column(end, Style.SIGNED, "RMSE gain") for end in ("from (%)", "to (%)")]
@@ -230,7 +230,7 @@ def gain_table(run: Comparison, ranking: Ranking) -> Table:
         "noise if the 95 % range of the RMSE gain, from a block bootstrap, leaves out zero."
     )
     title = group_title(
-        f"Gain of {winner.result.method.label} on {winner.result.scenario}", ranking
+        f"Gain of {chosen.result.method.label} on {chosen.result.scenario}", ranking
     )
     return Table("Gains", title, columns, rows, note)
 
@@ -286,7 +286,7 @@ def prediction_table(run: Comparison, ranking: Ranking) -> Table:
         index = np.minimum(result.index(times), len(result.times) - 1)
         present = result.times[index] == times
         values = [result.predicted]
-        if result is ranking.winner.result and result.distribution is not None:
+        if result is ranking.chosen.result and result.distribution is not None:
             values += result.bounds
             columns[-1:-1] = [
                 Column(with_unit(f"{name} {end}", unit), Style.of(run.target))

@@ -1,13 +1,13 @@
 """The tabs of any comparison of methods on scenarios."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from hydrofuzzy.comparison.explain.registry import explanation_of
-from hydrofuzzy.comparison.ranking import Ranking
+from hydrofuzzy.comparison.ranking import Ranking, lead_title, rank
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.comparison.views import data as data_views
 from hydrofuzzy.comparison.views import figures, tables
@@ -19,7 +19,17 @@ from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Cell, Item, Layer, Table, seconds
 from hydrofuzzy.series.lagged_table import describe_inputs
 from hydrofuzzy.study.periods import Period
-from hydrofuzzy.study.tabs import CsvRows, Rows, Tab, TabHeading, Tabs, View, timing_rows
+from hydrofuzzy.study.run import Trained
+from hydrofuzzy.study.tabs import (
+    DEFAULT_VIEW,
+    CsvRows,
+    Rows,
+    Tab,
+    TabHeading,
+    Tabs,
+    View,
+    timing_rows,
+)
 
 SCORES = TabHeading("scores", "Scores")
 FIT = TabHeading("fit", "Fit")
@@ -96,7 +106,7 @@ class ComparisonTabs(Tabs):
         return replace(table, note=sentences(table.note, self.interval_note))
 
     def scenario_table(self) -> Table:
-        return tables.scenario_table(self.run, [ranking.winner.result for ranking in self.rankings])
+        return tables.scenario_table(self.run, [ranking.chosen.result for ranking in self.rankings])
 
     def tabs(self, view: View) -> list[Tab]:
         run = self.run
@@ -145,6 +155,27 @@ class ComparisonTabs(Tabs):
             Tab("statistics", "Statistics", statistics, heading=FIT, of_group=False),
         ]
         return sorted(tabs, key=lambda tab: (SCORES, FIT, WORKINGS).index(tab.heading))
+
+    def model_tabs(self, trained: Trained, view: View = DEFAULT_VIEW) -> list[Tab]:
+        assert isinstance(trained, Result)
+        run, result = self.run, trained
+
+        def fit() -> Rows:
+            ranking = self.ranking_of([result])
+            scatter = figures.scatter(run, ranking, ranking.listed[0])
+            return [[figures.hydrograph(run, [result])], [scatter]]
+
+        return [Tab("fit", "Fit", fit), *self._explanations(result, view.time)]
+
+    def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
+        results = [result for result in trained if isinstance(result, Result)]
+        fit = Tab("fit", "Fit", lambda: [[figures.hydrograph(self.run, results)]])
+        return [*super().comparison_tabs(trained, view), fit]
+
+    def ranking_of(self, results: Sequence[Result]) -> Ranking:
+        """Return a ranking of only these results, which share a lead."""
+        title = lead_title(self.run, results[0].lead)
+        return rank(results, title=title, short_title="")
 
     def peaks_tab(self, ranking: Ranking) -> Tab:
         def build() -> Rows:
@@ -201,7 +232,7 @@ class ComparisonTabs(Tabs):
     def appendix(self, group: int) -> list[Item]:
         run = self.run
         ranking = self.rankings[group]
-        items: list[Item] = [*explanation_of(run, ranking.winner.result).memberships()]
+        items: list[Item] = [*explanation_of(run, ranking.chosen.result).memberships()]
         for result in (entry.result for entry in ranking.entries):
             items += explanation_of(run, result).for_workbook(_explained_time(result))
         items += [figures.scatter(run, ranking, entry) for entry in ranking.entries[_MAX_SCATTERS:]]

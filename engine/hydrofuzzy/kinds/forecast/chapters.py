@@ -57,15 +57,15 @@ class ForecastChapters(ComparisonChapters):
         levels = event_views.levels_of(run)
         table = event_views.event_table(run, ranking, levels)
         main = [e.result for e in ranking.entries if e.result.method is PERSISTENCE]
-        labels = list(dict.fromkeys(map(model_label, [ranking.winner.result, *main])))
+        labels = list(dict.fromkeys(map(model_label, [ranking.chosen.result, *main])))
         results = [entry.result for entry in ranking.entries] * len(levels)
-        rows = [n for n, result in enumerate(results) if result in (ranking.winner.result, *main)]
+        rows = [n for n, result in enumerate(results) if result in (ranking.chosen.result, *main)]
         is_long = len(levels) * len(self.rankings) > 1
         blocks: list[Block] = [
             some_rows(table, rows, f"The rows of {listed(labels)}") if is_long else table
         ]
         if ranking is self.rankings[0]:
-            result = ranking.winner.result
+            result = ranking.chosen.result
             level = event_views.main_level(run)
             plot = event_views.event_hydrograph(run, ranking, result, level)
             caption = f"Crossings of {level} that {result_name(result)} caught and missed"
@@ -74,7 +74,7 @@ class ForecastChapters(ComparisonChapters):
 
     def _each_flood(self, ranking: Ranking) -> list[Block]:
         level = event_views.main_level(self.run)
-        table = event_views.crossing_table(self.run, ranking, ranking.winner.result, level)
+        table = event_views.crossing_table(self.run, ranking, ranking.chosen.result, level)
         return [first_rows(table, _MAX_FLOODS)]
 
     def _years(self, ranking: Ranking) -> list[Block]:

@@ -65,12 +65,12 @@ def _too_few(count: int) -> str:
 
 def flood_summary(run: ForecastRun, ranking: Ranking) -> tuple[str, str]:
     """A headline on the winner's warnings, and its details."""
-    winner = ranking.winner.result
+    chosen = ranking.chosen.result
     level = main_level(run)
-    events = events_of(run, winner, ranking.times_of(winner), level)
+    events = events_of(run, chosen, ranking.times_of(chosen), level)
     count = len(events.crossings)
     alarms = counted(len(events.false_alarms), "false alarm")
-    name = winner.method.label
+    name = chosen.method.label
     unscored = _unscored_sentence(run, events, level)
     if not count:
         headline = f"{ranking.title}, flood warnings cannot be judged."
@@ -106,12 +106,12 @@ def _late_sentence(run: ForecastRun, events: Events, name: str) -> str:
 
 
 def _other_levels(run: ForecastRun, ranking: Ranking) -> str:
-    winner = ranking.winner.result
+    chosen = ranking.chosen.result
     others = [level for level in levels_of(run) if level != main_level(run)]
     counts = []
     uncrossed = []
     for level in others[:_MAX_LEVELS_IN_SUMMARY]:
-        events = events_of(run, winner, ranking.times_of(winner), level)
+        events = events_of(run, chosen, ranking.times_of(chosen), level)
         if not events.crossings:
             uncrossed.append(level.name)
             continue
@@ -120,7 +120,7 @@ def _other_levels(run: ForecastRun, ranking: Ranking) -> str:
             text += " (too few to judge)"
         counts.append(text)
     return sentences(
-        f"{winner.method.label} caught {listed(counts)}." if counts else "",
+        f"{chosen.method.label} caught {listed(counts)}." if counts else "",
         f"There was no crossing of {listed(uncrossed)} to score." if uncrossed else "",
     )
 
@@ -193,7 +193,7 @@ def event_table(run: ForecastRun, ranking: Ranking, levels: list[Level]) -> Tabl
         for result in (entry.result for entry in ranking.entries):
             events = events_of(run, result, ranking.times_of(result), level)
             rows.append([model_label(result), level.name or str(level), *_counts(events)])
-            if result is ranking.winner.result and len(events.crossings) < ENOUGH_FLOODS:
+            if result is ranking.chosen.result and len(events.crossings) < ENOUGH_FLOODS:
                 scarce.append(str(level))
     caution = f"Too few floods to judge: {listed(scarce)}." if scarce else ""
     title = group_title("Floods in the test period", ranking)
@@ -272,7 +272,7 @@ def event_hydrograph(run: ForecastRun, ranking: Ranking, result: Result, level: 
 
 def highest_crests(run: ForecastRun, ranking: Ranking) -> Times:
     """Return the times of the highest crests of separate test floods, in order."""
-    times = ranking.times_of(ranking.winner.result)
+    times = ranking.times_of(ranking.chosen.result)
     if not len(times):
         return times
     level = min(flood_threshold(run), np.percentile(run.target.at(times, run.periods.step), 95))

@@ -33,6 +33,7 @@ from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues
 from hydrofuzzy.study.new_data import NewData
@@ -119,12 +120,25 @@ class ForecastKind(ComparisonKind[ForecastStudy, ForecastRun]):
         return best_at_each_lead(self.plan(data, study), progress, threads)
 
     def run(
-        self, data: Sequence[Series], study: ForecastStudy, progress: Progress, threads: int | None
+        self,
+        data: Sequence[Series],
+        study: ForecastStudy,
+        progress: Progress,
+        threads: int | None,
+        earlier: Earlier = FRESH,
     ) -> ForecastRun:
         refuse_undecided(self.input_choices(data, study))
         plan = self.plan(data, study)
-        comparison = compare(data, plan, progress, threads)
+        comparison = compare(data, plan, progress, threads, earlier)
         shared = {field.name: getattr(comparison, field.name) for field in fields(comparison)}
+        before = earlier.run
+        if (
+            isinstance(before, ForecastRun)
+            and (before.study.scenarios, before.study.leads) == (study.scenarios, study.leads)
+            and before.fingerprints == comparison.fingerprints
+            and earlier.kept(data, study)
+        ):
+            return ForecastRun(**shared, relevance=before.relevance)
         return ForecastRun(**shared, relevance=relevance_at_each_lead(plan, progress, threads))
 
     def tabs(self, run: ForecastRun) -> ForecastTabs:

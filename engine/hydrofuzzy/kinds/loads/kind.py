@@ -25,6 +25,7 @@ from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues
 from hydrofuzzy.study.kind import ComparedColumns, StudyKind
@@ -87,9 +88,14 @@ class LoadsKind(StudyKind[LoadsStudy, LoadsRun]):
         checked_inputs(data, study)
 
     def run(
-        self, data: Sequence[Series], study: LoadsStudy, progress: Progress, threads: int | None
+        self,
+        data: Sequence[Series],
+        study: LoadsStudy,
+        progress: Progress,
+        threads: int | None,
+        earlier: Earlier = FRESH,
     ) -> LoadsRun:
-        return run_loads(data, study, progress, threads)
+        return run_loads(data, study, progress, threads, earlier)
 
     def warm_up(self, progress: Progress) -> None:
         compile_kernels()

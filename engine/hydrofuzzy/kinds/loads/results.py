@@ -20,7 +20,6 @@ from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.units import Quantity, si_factor, with_basis
 from hydrofuzzy.stats.scores import Scores, score
 from hydrofuzzy.study.run import Run
-from hydrofuzzy.study.study import Study
 
 ALL_SAMPLES = "these samples"
 """In place of a scenario, since every method has the same data."""
@@ -41,6 +40,7 @@ class LoadResult:
     """One method, fitted to all the samples."""
 
     model: str
+    variant_of: str | None = None
     fits: tuple[TierFit, ...]
     """In the order in which a step tries them. The last needs flow alone."""
     variance_shares: dict[VarianceComponent, float]
@@ -56,7 +56,7 @@ class LoadResult:
 
     @property
     def method(self) -> LoadMethod:
-        return LOAD_METHODS[self.model]
+        return LOAD_METHODS[self.variant_of or self.model].named(self.model)
 
     @property
     def scenario(self) -> str:
@@ -118,11 +118,11 @@ class LoadsRun(Run):
 
     @property
     def methods(self) -> Mapping[str, Method]:
-        return LOAD_METHODS
+        return self.study.with_variants(LOAD_METHODS)
 
-    def is_current(self, data: Sequence[Series], study: Study) -> bool:
-        """Return whether it is up to date, comparing also the limits, which fingerprints omit."""
-        if not super().is_current(data, study):
+    def has_data(self, data: Sequence[Series]) -> bool:
+        """Return whether the series are as they were, with the limits that fingerprints omit."""
+        if not super().has_data(data):
             return False
         return (
             find(data, self.study.target).lab_samples().digest()

@@ -9,6 +9,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.notes import Note, PlainNote
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.threads import in_parallel
+from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.kinds.loads.checks import checked_inputs
 from hydrofuzzy.kinds.loads.notes import PartlyDailyFlow, UnusedSurrogates
 from hydrofuzzy.kinds.loads.results import ALL_SAMPLES, LoadResult, LoadsRun, TierFit
@@ -28,12 +29,15 @@ from hydrofuzzy.load_estimation.inputs import LoadInputs
 from hydrofuzzy.load_estimation.record import LoadRecord, estimate_record, monthly_masses
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.run import Skip, fingerprints_of
+from hydrofuzzy.study.variants import ModelKey
 
 
 @dataclass(frozen=True)
 class _Fit:
-    model: TieredModel
+    model: TieredModel | None
+    """None for a result that was kept from the run before."""
     result: LoadResult
 
 
@@ -47,17 +51,27 @@ def methods_of(study: LoadsStudy) -> list[LoadMethod]:
 
 
 def run_loads(
-    data: Sequence[Series], study: LoadsStudy, progress: Progress, threads: int | None = None
+    data: Sequence[Series],
+    study: LoadsStudy,
+    progress: Progress,
+    threads: int | None = None,
+    earlier: Earlier = FRESH,
 ) -> LoadsRun:
     """Fit and cross-validate each method, and estimate the record with the one ranked first."""
     inputs = checked_inputs(data, study)
     factor = tonnes_per_day(find(data, study.target))
-    methods = [
-        method for method in methods_of(study) if method.baseline or method.name in study.models
-    ]
+    offered = study.with_variants({method.name: method for method in methods_of(study)})
+    methods = [m for m in offered.values() if m.baseline or m.name in study.model_names]
+    kept = earlier.kept(data, study)
     progress.start(len(methods) * (FOLDS + 1) + 2)
 
     def attempt(method: LoadMethod) -> _Fit | Skip:
+        key = ModelKey(method.name, ALL_SAMPLES, 0)
+        if key in kept:
+            progress.advance(FOLDS + 1)
+            return _Fit(None, kept[key])
+        if not method.baseline and (postponed := earlier.postponed(key)):
+            return postponed
         try:
             fit = _fit(method, inputs, study, factor, progress)
         except Refusal as refusal:
@@ -69,7 +83,14 @@ def run_loads(
 
     outcomes = in_parallel(attempt, methods, progress, threads)
     fits = sorted((o for o in outcomes if isinstance(o, _Fit)), key=lambda f: _rank(f, study))
-    model = fits[0].model
+    if study.answer_model not in (None, fits[0].result.model):
+        reasons = (
+            str(o.reason) for o in outcomes if isinstance(o, Skip) and o.model == study.answer_model
+        )
+        raise Refusal(sentences(f"The answer model “{study.answer_model}” has no fit.", *reasons))
+    model = fits[0].model or TieredModel.fit(
+        LOAD_METHODS[fits[0].result.method.base.name], inputs.observations, progress
+    )
     record, normalised = _record_and_normalised(inputs, model, factor, study, progress, threads)
     used = [find(data, name) for name in study.series_names]
     return LoadsRun(
@@ -86,19 +107,25 @@ def run_loads(
     )
 
 
-def _rank(fit: _Fit, study: LoadsStudy) -> tuple[bool, bool, float]:
-    """Return a key that sorts the chosen methods first, and then by typical error.
+def _rank(fit: _Fit, study: LoadsStudy) -> tuple[bool, bool, bool, float]:
+    """Return a key that sorts the answer model first, then the chosen ones, by typical error.
 
     Auto leads if it is chosen, because held-out blocks cannot show what it gains near a sample.
     """
     name = fit.result.model
-    return name not in study.models, name != AUTO.name, fit.result.typical_error
+    return (
+        name != study.answer_model,
+        name not in study.model_names,
+        fit.result.method.base is not AUTO,
+        fit.result.typical_error,
+    )
 
 
 def _fit(
     method: LoadMethod, inputs: LoadInputs, study: LoadsStudy, factor: float, progress: Progress
 ) -> _Fit:
     observations = inputs.observations
+    name, method = method.name, LOAD_METHODS[method.base.name]
     model = TieredModel.fit(method, observations, progress)
     masses = monthly_masses(inputs, model, factor, progress)
     progress.advance(1)
@@ -108,7 +135,8 @@ def _fit(
         for tier in model.tiers
     )
     result = LoadResult(
-        model=method.name,
+        model=name,
+        variant_of=None if name == method.name else method.name,
         fits=fits,
         variance_shares=model.tiers[0].model.variance_shares(),
         monthly_masses=masses,

@@ -10,7 +10,7 @@ from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.site import SiteFacts
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.study.keys import Key, KeyContext, read_series_names
-from hydrofuzzy.study.study import Study
+from hydrofuzzy.study.study import MARK_FIELDS, Study
 
 MassUnitName = Literal["t", "kg", "short tons", "t/km2", "kg/ha"]
 YearName = Literal["water", "calendar"]
@@ -26,7 +26,8 @@ class LoadsStudy(Study):
     """The choices of a study of loads, whose target is a concentration."""
 
     label_fields: ClassVar[tuple[str, ...]] = (
-        *Study.label_fields,
+        "threshold",
+        *MARK_FIELDS,
         "years",
         "water_year_from",
         "mass_unit",
@@ -34,6 +35,7 @@ class LoadsStudy(Study):
         "trend_from",
         "trend_to",
     )
+    """The answer model is not among them, because the record is estimated with it."""
 
     discharge: Annotated[str, Key(read=_read_discharge, quantity=Quantity.DISCHARGE)] = ""
     """Empty until the project has a flow."""

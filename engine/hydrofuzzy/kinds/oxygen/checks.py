@@ -9,6 +9,7 @@ from hydrofuzzy.core.wording import counted
 from hydrofuzzy.kinds.oxygen.assessment.criteria import check_criteria, check_limit, check_season
 from hydrofuzzy.kinds.oxygen.assessment.sonde_readings import MAX_STEP, SondeReadings
 from hydrofuzzy.kinds.oxygen.fuzzy.numbers import InstrumentError
+from hydrofuzzy.kinds.oxygen.fuzzy.regression import FUZZY_METHODS
 from hydrofuzzy.kinds.oxygen.results import OXYGEN_METHODS
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.series.series import Series, find
@@ -45,6 +46,9 @@ def _check_models(data: Sequence[Series], study: OxygenStudy) -> None:
     check_scenario_study(
         data, study if names else study.with_regressors([study.target]), OXYGEN_METHODS
     )
+    for name, variant in study.variants.items():
+        if variant.model not in FUZZY_METHODS:
+            raise Refusal(f"The variant “{name}” must be of a regression. Auto has no settings.")
     inputs = [item for scenario in study.scenarios for item in scenario.inputs]
     if len(study.scenarios) > 1 or any(
         item.lag or item.derived or item.series == study.target for item in inputs

@@ -24,6 +24,7 @@ from hydrofuzzy.series.input_choice import InputRole
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues, declared_quantities
 from hydrofuzzy.study.kind import ComparedColumns
@@ -90,10 +91,15 @@ class OxygenKind(ScenarioKind[OxygenStudy, OxygenRun]):
         check_oxygen_study(data, study)
 
     def run(
-        self, data: Sequence[Series], study: OxygenStudy, progress: Progress, threads: int | None
+        self,
+        data: Sequence[Series],
+        study: OxygenStudy,
+        progress: Progress,
+        threads: int | None,
+        earlier: Earlier = FRESH,
     ) -> OxygenRun:
         refuse_undecided(self.input_choices(data, study))
-        return run_oxygen(data, study, progress)
+        return run_oxygen(data, study, progress, earlier)
 
     def warm_up(self, progress: Progress) -> None:
         readings = np.linspace(5, 9, 24)

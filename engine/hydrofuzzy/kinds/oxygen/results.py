@@ -81,10 +81,11 @@ class FuzzyResult:
     """Predictions of the fitted days in cross-validation, and NaN on other days."""
     reordered: Mask
     """Days whose positions had to be sorted."""
+    variant_of: str | None = None
 
     @property
     def method(self) -> FuzzyMethod:
-        return FUZZY_METHODS[self.model]
+        return FUZZY_METHODS[self.variant_of or self.model].named(self.model)
 
     @property
     def is_training(self) -> Mask:
@@ -158,7 +159,7 @@ class OxygenRun(Run):
 
     @property
     def methods(self) -> Mapping[str, Method]:
-        return OXYGEN_METHODS
+        return self.study.with_variants(OXYGEN_METHODS)
 
     @cached_property
     def review(self) -> ReadingsReview:
@@ -174,8 +175,16 @@ class OxygenRun(Run):
     def model_data(self) -> list[Series]:
         return [self.model_oxygen if series is self.target else series for series in self.data]
 
-    def is_current(self, data: Sequence[Series], study: Study) -> bool:
-        """Return whether the run is up to date, comparing its censored readings too."""
-        if not super().is_current(data, study):
+    def dependencies(self, model: Trained, study: Study) -> tuple[object, ...] | None:
+        """Auto always forecasts tomorrow, and takes its temperature from the regressors."""
+        assert isinstance(study, OxygenStudy)
+        if model.method is not AUTO_MINIMUM:
+            return super().dependencies(model, study)
+        is_wanted = AUTO_MINIMUM.name in study.models and model.lead in (1, *study.leads)
+        return (study.scenarios, study.without_inputs) if is_wanted else None
+
+    def has_data(self, data: Sequence[Series]) -> bool:
+        """Return whether the series are as they were, comparing the censored readings too."""
+        if not super().has_data(data):
             return False
         return censored_limits(find(data, self.study.target)) == censored_limits(self.target)

@@ -4,7 +4,7 @@ Nothing is tuned, so every model is fitted on all the days before the test perio
 cross-validation on those days ranks the models, and gives the errors behind a breach probability.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,7 @@ from hydrofuzzy.kinds.oxygen.daily_minimum.features import MIDNIGHT
 from hydrofuzzy.kinds.oxygen.daily_minimum.result import (
     AUTO_MINIMUM,
     EARLIER_HOURS,
+    MinimumResult,
     fit_minimum_result,
 )
 from hydrofuzzy.kinds.oxygen.fuzzy import regression
@@ -34,13 +35,17 @@ from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.stats.folds import blocked_folds
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.periods import Period, Periods
-from hydrofuzzy.study.run import Skip, fingerprints_of
+from hydrofuzzy.study.run import Skip, fingerprints_of, key_of
+from hydrofuzzy.study.variants import ModelKey
 
 COMPARED_H = (0.0, 0.25, 0.5, 0.75)
 
 
-def run_oxygen(data: Sequence[Series], study: OxygenStudy, progress: Progress) -> OxygenRun:
+def run_oxygen(
+    data: Sequence[Series], study: OxygenStudy, progress: Progress, earlier: Earlier = FRESH
+) -> OxygenRun:
     """Fit the study's models. One that cannot be fitted is skipped: the assessment needs none."""
     check_oxygen_study(data, study)
     used = study_series(data, study)
@@ -54,27 +59,30 @@ def run_oxygen(data: Sequence[Series], study: OxygenStudy, progress: Progress) -
     if not run.model_oxygen.count:
         return replace(run, notes=(AllDaysUndetermined(),))
     progress.start(2)
+    kept = earlier.kept(data, study)
     if AUTO_MINIMUM.name in study.models:
-        run = _with_minima(run, progress)
+        minima = earlier.run.minima if isinstance(earlier.run, OxygenRun) else ()
+        run = _with_minima(run, [m for m in minima if key_of(m) in kept], progress)
     progress.advance(1)
-    if not FUZZY_METHODS.keys() & set(study.models):
+    if not study.with_variants(FUZZY_METHODS).keys() & set(study.model_names):
         return run
     if not study.regressor_names:
         return replace(run, notes=(NoRegressor(),))
-    return _with_regressions(run, progress)
+    return _with_regressions(run, kept, earlier, progress)
 
 
-def _with_minima(run: OxygenRun, progress: Progress) -> OxygenRun:
+def _with_minima(run: OxygenRun, kept: Sequence[MinimumResult], progress: Progress) -> OxygenRun:
     """Fit the daily-minimum forecast at each lead, and for tomorrow at earlier hours too."""
     study = run.study
     issues = [(lead, MIDNIGHT) for lead in sorted({1, *study.leads} - {0})]
     issues += [(1, hour) for hour in EARLIER_HOURS]
     minima = []
     skipped = []
+    by_issue = {(result.lead, result.hour): result for result in kept}
     for lead, hour in issues:
         progress.check()
         try:
-            result = fit_minimum_result(
+            result = by_issue.get((lead, hour)) or fit_minimum_result(
                 run.model_oxygen,
                 covariate(run.data, study, Quantity.TEMPERATURE),
                 test_from=study.test_from,
@@ -95,7 +103,9 @@ def _with_minima(run: OxygenRun, progress: Progress) -> OxygenRun:
     return replace(run, minima=tuple(minima), skipped=tuple(skipped))
 
 
-def _with_regressions(run: OxygenRun, progress: Progress) -> OxygenRun:
+def _with_regressions(
+    run: OxygenRun, kept: Mapping[ModelKey, FuzzyResult], earlier: Earlier, progress: Progress
+) -> OxygenRun:
     study = run.study
     scenario = study.scenario_name
     try:
@@ -107,8 +117,17 @@ def _with_regressions(run: OxygenRun, progress: Progress) -> OxygenRun:
     for table in plan.tables:
         fits = _fits(study, table.lead)
         for method, settings, role in fits:
+            key = ModelKey(method.name, scenario, table.lead)
+            is_model = role is FitRole.MODEL
+            if key not in kept and not method.baseline and (postponed := earlier.postponed(key)):
+                skipped += [postponed] * is_model
+                continue
             try:
-                results.append(_result(method, settings, role, scenario, table, run.periods))
+                results.append(
+                    kept[key]
+                    if is_model and key in kept
+                    else _result(method, settings, role, scenario, table, run.periods)
+                )
             except Refusal as refusal:
                 if role is FitRole.MODEL:
                     skipped.append(Skip(method.name, scenario, table.lead, PlainNote(str(refusal))))
@@ -120,12 +139,12 @@ def _with_regressions(run: OxygenRun, progress: Progress) -> OxygenRun:
 
 
 def _fits(study: OxygenStudy, lead: int) -> list[tuple[FuzzyMethod, Settings, FitRole]]:
-    """Each method with its settings, and then the variants that serve one table."""
+    """Each method with its settings, and then the fits that serve the table of H."""
     fits: list[tuple[FuzzyMethod, Settings, FitRole]] = []
-    for method in FUZZY_METHODS.values():
+    for method in study.with_variants(FUZZY_METHODS).values():
         applies = lead > 0 or method is not regression.PERSISTENCE
-        if applies and (method.baseline or method.name in study.models):
-            fixed = {} if method.baseline else study.settings.get(method.name, {})
+        if applies and (method.baseline or study.trains(method.name, study.scenario_name)):
+            fixed = {} if method.baseline else study.specification(method.name).settings
             fits.append((method, method.settings(**fixed), FitRole.MODEL))
     if TANAKA.name in study.models:
         fixed = study.settings.get(TANAKA.name, {})
@@ -153,7 +172,7 @@ def _result(
     periods: Periods,
 ) -> FuzzyResult:
     x, y = table.x, table.y
-    if method is regression.CRISP:
+    if method.base is regression.CRISP:
         x, y = (np.repeat(means[..., None], 9, axis=-1) for means in (table.x_means, table.y_means))
     training_rows = np.flatnonzero(
         table.observed & periods.known_before(table.times, Period.TEST, table.lead)
@@ -167,6 +186,7 @@ def _result(
     kernels = table.x[:, :, KERNEL]
     return FuzzyResult(
         model=method.name,
+        variant_of=method.base_name,
         scenario=scenario,
         lead=table.lead,
         role=role,

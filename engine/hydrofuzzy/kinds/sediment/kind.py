@@ -21,6 +21,7 @@ from hydrofuzzy.series.input_choice import InputRole
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
+from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.presets import Preset
@@ -68,10 +69,15 @@ class SedimentKind(ComparisonKind[ScenarioStudy, Comparison]):
         return greedy_search(data, study, self.conventions, progress, threads)
 
     def run(
-        self, data: Sequence[Series], study: ScenarioStudy, progress: Progress, threads: int | None
+        self,
+        data: Sequence[Series],
+        study: ScenarioStudy,
+        progress: Progress,
+        threads: int | None,
+        earlier: Earlier = FRESH,
     ) -> Comparison:
         refuse_undecided(self.input_choices(data, study))
-        return compare(data, self.plan(data, study), progress, threads)
+        return compare(data, self.plan(data, study), progress, threads, earlier)
 
     def tabs(self, run: Comparison) -> SedimentTabs:
         return SedimentTabs(run)

@@ -23,7 +23,14 @@ def sediment_rankings(run: Comparison) -> list[Ranking]:
         groups.append((sampled, "With past sediment", "past sediment"))
         for group, title, short_title in groups:
             if group:
-                rankings.append(rank(group, title=title + ahead, short_title=short_title + number))
+                rankings.append(
+                    rank(
+                        group,
+                        title=title + ahead,
+                        short_title=short_title + number,
+                        study=run.study,
+                    )
+                )
     return rankings
 
 

@@ -61,6 +61,7 @@ def _from_format_2(project: Plain) -> None:
         _add(_at([project], "sources", "options"), key, {})
     _add_sites(project)
     _add_tuning(project)
+    _add_variants(project)
     for run in _at([project], "studies", "run"):
         _wrap_notes(run)
         if run[TAG] == "loads-run":
@@ -98,6 +99,18 @@ def _add_sites(project: Plain) -> None:
     for series in _format_2_series(project):
         series["site"] = series["station"]
         series["variable"] = None
+
+
+def _add_variants(project: Plain) -> None:
+    """Format 2 had no variants, and its answers came from the best model on validation."""
+    runs = _at([project], "studies", "run")
+    studies = _at([project], "studies", "study") + _at(runs, "study")
+    _add(studies, "variants", {})
+    _add(studies, "answer_model", None)
+    _add(studies, "answer_scenario", None)
+    _add(studies, "tuned_after_test", [])
+    _add(studies, "chosen_after_test", False)
+    _add(_at(runs, "results"), "variant_of", None)
 
 
 def _add_time_statistics(project: Plain) -> None:

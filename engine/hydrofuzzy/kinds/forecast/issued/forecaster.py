@@ -7,7 +7,7 @@ import numpy as np
 
 from hydrofuzzy.comparison.flood_scores import flood_threshold
 from hydrofuzzy.comparison.issuing import NoRecentInputs, issue_time
-from hydrofuzzy.comparison.ranking import order_on_validation
+from hydrofuzzy.comparison.ranking import answering, order_on_validation
 from hydrofuzzy.comparison.reprediction import repredict, why_no_forecast
 from hydrofuzzy.comparison.response import assumed, forecastable
 from hydrofuzzy.comparison.results import Result
@@ -53,7 +53,8 @@ _MAX_RATING_ERROR = 0.03
 class StationForecaster:
     """The models of one station at one issue time, and the forecast that they issue.
 
-    The model that won on validation issues each lead, unless a dead gauge hampers it more.
+    The study's answer model, or else the best on validation, issues each lead, unless a dead gauge
+    hampers it more than another.
     """
 
     def __init__(self, fitted: ForecastRun, new: NewData, progress: Progress) -> None:
@@ -92,12 +93,13 @@ class StationForecaster:
         results = [r for r in self._fitted.results if r.lead == lead and r.method.ranked]
         if not results:
             return None
-        ranked = list(dict.fromkeys([*order_on_validation(results)[0], *results]))
-        winner = ranked[0]
+        ordered = order_on_validation(results)[0]
+        first_choice = answering(ordered, self._fitted.study)
+        ranked = list(dict.fromkeys([first_choice, *ordered, *results]))
         chosen = next(filter(self._can_issue, ranked), None)
         if chosen is None:
             return why_no_forecast(
-                replace(self._fitted, data=self.inputs.accepted_data), winner, self.issued
+                replace(self._fitted, data=self.inputs.accepted_data), first_choice, self.issued
             )
         if self._estimates_in(chosen):
             able = (r for r in ranked if not self._estimates_in(r))
@@ -105,8 +107,8 @@ class StationForecaster:
             if other and self._width(other) < self._width(chosen):
                 chosen = other
         self.issuing.append(chosen)
-        if chosen is not winner:
-            self._stands_in_for[chosen] = ModelOnScenario(winner.model, winner.scenario)
+        if chosen is not first_choice:
+            self._stands_in_for[chosen] = ModelOnScenario(first_choice.model, first_choice.scenario)
         return None
 
     def _can_issue(self, result: Result) -> bool:
@@ -252,6 +254,7 @@ class StationForecaster:
             lead=result.lead,
             time=repredicted.times[row],
             model=result.model,
+            variant_of=result.variant_of,
             scenario=result.scenario,
             predicted=float(repredicted.predicted[row]),
             interval=_bounds(repredicted, row, self._fitted.study.interval),

@@ -11,7 +11,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.saved import saved
-from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.models.registry import METHODS, label_of
 from hydrofuzzy.quality.inputs.corrections import Correction
 from hydrofuzzy.series.bounds import Bounds, value_text
 from hydrofuzzy.series.decisions import Cause
@@ -50,7 +50,7 @@ class ModelOnScenario(Note):
     scenario: str
 
     def __str__(self) -> str:
-        return f"{METHODS[self.model].label} on {self.scenario}"
+        return f"{label_of(self.model)} on {self.scenario}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,15 +74,17 @@ class LeadForecast:
     flood_error: float | None
     """The mean absolute error in floods that the model was not fitted to."""
     stands_in_for: Note | None = None
-    """The model that won on validation at this lead, if another issues in its place."""
+    """The model that was chosen at this lead, if another issues in its place."""
     previous: float | None = None
     """The latest earlier forecast for the same time."""
     without_suspect: float | None = None
     """The forecast if the suspect values that it uses are wrong."""
+    variant_of: str | None = None
+    """The method, if `model` is the name of a variant."""
 
     @property
     def model_label(self) -> str:
-        return METHODS[self.model].label
+        return METHODS[self.variant_of or self.model].named(self.model).label
 
 
 class Treatment(StrEnum):

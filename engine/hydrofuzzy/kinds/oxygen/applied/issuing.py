@@ -186,7 +186,11 @@ class OxygenIssue:
         times = table.times[rows]
         today = run.review.assessment.minima_on(start[rows])
         for result in lead.results:
-            x = np.repeat(table.x_means[..., None], 9, -1) if result.method is CRISP else table.x
+            x = (
+                np.repeat(table.x_means[..., None], 9, -1)
+                if result.method.base is CRISP
+                else table.x
+            )
             numbers = np.maximum(result.fitted.predict(x[rows]), 0)
             is_skilled = has_skill(lead, result, until=self.day)
             self.forecasts.append(

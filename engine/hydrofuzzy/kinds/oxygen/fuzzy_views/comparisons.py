@@ -96,7 +96,7 @@ def scatters(lead: LeadResults, period: Period) -> list[Figure]:
 def least_squares(lead: LeadResults) -> list[FuzzyResult]:
     """Return the least-squares methods. Tanaka's band is so wide that it would flatten theirs."""
     return [
-        result for result in lead.regressions_or_baseline if result.method is not TANAKA
+        result for result in lead.regressions_or_baseline if result.method.base is not TANAKA
     ] or lead.regressions_or_baseline
 
 

@@ -12,14 +12,16 @@ PERIOD_LABELS = {Period.TRAIN: "Fitting", Period.TEST: "Verification"}
 
 @dataclass(frozen=True)
 class LeadResults:
-    """The results of one lead, the best in cross-validation first."""
+    """The results of one lead, with the one that gives the answers first."""
 
     run: OxygenRun
     lead: int
 
     @property
     def results(self) -> list[FuzzyResult]:
-        return sorted(self.models, key=lambda result: number(result.validation.rmse))
+        """The study's answer model, and then the others from best to worst."""
+        answer = self.run.study.answer_model
+        return sorted(self.models, key=lambda r: (r.model != answer, number(r.validation.rmse)))
 
     @property
     def models(self) -> list[FuzzyResult]:

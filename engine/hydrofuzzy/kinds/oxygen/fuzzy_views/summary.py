@@ -86,13 +86,15 @@ def _fit(lead: LeadResults) -> list[str]:
     if isinstance(held_out, Undefined):
         return [f"No model can be called best, because {held_out.reason}."]
     scores = best.scores(Period.TEST)
+    is_chosen = best.model == lead.run.study.answer_model
+    standing = "was chosen to give the answers" if is_chosen else "did best in cross-validation"
     against = listed(
         f"{amount(other.scores(Period.TEST).pooled.rmse)} for {_BASELINES[other.model]}"
         for other in lead.results
         if other.model in _BASELINES and other is not best
     )
     sentences = [
-        f"{best.method.label} did best in cross-validation, and verifies with RMSE "
+        f"{best.method.label} {standing}, and verifies with RMSE "
         f"{amount(scores.pooled.rmse)} {lead.unit}" + (f", against {against}." if against else ".")
     ]
     verified = scores.by_position[KERNEL].nse

@@ -90,7 +90,7 @@ class WhatIf:
     def oxygen(self, result: FuzzyResult) -> Floats:
         """Return the predicted fuzzy number in mg/L, with shape (1, 9)."""
         x = self._numbers()
-        if result.method is CRISP:
+        if result.method.base is CRISP:
             x = x[:, :, [KERNEL] * len(ALPHAS)]
         return np.maximum(result.fitted.predict(x), 0)
 
@@ -139,7 +139,7 @@ class WhatIf:
             title = f"{title}: extrapolated. {outside[0]}"
         note = sentences(f"For {given}.", *outside, tables.risk_note(lead))
         if outside and any(
-            r.method is KHAN_VALEO and not r.settings["signed"] for r in lead.results
+            r.method.base is KHAN_VALEO and not r.settings["signed"] for r in lead.results
         ):
             note = sentences(note, _UNSIGNED_PAIRING_CAUTION)
         return Table("What if", title, columns, rows, note)

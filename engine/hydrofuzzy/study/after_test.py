@@ -1,0 +1,56 @@
+"""The marks on models that were tuned or chosen by hand after test scores had been shown.
+
+Such a model's test score is no longer an independent estimate of its error.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from hydrofuzzy.core.wording import listed
+from hydrofuzzy.models.contract import Method
+from hydrofuzzy.study.study import Study
+
+
+def with_marks(before: Study, after: Study, were_scores_shown: bool) -> Study:
+    """Return an edited study, with the marks that the edit earns and without any that lapse.
+
+    A new or changed variant is marked, and so is a method whose settings or tuning grid change. A
+    method that goes back to its defaults loses its mark, as does an answer left to validation.
+    """
+    if after.target != before.target:
+        return replace(after, tuned_after_test=(), chosen_after_test=False)
+    defaults = after.without_tuning_choices()
+
+    def is_marked(name: str) -> bool:
+        choices = after.tuning_choices(name)
+        if choices == defaults.tuning_choices(name):
+            return False
+        is_changed = choices != before.tuning_choices(name)
+        return name in after.tuned_after_test or (were_scores_shown and is_changed)
+
+    answer = after.answer_model, after.answer_scenario
+    is_new_answer = answer != (before.answer_model, before.answer_scenario)
+    is_chosen = after.chosen_after_test or (were_scores_shown and is_new_answer)
+    names = dict.fromkeys([*after.tuned_after_test, *after.model_names])
+    return replace(
+        after,
+        tuned_after_test=tuple(filter(is_marked, names)),
+        chosen_after_test=is_chosen and after.answer_model is not None,
+    )
+
+
+def after_test_mark(study: Study, model: str) -> str:
+    """Return a phrase such as 'tuned by hand after test scores were shown', or nothing."""
+    is_chosen = study.chosen_after_test and model == study.answer_model
+    acts = ["tuned"] * (model in study.tuned_after_test) + ["chosen"] * is_chosen
+    return f"{listed(acts)} by hand after test scores were shown" if acts else ""
+
+
+def after_test_notes(study: Study, methods: Mapping[str, Method]) -> list[str]:
+    """Return a sentence on each marked model."""
+    return [
+        f"{method.label} was {mark}, so its test scores may be optimistic."
+        for name, method in methods.items()
+        if name in (*study.model_names, study.answer_model)
+        and (mark := after_test_mark(study, name))
+    ]
