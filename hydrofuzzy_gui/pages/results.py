@@ -43,8 +43,9 @@ class ResultsPage(Page):
         self._row_targets: list[str] = []
         self.comparison = TabView(max_rows=12)
         self.comparison_note = Banner()
+        self.detail = Choice("Table to show below the comparison", lambda _: self.refresh())
         self._comparison_part = holder(
-            column(self.comparison_note, (self.comparison, 1), spacing=6)
+            column(row((self.comparison_note, 1), self.detail), (self.comparison, 1), spacing=6)
         )
         self.comparison.row_opened.connect(lambda row: self.show_target(self._row_targets[row]))
         self._all_tabs: list[Tab] = []
@@ -116,7 +117,11 @@ class ResultsPage(Page):
         comparison = TargetComparison.of(self.project)
         self._row_targets = comparison.row_targets
         self.comparison_note.show_lines(comparison.lines, "warning" if comparison.warns else "info")
-        self.comparison.show_rows(comparison.rows)
+        titles = [table.title for table in comparison.details]
+        index = self.detail.value if self.detail.value in range(len(titles)) else 0
+        self.detail.offer(enumerate(titles), index)
+        self.detail.setVisible(len(titles) > 1)
+        self.comparison.show_rows(comparison.rows(index))
         self._choices.hide()
 
     def reset(self) -> None:
@@ -188,7 +193,7 @@ class ResultsPage(Page):
             notes = [*notes[:_MAX_NOTES], more]
         if notes:
             lines.append(("", sentences(*notes)))
-        self.summary.show_lines(lines, "warning" if results.warns else "info")
+        self.summary.show_lines(lines, "warning" if results.warns_of(view.group) else "info")
         headings = {tab.heading.code: tab.heading.title for tab in self._all_tabs}
         self.headings.setVisible(len(headings) > 1)
         self.headings.offer(headings)

@@ -8,6 +8,7 @@ from hydrofuzzy_gui.kinds.registry import KindPages, pages_of
 from hydrofuzzy_gui.page import Page
 from hydrofuzzy_gui.setup.inputs_row import InputsRow
 from hydrofuzzy_gui.setup.panel import SetupPanel
+from hydrofuzzy_gui.setup.preset_menu import PresetMenu
 from hydrofuzzy_gui.setup.target_menu import TargetMenu
 from hydrofuzzy_gui.widgets.basics import column
 
@@ -23,6 +24,8 @@ class ScenariosPage(Page):
         self._stack = QStackedWidget()
         self.targets = TargetMenu(self)
         self.header.insertWidget(self.header.indexOf(self.main_button), self.targets.button)
+        self.presets = PresetMenu(self)
+        self.header.insertWidget(self.header.indexOf(self.targets.button), self.presets.button)
         self.add_activity("Comparing inputs")
         self.inputs = InputsRow(self)
         self.set_body(column(self.inputs, (self._stack, 1)))
@@ -47,6 +50,7 @@ class ScenariosPage(Page):
     def refresh(self) -> None:
         self.title.setText(pages_of(self.study.kind).question)
         self.targets.refresh()
+        self.presets.refresh()
         self._stack.setCurrentWidget(self.panel)
         project = self.project
         inputs = InputsSetup(project)

@@ -56,8 +56,7 @@ class TrainPage(Page):
         elif done:
             self.set_next(PageName.RESULTS)
             text, table = Training.result(self.project)
-            has_failure = any(named.problem for named in self.project.targets)
-            self.banner.show_message(text, "warning" if has_failure else "info")
+            self.banner.show_message(text, "warning" if Training.warns(self.project) else "info")
             self._hint.setText("This study needed no model.")
             self._show(table)
         else:

@@ -35,9 +35,7 @@ class LagsPanel(SetupPanel):
         self._setup: ComparisonSetup | None = None
         self.strip = TargetStrip(page)
         add = menu_button("Add")
-        preset = menu_button("Preset")
         self._add_menu = add.menu()
-        self.preset_menu = preset.menu()
 
         self.grid = LagGrid()
         self.grid.edited.connect(page.edit_study)
@@ -49,7 +47,7 @@ class LagsPanel(SetupPanel):
         self._note = label(role="note", wrap=True)
         inputs = Card("Inputs", (self.grid, 1), self._key, self._note)
         remove = button("Remove scenario", self.grid.remove_current)
-        fill(inputs.tools, [add, remove, preset, self.search_button, self.trail_button], spacing=6)
+        fill(inputs.tools, [add, remove, self.search_button, self.trail_button], spacing=6)
 
         self.correlations = FigureCard()
         self._correlated = Choice("Series to correlate", lambda name: self._show_correlations())
@@ -93,10 +91,6 @@ class LagsPanel(SetupPanel):
         self.periods.show_periods(setup.general)
 
     def _fill_menus(self, setup: ComparisonSetup) -> None:
-        self.preset_menu.clear()
-        for preset in setup.presets:
-            action = partial(self._edit, partial(setup.with_preset, preset))
-            self.preset_menu.addAction(preset.label, action)
         self._add_menu.clear()
         self._add_menu.addAction("Scenario", partial(self._add_scenario, setup))
         self._add_menu.addSeparator()

@@ -162,7 +162,7 @@ def test_totals_go_when_the_filling_is_refused(monkeypatch):
         raise Refusal("Too few samples.")
 
     before = set(contents())
-    monkeypatch.setattr("hydrofuzzy.kinds.sediment.applied.fill_record", refuse)
+    monkeypatch.setattr("hydrofuzzy.kinds.sediment.totals.SedimentInputs.of", refuse)
     assert cli(APPLY) == 0
     assert before - set(contents()) == {
         "filled-record.csv",

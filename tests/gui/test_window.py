@@ -46,7 +46,7 @@ def test_from_import_to_workbook_by_clicking(window, user, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     for exported, row in zip(list(book["Ranking, flow alone"].values)[4:], shown, strict=True):
         assert list(exported) == pytest.approx(row)
-    assert book["All scenarios"].max_row == 4 + 7 * 6 + 3
+    assert book["All scenarios"].max_row == 4 + 7 * 6 + 3 + 1
     user.click(window.report.csv_button, tmp_path / "tables")
     assert len(list((tmp_path / "tables").glob("*.csv"))) == len(book.sheetnames)
 
@@ -93,7 +93,7 @@ def test_editing_scenarios_and_undoing(window, user, qtbot):
     assert not page.main_button.isEnabled()
     window.document.undo()
     assert page.main_button.isEnabled()
-    page.panel.preset_menu.actions()[0].trigger()
+    page.presets.fill().actions()[0].trigger()
     assert page.panel.grid.model().rowCount() == 7
 
 
@@ -186,7 +186,7 @@ def test_the_site_is_asked_for_only_when_a_model_can_use_it(window, user, tmp_pa
     user.type(page.panel.strip.site["latitude"], "45,5")
     assert study(window).site == Basin(170, 45.5)
     assert not page.banner.isVisible()
-    page.panel.preset_menu.actions()[1].trigger()
+    page.presets.fill().actions()[1].trigger()
     assert (study(window).leads, study(window).models[-1]) == ((1, 3, 5), "urbs")
     assert not page.panel.strip.site["area_km2"].isVisible()
     page.panel.strip.season.activated.emit(1)

@@ -12,7 +12,7 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.kinds.forecast.travel import travel_times
-from hydrofuzzy.kinds.sediment.filling import flow_series_for
+from hydrofuzzy.load_estimation.sediment_inputs import flow_series_for
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project

@@ -9,9 +9,8 @@ import pytest
 from helpers import quick_study, river, scenario, series
 from hydrofuzzy.comparison.views.data import series_notes
 from hydrofuzzy.core.errors import Refusal
-from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import tabs_of
-from hydrofuzzy.kinds.sediment.filling import fill_record
+from hydrofuzzy.load_estimation.sediment_inputs import SedimentInputs
 from hydrofuzzy.series.irregular_steps import month_part_days
 from hydrofuzzy.series.lagged_table import Input, build_lagged_table
 from hydrofuzzy.series.resampling import Resampling, resample
@@ -102,4 +101,4 @@ def test_totals_that_would_be_misplaced_or_lost_are_refused(times, cause):
     load = replace(LOAD, values=np.nan_to_num(LOAD.values, nan=100))
     data = [replace(own, times=times, values=own.values[:200]) for own in (FLOW, load)]
     with pytest.raises(Refusal, match=cause):
-        fill_record(data[1], data[0], data, data, 90, Progress())
+        SedimentInputs.of(data[1], data[0], data, data)

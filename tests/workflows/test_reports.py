@@ -111,11 +111,11 @@ def test_the_summary_names_winner_baselines_and_cautions():
     )
     text = str(summarise(run, tabs_of(run).rankings[0]))
     for part in (
-        "From flow alone, ",
-        "on S2 did best",
+        "Warning: no model is usable from flow alone.",
+        "on S2, which did best on validation,",
         "for the rating curve",
         "% too high",
-        "poor fit",
+        "no better than the mean",
     ):
         assert part in text
 
@@ -258,8 +258,9 @@ def test_the_summary_opens_with_the_usual_error_in_the_users_unit(sediment_run):
 
 
 def test_the_papers_three_methods_are_drawn_together_with_two_peaks(sediment_run):
-    chapters = SEDIMENT_KIND.chapters(tabs_of(sediment_run)).chapters()
-    group = chapters[0].blocks[0]
+    run = replace(sediment_run, study=replace(sediment_run.study, preset="adnan-2019"))
+    chapters = SEDIMENT_KIND.chapters(tabs_of(run)).chapters()
+    group = chapters[0].blocks[-2]
     labels = " ".join(layer.label for layer in group.figures[0].layers)
     assert all(name in labels for name in ("Observed", "DENFIS", "ANFIS", "MARS"))
     (_, first), (_, second) = group.close_ups

@@ -14,7 +14,9 @@ from hydrofuzzy.comparison.views.tables import best_inputs_text, method_scores_t
 from hydrofuzzy.comparison.views.tabs import ComparisonTabs
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.core.wording import quoted
 from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS, Transformation
 from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.series.input_choice import InputRole, choose_input, nearest
 from hydrofuzzy.series.lagged_table import Input
@@ -42,9 +44,9 @@ C = TypeVar("C", bound=Comparison)
 class ScenarioKind(StudyKind[S, R]):
     """A kind of study whose models predict a target from scenarios of lagged inputs."""
 
-    default_models: tuple[str, ...] = ()
-    """The models of a new study, unless its preset names others."""
     run_files: tuple[str, ...] = ("scores.csv", "predictions.csv")
+    paper_presets: tuple[Preset, ...] = ()
+    """The presets that follow a published study."""
 
     @abstractmethod
     def presets(self, data: Sequence[Series], study: S) -> list[Preset]:
@@ -59,7 +61,6 @@ class ScenarioKind(StudyKind[S, R]):
         study = self.study_class(
             kind=self.name,
             target=wanted.name,
-            models=self.default_models,
             test_from=test_from or default_test_start(wanted.times[wanted.valid]),
         )
         if not target:
@@ -77,14 +78,34 @@ class ScenarioKind(StudyKind[S, R]):
         return study.target
 
     def with_preset(self, data: Sequence[Series], study: S, preset: Preset) -> S:
+        """Return the study with a preset's leads, methods and scenarios.
+
+        A paper's models are fitted to untransformed values, as its authors' were.
+        """
+        if preset.paper or study.preset:
+            scales = (Transformation.RAW,) if preset.paper else TUNED_TRANSFORMATIONS
+            study = replace(study, preset=preset.name, scales=scales)
         if preset.leads:
             study = replace(study, leads=preset.leads(data, study))
         if preset.models:
             study = replace(study, models=preset.models(data))
+            if study.answer_model not in study.model_names:
+                study = replace(study, answer_model=None, answer_scenario=None)
         return replace(study, scenarios=preset.scenarios(data, study))
 
     def preset_scenarios(self, data: Sequence[Series], study: S) -> tuple[Scenario, ...]:
-        return self.presets(data, study)[0].scenarios(data, study)
+        preset = self.paper_preset(study.preset) if study.preset else self.presets(data, study)[0]
+        return preset.scenarios(data, study)
+
+    def paper_preset(self, name: str) -> Preset:
+        """Return the paper's preset of this name, and refuse one that this kind lacks."""
+        presets = {str(preset.name): preset for preset in self.paper_presets}
+        if name not in presets:
+            raise Refusal(
+                f"There is no preset “{name}” for a study of the kind “{self.name}”, which has "
+                f"{quoted(presets)}."
+            )
+        return presets[name]
 
     def with_target(self, data: Sequence[Series], study: S, target: str) -> S:
         """The study for another target, whose inputs start again from the preset."""
@@ -145,6 +166,8 @@ class ScenarioKind(StudyKind[S, R]):
 
     def study_from_keys(self, keys: KeyValues, data: Sequence[Series], folder: Path) -> S:
         default = self.default_study(data, keys["target"], keys.get("test_from"))
+        if "preset" in keys:
+            default = self.with_preset(data, default, self.paper_preset(keys["preset"].lower()))
         study = read_keys(default, keys, data, folder)
         if "scenarios" not in keys:
             study = self._with_named_inputs(keys, data, study)

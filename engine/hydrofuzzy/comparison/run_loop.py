@@ -10,6 +10,7 @@ from typing import cast
 from hydrofuzzy.comparison.calibration import Calibrator
 from hydrofuzzy.comparison.conceptual_job import ConceptualJob
 from hydrofuzzy.comparison.ensemble_job import EnsembleJob, has_rows_in_every_block
+from hydrofuzzy.comparison.gaussian_process_job import GaussianProcessJob, processes_of
 from hydrofuzzy.comparison.hbv_predictors import HbvPredictors, calibrate_hbv_predictors
 from hydrofuzzy.comparison.notes import (
     NoHbvPredictor,
@@ -31,6 +32,7 @@ from hydrofuzzy.core.threads import in_parallel, release_memory, threads_for
 from hydrofuzzy.models.conceptual import ConceptualMethod
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.methods.auto import AUTO
+from hydrofuzzy.models.methods.gaussian_process import GAUSSIAN_PROCESS
 from hydrofuzzy.models.methods.hbv import HBV
 from hydrofuzzy.models.registry import METHODS, SIMULATED_BY
 from hydrofuzzy.series.lagged_table import series_of
@@ -44,7 +46,7 @@ log = logging.getLogger(__name__)
 _MIN_SHARED = 0.95
 _MAX_ROWS_IN_PARALLEL = 50_000
 """Past this, Auto would need too much memory beside other jobs, and fills every core itself."""
-AnyJob = RegressionJob | ConceptualJob | EnsembleJob
+AnyJob = RegressionJob | ConceptualJob | EnsembleJob | GaussianProcessJob
 
 
 def compare(
@@ -118,7 +120,16 @@ def _kept_results(data: Sequence[Series], plan: Plan, earlier: Earlier) -> dict[
     seen = {series.name: series.fingerprint for series in run.data}
     same = {series.name for series in plan.data if seen.get(series.name) == series.fingerprint}
 
+    hosted = {
+        ModelKey(method.name, case.scenario.name, case.lead)
+        for case in plan.cases
+        for method in processes_of(plan, case)
+    }
+
     def has_same_series(key: ModelKey) -> bool:
+        if run.methods[key.model].base is GAUSSIAN_PROCESS:
+            # It takes every flow and surrogate of the study, whatever its scenario.
+            return key in hosted and same == set(seen) == {series.name for series in plan.data}
         drivers = plan.drivers.get((SIMULATED_BY.get(key.model, key.model), key.scenario), ())
         if isinstance(drivers, Refusal):
             return False
@@ -178,6 +189,11 @@ def _jobs(
                 skipped.append(Skip(model, scenario, case.lead, PlainNote(str(drivers))))
             elif is_due(methods[model], case):
                 calibrators.append(calibrator(model, drivers))
+        jobs += [
+            GaussianProcessJob(PostProcessor(plan, case), method)
+            for method in processes_of(plan, case)
+            if is_due(method, case)
+        ]
         if not (autos or regressions or calibrators):
             continue
         hbv_predictors = (

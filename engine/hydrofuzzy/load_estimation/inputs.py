@@ -100,6 +100,7 @@ class LoadInputs:
         keep_outliers: bool = False,
         covering: Times | None = None,
         is_sediment: bool = False,
+        known_until: np.datetime64 | None = None,
     ) -> "LoadInputs":
         """Put the series on the flow's grid, pair the samples with it, and screen them.
 
@@ -115,6 +116,8 @@ class LoadInputs:
             Whether to skip the screening for outliers.
         covering : ndarray of datetime64, optional
             Times that the grid must span, beside those of the flow.
+        known_until : datetime64, optional
+            The time from which no sample is used, and no flow enters the scaling.
         """
         if flow.count < 2 or not flow.values[flow.valid].any():
             raise Refusal(f"“{flow.name}” has no flow from which to compute a load.")
@@ -126,7 +129,11 @@ class LoadInputs:
             readings[:, column] = np.maximum(
                 on_steps(_without_readings_in_air(series), times, step), 0
             )
-        covariates = Covariates.from_record(years_of(times), flows, readings)
+        last_year = None
+        if known_until is not None:
+            lab_samples = lab_samples[lab_samples.times < known_until]
+            last_year = float(years_of(np.array([known_until]))[0])
+        covariates = Covariates.from_record(years_of(times), flows, readings, last_year)
 
         rows = rows_of(lab_samples.times, times, step, flows)
         order = np.argsort(np.where(rows < 0, lab_samples.times, times[rows]), kind="stable")

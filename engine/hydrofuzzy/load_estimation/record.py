@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Protocol
 
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Ints, Mask, Times
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.load_estimation.concentration.contract import Concentrations
+from hydrofuzzy.load_estimation.concentration.contract import Concentrations, Simulation
+from hydrofuzzy.load_estimation.concentration.covariates import Covariates
 from hydrofuzzy.load_estimation.concentration.surrogates import TieredModel
 from hydrofuzzy.load_estimation.inputs import LoadInputs
 from hydrofuzzy.load_estimation.non_detects import draws_within_limits
@@ -30,6 +32,19 @@ class Basis(IntEnum):
     SURROGATE = 3
     FLOW = 4
     DRY = 5
+
+
+class RecordModel(Protocol):
+    """What can estimate a whole record of concentration."""
+
+    def simulation(self, draws: int, progress: Progress) -> Simulation:
+        """Return a simulation of the record. See `ConcentrationModel.simulation`."""
+
+    def uses_surrogates(self, covariates: Covariates) -> Mask:
+        """Return the rows whose estimates rest on a surrogate."""
+
+    def beyond_range(self, covariates: Covariates) -> Mask:
+        """Return the rows that rest on an input outside the range that it was fitted on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +117,7 @@ def months_of(times: Times) -> Ints:
 
 
 def estimate_record(
-    inputs: LoadInputs, model: TieredModel, tonnes_per_day: float, level: float, progress: Progress
+    inputs: LoadInputs, model: RecordModel, tonnes_per_day: float, level: float, progress: Progress
 ) -> LoadRecord:
     """Estimate the concentration and the load at every step, with intervals by simulation.
 
@@ -110,7 +125,7 @@ def estimate_record(
     ----------
     inputs : LoadInputs
         The flow, covariates and samples.
-    model : TieredModel
+    model : RecordModel
         The fitted model of concentration.
     tonnes_per_day : float
         k, the load in t/day of one unit of concentration at 1 m³/s. It is 0.0864 for mg/L.
@@ -159,7 +174,7 @@ def estimate_record(
     basis = _basis(inputs, model)
     sampled_flows = inputs.flow[sample_rows]
     unsampled = (inputs.flow < sampled_flows.min()) | (inputs.flow > sampled_flows.max())
-    beyond = unsampled | model.beyond_surrogates(inputs.covariates) | _far_from_samples(inputs)
+    beyond = unsampled | model.beyond_range(inputs.covariates) | _far_from_samples(inputs)
     modelled = np.isin(basis, (Basis.SURROGATE, Basis.FLOW))
     return LoadRecord(
         times=inputs.times,
@@ -197,9 +212,9 @@ def _substitute_samples(simulated: Concentrations, rows: Ints, lab_samples: LabS
         simulated.mean[steps] = np.add.reduceat(exact, starts) / counts
 
 
-def _basis(inputs: LoadInputs, model: TieredModel) -> Ints:
-    on_flow = model.tier_of(inputs.covariates) == len(model.tiers) - 1
-    basis = np.where(on_flow, Basis.FLOW.value, Basis.SURROGATE.value)
+def _basis(inputs: LoadInputs, model: RecordModel) -> Ints:
+    on_surrogates = model.uses_surrogates(inputs.covariates)
+    basis = np.where(on_surrogates, Basis.SURROGATE.value, Basis.FLOW.value)
     samples = inputs.samples
     censored = np.isin(samples.lab_samples.censoring, (BELOW, ABOVE))
     basis[samples.rows[samples.used]] = Basis.SAMPLE

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from hydrofuzzy.models.literature import Reference
 from hydrofuzzy.models.methods.hbv import DEPTH_UNITS, HBV
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.series.derived import SERIES_FEATURES, STORMS
@@ -27,6 +28,13 @@ class Preset:
     leads: Callable[[Sequence[Series], ScenarioStudy], tuple[int, ...]] | None = None
     models: Callable[[Sequence[Series]], tuple[str, ...]] | None = None
     """Where `leads` or `models` is None, the study keeps those that it has."""
+    name: str | None = None
+    paper: Reference | None = None
+    """A preset that follows a paper has the name by which the key `preset` gives it."""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.paper.citation}: {self.label}" if self.paper else self.label
 
 
 def first_lag(data: Sequence[Series], study: ScenarioStudy, name: str) -> int:

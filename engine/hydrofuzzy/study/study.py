@@ -272,6 +272,8 @@ class ScenarioStudy(Study):
     without_inputs: Annotated[tuple[str, ...], Key(write=None)] = ()
     """The keys of the input roles that are left empty although there are candidates."""
     input_search: Annotated[SearchRecord | None, Key(in_file=False)] = None
+    preset: Annotated[str | None, Key(read=None)] = None
+    """The name of the preset of the paper that it follows, whose tables its results then have."""
 
     @property
     def declined_inputs(self) -> tuple[str, ...]:
@@ -290,7 +292,7 @@ class ScenarioStudy(Study):
     @property
     def shared_choices(self) -> dict[str, Any]:
         timing = self._fields("leads", "test_from", "validation_from", "season")
-        return super().shared_choices | timing | self._fields("scales")
+        return super().shared_choices | timing | self._fields("scales", "preset")
 
     def transformations(self, model: str) -> tuple[Transformation, ...]:
         """Return the transformations among which a model is tuned."""

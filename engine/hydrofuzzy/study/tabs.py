@@ -180,6 +180,17 @@ class Tabs(ABC):
         """Return the key figures. If there are any, they are shown in place of the summary."""
         return []
 
+    def paper_tabs(self) -> list[Tab]:
+        """Return those of `tabs` that have the tables of a paper, if the study follows one."""
+        return []
+
+    def unusable(self, group: int | None) -> list[tuple[str, str]]:
+        """Return the warnings that a group, or any with None, has no usable model.
+
+        Each is a headline with its details, and is also in `summary`, in place of the answer.
+        """
+        return []
+
     def labels(self, view: View) -> dict[str, Any]:
         """The study's label fields as this view's selectors set them, for the report to follow."""
         return {}
@@ -207,7 +218,11 @@ class Tabs(ABC):
     @property
     def warns(self) -> bool:
         """Whether the summary must look like a warning."""
-        return bool(self.cautions())
+        return bool(self.cautions() or self.unusable(None))
+
+    def warns_of(self, group: int) -> bool:
+        """Return whether the summary of one group must look like a warning."""
+        return self.warns
 
     def notes(self) -> list[str]:
         """Return the run's notes and the reasons for its skipped models, as sentences."""

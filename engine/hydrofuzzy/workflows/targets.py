@@ -128,11 +128,13 @@ def comparison_table(
     for outcome in outcomes:
         table = Table("Stations", "The study at each station", [], [[]])
         skipped = ""
+        warnings = []
         if run := outcome.run:
             table = table_of(run)
             skipped = run.skipped[0].sentence(run.methods) if run.skipped else ""
+            warnings = [headline for headline, _ in tabs_of(run).unusable(None)]
         tables[outcome.labels] = table
-        problems[outcome.labels] = sentences(outcome.problem, skipped)
+        problems[outcome.labels] = sentences(outcome.problem, *warnings, skipped)
     stacked = stacked_table(headings, tables)
     cells = (problems[labels] for labels, table in tables.items() for _ in table.rows)
     rows = [[*row, problem] for row, problem in zip(stacked.rows, cells, strict=True)]
@@ -171,7 +173,8 @@ def target_tables(project: Project) -> list[Table]:
     runs = {outcome.labels: outcome.run for outcome in outcomes if outcome.run}
     for table_of in project.current.kind.detail_tables if runs else ():
         table = stacked_table(headings, {labels: table_of(run) for labels, run in runs.items()})
-        tables.append(replace(table, synthetic=main.synthetic))
+        if table.rows:
+            tables.append(replace(table, synthetic=main.synthetic))
     return [table.without_empty_columns() for table in tables]
 
 
@@ -199,6 +202,16 @@ def omitted_inputs(project: Project, run: Run) -> list[str]:
 def of_target(project: Project, target: str, lines: Iterable[str]) -> list[str]:
     """Return sentences about one target, which begin with its name if the study has several."""
     return [f"{target}: {line}" if project.has_several_targets else line for line in lines]
+
+
+def usability_warnings(project: Project) -> list[str]:
+    """Return the warnings of the current study's targets that have no usable model."""
+    return [
+        line
+        for run in (named.run for named in project.targets if named.run)
+        for warning in tabs_of(run).unusable(None)
+        for line in of_target(project, run.study.target, [sentences(*warning)])
+    ]
 
 
 def summary_lines(project: Project) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-from hydrofuzzy.kinds.forecast.issued.applied import forecaster_of
+from hydrofuzzy.kinds.forecast.issued.applied import AppliedStation
 from hydrofuzzy.kinds.forecast.issued.display import ForecastDisplay
 from hydrofuzzy.kinds.forecast.issued.station_forecast import Forecaster
 from hydrofuzzy.workflows.apply.new_files import may_be_forecast
@@ -17,7 +17,7 @@ from hydrofuzzy_gui.kinds.forecast.bulletin_panel import BulletinDialog
 from hydrofuzzy_gui.kinds.forecast.forecast_view import ForecastView
 from hydrofuzzy_gui.page import Page
 from hydrofuzzy_gui.waiting import wait_for
-from hydrofuzzy_gui.widgets.banner import Actions
+from hydrofuzzy_gui.widgets.banner import Actions, Banner
 from hydrofuzzy_gui.widgets.basics import button, column
 
 _BULLETIN = "Bulletin…"
@@ -35,6 +35,7 @@ class IssuedForecastPanel(AppliedPanel):
         self.bulletin_button = button(_BULLETIN, self._open_bulletin)
         self.input_buttons = [self.forcing_button]
         self.output_buttons = [self.bulletin_button]
+        self.warning = Banner()
         self.view = ForecastView(page.show_error)
         self.view.corrected.connect(
             lambda corrections: self.edited.emit(lambda data: data.with_corrections(corrections))
@@ -42,18 +43,21 @@ class IssuedForecastPanel(AppliedPanel):
         self.view.forecast_typed.connect(
             lambda amounts: self.edited.emit(lambda data: data.with_typed_amounts(amounts))
         )
-        layout = column(self.view)
+        layout = column(self.warning, (self.view, 1))
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
     def show_result(self, result: ApplyResult) -> None:
-        if (forecaster := forecaster_of(result.update.applied)) is None:
+        if not isinstance(applied := result.update.applied, AppliedStation):
             return
-        self._forecaster = forecaster
+        self._forecaster = forecaster = applied.forecaster
         forecast = forecaster.forecast
         self.tab_title = "Forecast"
         self.page.title.setText(f"Issued {ForecastDisplay(forecast).issue_text(year=True)}")
         self.view.show_forecast(forecast, forecaster)
+        self.warning.show_lines(applied.warnings, "warning")
+        for widget in (self.view.badge, self.view.headline, self.view.detail):
+            widget.setVisible(applied.has_usable_model)
         # A morning's data leads to the bulletin, and a study of the record to its report.
         self.bulletin_button.setVisible(not result.data.files)
         if result.data.files:

@@ -8,7 +8,8 @@ import pytest
 from benchmarks._rivers import made, sampled, synthetic_river, water_year_masses, with_turbidity
 from helpers import series
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.kinds.sediment.filling import fill_record, flow_series_for
+from hydrofuzzy.kinds.sediment.filling import fill_by_process
+from hydrofuzzy.load_estimation.sediment_inputs import SedimentInputs, flow_series_for
 from hydrofuzzy.load_estimation.totals import TotalSpan, totals
 from hydrofuzzy.series.sediment import load_series
 
@@ -22,9 +23,8 @@ ROWS = slice(None, None, 14)
 def filled(target, *others, outside=()):
     used = [*others, target]
     everything = [*used, *outside]
-    return fill_record(
-        target, flow_series_for(target, used, everything), used, everything, 90, Progress()
-    )
+    flow = flow_series_for(target, used, everything)
+    return fill_by_process(SedimentInputs.of(target, flow, used, everything), 90, Progress())
 
 
 def masses(result):

@@ -4,6 +4,7 @@ from hydrofuzzy.comparison.explain.explanation import Explanation
 from hydrofuzzy.comparison.explain.members import MembersExplanation
 from hydrofuzzy.comparison.explain.rules_and_equations import RulesExplanation, SumExplanation
 from hydrofuzzy.comparison.explain.stores import StoresExplanation
+from hydrofuzzy.comparison.explain.variance import VarianceExplanation
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.models.contract import ExplainedBy
 
@@ -12,6 +13,7 @@ _EXPLANATIONS: dict[ExplainedBy, type[Explanation]] = {
     "rules": RulesExplanation,
     "members": MembersExplanation,
     "stores": StoresExplanation,
+    "variance": VarianceExplanation,
 }
 
 

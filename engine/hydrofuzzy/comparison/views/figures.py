@@ -63,6 +63,7 @@ def hydrograph(
         )
         extrapolated_x.append(seconds(result.times[rows & result.extrapolated]))
         extrapolated_y.append(result.predicted[rows & result.extrapolated])
+    end = max(seconds(result.times[-1]) for result in results)
     return Figure(
         "Hydrograph" if len(results) == 1 else "Hydrograph of all models",
         "Test period",
@@ -71,7 +72,7 @@ def hydrograph(
         layers + _crosses(np.concatenate(extrapolated_x), np.concatenate(extrapolated_y)),
         x_is_time=True,
         level=threshold,
-        gaps=tuple(gap for gap in gap_spans(target) if gap.start >= seconds(start)),
+        gaps=tuple(gap for gap in gap_spans(target) if seconds(start) <= gap.start <= end),
         y_style=Style.of(target),
         may_be_log=True,
     )

@@ -9,6 +9,7 @@ from hydrofuzzy.comparison.issuing import Issue, IssuedForecast, with_longer_tes
 from hydrofuzzy.comparison.ranking import Ranking
 from hydrofuzzy.comparison.results import Comparison
 from hydrofuzzy.comparison.views.data import line
+from hydrofuzzy.comparison.views.summary import usability_warning
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import listed, sentences, time_text, with_unit
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table, seconds
@@ -34,6 +35,8 @@ class AppliedForecasts(Applied):
 
     def __init__(self, issue: Issue, ranked: Iterable[Trained]) -> None:
         self.issue = issue
+        self.unusable: dict[tuple[str, str, int], tuple[str, str]] = {}
+        """By `result_key`, the warning that takes the place of a model's headline."""
         self.run = issue.run
         self.issued = issue.time
         self.refused = tuple(
@@ -61,12 +64,17 @@ class AppliedForecasts(Applied):
         unit = self.run.target.unit
         lines = []
         for forecast in self.best:
+            warning = self.unusable.get(result_key(forecast.result))
+            if warning and np.isnan(forecast.observed[-1]):
+                lines.append(warning)
+                continue
             value = f"{text(forecast.predicted[-1])} {unit}".strip()
             ends = f"{self.bounds_name} {text(forecast.lower[-1])} to {text(forecast.upper[-1])}"
             model = forecast.result.method.label
             details = [f"By {model}, {ends}."]
             if np.isfinite(measured := forecast.observed[-1]):
                 details = [f"{model} estimates {value} ({ends})."]
+                details = list(warning or details)
                 value = f"{text(measured)} {unit}".strip() + " was measured"
             elif np.isfinite(forecast.exceedance_probability[-1]):
                 probability = probability_text(forecast.exceedance_probability[-1])
@@ -77,6 +85,9 @@ class AppliedForecasts(Applied):
                 details.append("Synthetic data.")
             lines.append((f"{time_text(forecast.times[-1])}: {value}.", sentences(*details)))
         return lines
+
+    def warns(self, tab_code: str) -> bool:
+        return any(result_key(forecast.result) in self.unusable for forecast in self.best)
 
     def tabs(self, view: View) -> list[Tab]:
         return (
@@ -176,7 +187,8 @@ class AppliedForecasts(Applied):
 
     def labels(self, forecast: IssuedForecast) -> dict[str, Cell]:
         """The last columns of `forecast.csv`, which are the same in all of one model's rows."""
-        return {"station": "", "issuing": int(forecast in self.best), "level": "", "note": ""}
+        note = sentences(*self.unusable.get(result_key(forecast.result), ()))
+        return {"station": "", "issuing": int(forecast in self.best), "level": "", "note": note}
 
     def rows(self) -> CsvRows:
         """Yield the rows of `forecast.csv`, which has every model on every scenario."""
@@ -205,6 +217,9 @@ class AppliedComparison(AppliedForecasts):
         self.fitted = fitted
         self.ranked = [entry.result for ranking in rankings for entry in ranking.entries]
         super().__init__(issue, self.ranked)
+        for ranking in rankings:
+            if warning := usability_warning(ranking):
+                self.unusable[result_key(ranking.chosen.result)] = warning
 
     def next_version(self) -> Comparison:
         return with_longer_test(self.fitted, self.run)

@@ -16,6 +16,7 @@ from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.stats.scores import Score, Undefined, number
 from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.periods import Period, in_season
+from hydrofuzzy.study.usability import NO_USABLE_MODEL, failure_sentence, is_unusable
 
 NOTABLE_BIAS = 10
 POOR_NSE = 0.5
@@ -82,10 +83,34 @@ def summarise(run: Comparison, ranking: Ranking) -> Summary:
         against = listed(f"{_nse_text(e.test.nse, nse)} for {_name(e)}" for e in baselines)
         detail = f"In the test period, {span}, it scores NSE {_nse_text(nse, nse)}"
         detail += f", against {against}." if against else "."
+    if warning := usability_warning(ranking):
+        return Summary(warning[0], f"{warning[1]} {detail}", _cautions(run, ranking))
     if answer := _typical_error(run, ranking):
         headline = answer
         detail = f"{name[0].upper()}{name[1:]} {standing}. {detail}"
     return Summary(headline, detail, _cautions(run, ranking))
+
+
+def usability_warning(ranking: Ranking) -> tuple[str, str] | None:
+    """Return the headline and details that replace the answer of a model which failed its test."""
+    chosen = ranking.chosen
+    if not is_unusable(chosen.test.nse):
+        return None
+    is_winner = chosen is ranking.winner
+    role = "did best on validation" if is_winner else "was chosen to give the answers"
+    name = f"{chosen.result.method.label} on {chosen.result.scenario}, which {role},"
+    passed = [_name(entry) for entry in ranking.entries if number(entry.test.nse) > 0]
+    if not passed:
+        advice = "Check the data and the periods, or try other inputs."
+    elif is_winner:
+        advice = (
+            f"A model that is now picked for its test score ({listed(passed)}) has no test left."
+        )
+    else:
+        advice = "Choose another model on the Train page."
+    headline = NO_USABLE_MODEL if is_winner or not passed else "Warning: the model is not usable"
+    where = f"{ranking.title[0].lower()}{ranking.title[1:]}"
+    return f"{headline} {where}.", f"{failure_sentence(name, chosen.test.nse)} {advice}"
 
 
 def _typical_error(run: Comparison, ranking: Ranking) -> str:
@@ -166,10 +191,8 @@ def _cautions(run: Comparison, ranking: Ranking) -> list[str]:
     if run.synthetic:
         cautions.append("The data is synthetic.")
     if isinstance(nse, float):
-        if nse < POOR_NSE:
-            cautions.append(
-                "That is a poor fit" + (", no better than the mean." if nse <= 0 else ".")
-            )
+        if 0 < nse < POOR_NSE:
+            cautions.append("Caution: that is a poor fit.")
         better = [
             _name(entry)
             for entry in ranking.entries

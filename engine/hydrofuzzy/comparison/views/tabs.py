@@ -13,11 +13,12 @@ from hydrofuzzy.comparison.views import data as data_views
 from hydrofuzzy.comparison.views import figures, tables
 from hydrofuzzy.comparison.views.csv_rows import prediction_rows, score_rows, trial_rows
 from hydrofuzzy.comparison.views.input_search import search_view
-from hydrofuzzy.comparison.views.summary import summarise
+from hydrofuzzy.comparison.views.summary import POOR_NSE, summarise, usability_warning
 from hydrofuzzy.comparison.views.tuning import TuningView
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Cell, Item, Layer, Table, seconds
 from hydrofuzzy.series.lagged_table import describe_inputs
+from hydrofuzzy.stats.scores import number
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.run import Trained
 from hydrofuzzy.study.tabs import (
@@ -64,6 +65,15 @@ class ComparisonTabs(Tabs):
             (summary.headline, sentences(summary.detail, *summary.cautions))
             for summary in summaries
         ]
+
+    def unusable(self, group: int | None) -> list[tuple[str, str]]:
+        wanted = (r for r in self.rankings if group is None or r.lead == self.rankings[group].lead)
+        return list(filter(None, map(usability_warning, wanted)))
+
+    def warns_of(self, group: int) -> bool:
+        lead = self.rankings[group].lead
+        scores = (ranking.chosen.test.nse for ranking in self.rankings if ranking.lead == lead)
+        return any(number(nse) < POOR_NSE for nse in scores)
 
     def csv_files(self) -> dict[str, Callable[[], CsvRows]]:
         return {
@@ -154,7 +164,8 @@ class ComparisonTabs(Tabs):
             Tab("residuals", "Residuals", residuals, heading=FIT, of_model=True),
             Tab("statistics", "Statistics", statistics, heading=FIT, of_group=False),
         ]
-        return sorted(tabs, key=lambda tab: (SCORES, FIT, WORKINGS).index(tab.heading))
+        tabs.sort(key=lambda tab: (SCORES, FIT, WORKINGS).index(tab.heading))
+        return [*tabs, *self.paper_tabs()]
 
     def model_tabs(self, trained: Trained, view: View = DEFAULT_VIEW) -> list[Tab]:
         assert isinstance(trained, Result)

@@ -16,6 +16,7 @@ from hydrofuzzy.presentation.blocks import (
     first_rows,
     some_rows,
 )
+from hydrofuzzy.study.papers import paper_chapters
 
 _MAX_YEARS = 8
 _MAX_FLOODS = 40
@@ -33,8 +34,9 @@ class ForecastChapters(ComparisonChapters):
 
     def kind_chapters(self) -> list[Chapter]:
         return [
+            *paper_chapters(self.tabs),
             self.for_each_ranking("floods", "Floods", self._floods),
-            Chapter("skill_by_lead", "Skill by lead", self._leads),
+            Chapter("skill_by_lead", "Skill by lead", self._leads, not self.run.study.preset),
             self.for_each_ranking("flood_events", "Each flood", self._each_flood, is_default=False),
             self.for_each_ranking(
                 "floods_by_year", "Floods by year", self._years, is_default=False
@@ -48,7 +50,9 @@ class ForecastChapters(ComparisonChapters):
         steps = f"CSI, POD and FAR of the test {run.periods.step.plural} above {level}"
         return [
             tables.lead_table(run, rankings),
-            FigureGroup("NSE and RMSE in the test period", figures.fit_bars(run, rankings)),
+            FigureGroup(
+                "NSE, R², RMSE and MAE in the test period", figures.fit_bars(run, rankings)
+            ),
             FigureGroup(steps, figures.flood_bars(run, rankings)),
         ]
 

@@ -56,11 +56,21 @@ def skill_bars(run: Comparison, rankings: Sequence[Ranking]) -> Figure:
 
 
 def fit_bars(run: Comparison, rankings: Sequence[Ranking]) -> list[Figure]:
-    """Return bar charts of NSE and RMSE."""
-    rmse = with_unit("RMSE", run.target.unit)
+    """Return bar charts of NSE, R², RMSE and MAE."""
+
+    def bars(name: str, code: str, unit: str = "") -> Figure:
+        def scoring(result: Result, times: Times) -> Score:
+            score: Score = getattr(result.scores_at(times), code)
+            return score
+
+        return _bars(run, rankings, name, with_unit(name, unit), scoring)
+
+    unit = run.target.unit
     return [
-        _bars(run, rankings, "NSE", "NSE", lambda result, times: result.scores_at(times).nse),
-        _bars(run, rankings, "RMSE", rmse, lambda result, times: result.scores_at(times).rmse),
+        bars("NSE", "nse"),
+        bars("R²", "r2"),
+        bars("RMSE", "rmse", unit),
+        bars("MAE", "mae", unit),
     ]
 
 

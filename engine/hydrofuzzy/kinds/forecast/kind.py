@@ -19,13 +19,21 @@ from hydrofuzzy.ingest.readers.options import Ambiguous
 from hydrofuzzy.kinds.forecast.chapters import ForecastChapters
 from hydrofuzzy.kinds.forecast.issued.applied import AppliedStation
 from hydrofuzzy.kinds.forecast.issued.forecaster import StationForecaster
-from hydrofuzzy.kinds.forecast.presets import forecast_presets, furthest_down, gauges, weather_roles
+from hydrofuzzy.kinds.forecast.presets import (
+    ASHRAFI_2019_ROUTING,
+    ASHRAFI_2019_RUNOFF,
+    forecast_presets,
+    furthest_down,
+    gauges,
+    weather_roles,
+)
 from hydrofuzzy.kinds.forecast.results import ForecastRun
 from hydrofuzzy.kinds.forecast.selection import best_at_each_lead, relevance_at_each_lead
 from hydrofuzzy.kinds.forecast.study import ForecastStudy, check_levels
 from hydrofuzzy.kinds.forecast.tables import travel_text
 from hydrofuzzy.kinds.forecast.tabs import ForecastTabs
 from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.methods.gaussian_process import GAUSSIAN_PROCESS
 from hydrofuzzy.models.registry import SELECTABLE_METHODS
 from hydrofuzzy.series.forecasts import ForecastInputs
 from hydrofuzzy.series.input_choice import InputRole
@@ -50,6 +58,7 @@ class ForecastKind(ComparisonKind[ForecastStudy, ForecastRun]):
     summary = "From rain, or from gauges upstream."
     study_class = ForecastStudy
     takes_forecasts = True
+    paper_presets = (ASHRAFI_2019_RUNOFF, ASHRAFI_2019_ROUTING)
     run_files = (*ComparisonKind.run_files, "events.csv")
     conventions = Conventions(target_is_measured=True)
     search_basis = "by MCES and cross-validation"
@@ -104,7 +113,7 @@ class ForecastKind(ComparisonKind[ForecastStudy, ForecastRun]):
         return replace(study, forecasts=archives)
 
     def methods(self, study: ForecastStudy) -> list[Method]:
-        return SELECTABLE_METHODS
+        return [method for method in SELECTABLE_METHODS if method is not GAUSSIAN_PROCESS]
 
     def inputs_note(self, data: Sequence[Series], study: ForecastStudy) -> str:
         times = travel_text(data, study)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hydrofuzzy.kinds.forecast.travel import TravelTime, travel_times
+from hydrofuzzy.models.literature import ASHRAFI
 from hydrofuzzy.models.methods.hbv_weather import air_temperatures
 from hydrofuzzy.series.input_choice import InputRole, choose_input
 from hydrofuzzy.series.lagged_table import Input
@@ -17,7 +18,8 @@ from hydrofuzzy.study.study import Scenario, ScenarioStudy
 
 _ROUTING_DAYS = (1, 3, 5)
 _MAX_GAUGES = 3
-_MODELS = ("auto", "gsetsk", "denfis-online", "anfis-sc", "stepwise", "narx")
+_PAPER_MODELS = ("gsetsk", "denfis-online", "anfis-sc", "stepwise", "narx")
+_MODELS = ("auto", *_PAPER_MODELS)
 
 
 def gauges(data: Sequence[Series]) -> list[Series]:
@@ -103,6 +105,20 @@ ROUTING = Preset(
     scenarios=_routing_scenarios,
     leads=_routing_leads,
     models=lambda data: (*_MODELS, "urbs"),
+)
+ASHRAFI_2019_RUNOFF = replace(
+    RUNOFF,
+    name="ashrafi-2019-runoff",
+    label="GSETSK, DENFIS, ANFIS and HBV for rainfall–runoff",
+    paper=ASHRAFI,
+    models=lambda data: (*_PAPER_MODELS, "hbv"),
+)
+ASHRAFI_2019_ROUTING = replace(
+    ROUTING,
+    name="ashrafi-2019-routing",
+    label="GSETSK, DENFIS, ANFIS and URBS for river routing",
+    paper=ASHRAFI,
+    models=lambda data: (*_PAPER_MODELS, "urbs"),
 )
 
 

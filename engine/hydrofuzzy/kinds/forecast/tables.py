@@ -49,6 +49,7 @@ def lead_table(run: Comparison, rankings: Sequence[Ranking]) -> Table:
         Column("Model", code="model"),
         Column("Scenario"),
         Column("NSE", Style.SCORE),
+        Column("R²", Style.SCORE),
     ]
     columns += [Column(with_unit(name, unit), Style.AMOUNT) for name in ("RMSE", "MAE")]
     columns += [Column("Skill", Style.RATIO), *_RATIOS, Column("Rules", Style.COUNT)]
@@ -61,7 +62,8 @@ def lead_table(run: Comparison, rankings: Sequence[Ranking]) -> Table:
             test = entry.test
             times = ranking.times_of(entry.result)
             row: list[Cell] = [run.periods.step.describe(ranking.lead), model_label(result)]
-            row += [result.scenario, test.nse, test.rmse, test.mae, skill(run, result, times)]
+            row += [result.scenario, test.nse, test.r2, test.rmse, test.mae]
+            row.append(skill(run, result, times))
             rows.append(
                 [*row, *_flood_cells(flood_scores(result, times, threshold))[3:], result.rule_count]
             )

@@ -10,12 +10,15 @@ from hydrofuzzy.comparison.ranking import Ranking, rankings_by_lead
 from hydrofuzzy.comparison.response import archive_note
 from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.comparison.views.figures import exceedance, hydrograph
+from hydrofuzzy.comparison.views.summary import usability_warning
 from hydrofuzzy.comparison.views.tables import table_of_peaks
 from hydrofuzzy.comparison.views.tabs import SCORES, WORKINGS, ComparisonTabs
 from hydrofuzzy.core.wording import counted, listed, time_text
 from hydrofuzzy.kinds.forecast import event_views, figures, tables
 from hydrofuzzy.kinds.forecast.results import ForecastRun
+from hydrofuzzy.models.literature import ASHRAFI
 from hydrofuzzy.presentation.values import Cell, Item, Table
+from hydrofuzzy.study.papers import in_rows, tabs_of_paper
 from hydrofuzzy.study.tabs import CsvRows, Rows, Selector, Tab, View
 
 
@@ -32,7 +35,9 @@ class ForecastTabs(ComparisonTabs):
     def summary(self, group: int | None) -> list[tuple[str, str]]:
         rankings = self.rankings if group is None else [self.rankings[group]]
         floods = [
-            event_views.flood_summary(self.run, ranking) for ranking in rankings if ranking.lead
+            event_views.flood_summary(self.run, ranking)
+            for ranking in rankings
+            if ranking.lead and not usability_warning(ranking)
         ]
         return [*floods, *super().summary(group)]
 
@@ -63,7 +68,8 @@ class ForecastTabs(ComparisonTabs):
             return [[table], [figures.skill_bars(run, self.rankings)]]
 
         def bars() -> Rows:
-            return [figures.fit_bars(run, self.rankings), figures.flood_bars(run, self.rankings)]
+            nse, _, rmse, mae = figures.fit_bars(run, self.rankings)
+            return [[nse, rmse, mae], figures.flood_bars(run, self.rankings)]
 
         def floods() -> Rows:
             plot = event_views.event_hydrograph(run, ranking, result, level.value)
@@ -115,6 +121,26 @@ class ForecastTabs(ComparisonTabs):
                     )
                 )
         return tabs
+
+    def paper_tabs(self) -> list[Tab]:
+        run, rankings = self.run, self.rankings
+        first = rankings[0]
+        builders: dict[str, Callable[[], Rows]] = {
+            "Scores": lambda: [[tables.lead_table(run, rankings)]],
+            "Fit": lambda: in_rows(figures.fit_bars(run, rankings), 2),
+            "Flood scores": lambda: [figures.flood_bars(run, rankings)],
+            "Data needed": lambda: [[self._named(tables.data_requirements_table(run, first))]],
+        }
+        if figures.rule_bases(first):
+            builders["Rule count"] = lambda: [
+                [self._named(plot)] for plot in figures.rules_through_time(run, first)
+            ]
+        return tabs_of_paper(run.study, ASHRAFI, builders)
+
+    def _named(self, item: Item) -> Item:
+        """Return an item of the first lead, under the name that its own tab exports it by."""
+        suffix = f", {self.rankings[0].short_title}" if len(self.rankings) > 1 else ""
+        return replace(item, name=item.name + suffix)
 
     def _stores(self, result: Result) -> Rows:
         explanation = StoresExplanation(self.run, result)

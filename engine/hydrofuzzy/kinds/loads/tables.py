@@ -8,12 +8,12 @@ from hydrofuzzy.core.wording import listed, sentences
 from hydrofuzzy.kinds.loads.load_summary import LoadSummary
 from hydrofuzzy.kinds.loads.results import LoadResult, LoadsRun
 from hydrofuzzy.kinds.loads.wording import (
-    COMPONENT_LABELS,
     EXCLUSION_REASONS,
     likelihood_text,
     no_trend_text,
     substance,
 )
+from hydrofuzzy.load_estimation.concentration.contract import COMPONENT_LABELS
 from hydrofuzzy.load_estimation.concentration.registry import LOAD_METHODS
 from hydrofuzzy.load_estimation.cross_validation import FOLDS
 from hydrofuzzy.load_estimation.flow_normalisation import TrendQuantity

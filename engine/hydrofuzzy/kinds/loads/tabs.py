@@ -10,7 +10,13 @@ from hydrofuzzy.kinds.loads import figures, tables
 from hydrofuzzy.kinds.loads.csv_files import csv_files
 from hydrofuzzy.kinds.loads.load_summary import LoadSummary, mass_units
 from hydrofuzzy.kinds.loads.results import LoadsRun
-from hydrofuzzy.kinds.loads.wording import cautions, headlines, key_figures, remarks
+from hydrofuzzy.kinds.loads.wording import (
+    cautions,
+    headlines,
+    key_figures,
+    remarks,
+    usability_warnings,
+)
 from hydrofuzzy.load_estimation.totals import TotalSpan
 from hydrofuzzy.presentation.values import Cell, Item
 from hydrofuzzy.study.tabs import CsvRows, KeyFigure, Rows, Selector, Tab, Tabs, View
@@ -30,6 +36,9 @@ class LoadsTabs(Tabs):
 
     def summary(self, group: int | None) -> list[tuple[str, str]]:
         return headlines(self.load_summary)
+
+    def unusable(self, group: int | None) -> list[tuple[str, str]]:
+        return usability_warnings(self.run)
 
     def cautions(self) -> list[str]:
         return cautions(self.load_summary)

@@ -6,7 +6,6 @@ from hydrofuzzy.core.wording import counted, listed, sentences, time_text
 from hydrofuzzy.kinds.loads.load_summary import LoadSummary
 from hydrofuzzy.kinds.loads.results import LoadsRun
 from hydrofuzzy.load_estimation.annual import MIN_COMPLETE_PERCENT, MIN_SAMPLES_A_YEAR
-from hydrofuzzy.load_estimation.concentration.contract import VarianceComponent
 from hydrofuzzy.load_estimation.inputs import PairedSamples, SampleStatus
 from hydrofuzzy.load_estimation.intervals import Estimate
 from hydrofuzzy.load_estimation.record import Basis
@@ -24,7 +23,9 @@ from hydrofuzzy.quality.finding import QcFinding
 from hydrofuzzy.quality.wording import by_cause, findings_text
 from hydrofuzzy.series.lab_samples import ABOVE, BELOW
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.stats.scores import score
 from hydrofuzzy.study.tabs import KeyFigure
+from hydrofuzzy.study.usability import NO_USABLE_MODEL, failure_sentence, is_unusable
 
 _MAX_EXTRAPOLATED_PERCENT = 15
 _MAX_BIAS_PERCENT = 20
@@ -36,15 +37,6 @@ EXCLUSION_REASONS = {
     SampleStatus.NO_LIMIT: "above a limit that is not stated",
     SampleStatus.NEGATIVE: "far below zero",
     SampleStatus.OUTLIER: "far from every other sample, as a typo would be",
-}
-COMPONENT_LABELS = {
-    VarianceComponent.FLOW: "Flow",
-    VarianceComponent.ANTECEDENT_FLOW: "Rise, fall and past flow",
-    VarianceComponent.SEASON: "Season",
-    VarianceComponent.TREND: "Change over the years",
-    VarianceComponent.SURROGATES: "Surrogates",
-    VarianceComponent.SLOW_RESIDUALS: "Residuals that last weeks or longer",
-    VarianceComponent.FAST_RESIDUALS: "Residuals of a few days, and noise",
 }
 _LIKELIHOOD_LABELS = {
     Likelihood.HIGHLY_LIKELY: "highly likely",
@@ -173,8 +165,21 @@ def _censored(samples: PairedSamples) -> list[str]:
     return counts
 
 
+def usability_warnings(run: LoadsRun) -> list[tuple[str, str]]:
+    """Return the warning that the answer's method failed on the loads of held-out samples."""
+    flows = run.record.flow[run.samples.rows[run.fitted]]
+    answer = run.answer
+    if not is_unusable(nse := score(flows * answer.measured, flows * answer.held_out).nse):
+        return []
+    cause = failure_sentence(answer.method.label, nse, "a cross-validated NSE of load")
+    advice = "Do not rely on the totals and trends. More samples, or a surrogate, may help."
+    return [(f"{NO_USABLE_MODEL} for the load.", f"{cause} {advice}")]
+
+
 def key_figures(summary: LoadSummary) -> list[KeyFigure]:
     run = summary.run
+    if usability_warnings(run):
+        return []
     mass = summary.annual.mean_load
     years = summary.annual.complete_years
     name = substance(run)
@@ -216,7 +221,8 @@ def key_figures(summary: LoadSummary) -> list[KeyFigure]:
 
 
 def headlines(summary: LoadSummary) -> list[tuple[str, str]]:
-    lines = [_load_line(summary), *_trend_lines(summary), _reliability_line(summary)]
+    answers = usability_warnings(summary.run) or [_load_line(summary), *_trend_lines(summary)]
+    lines = [*answers, _reliability_line(summary)]
     if summary.run.synthetic:
         lines[0] = lines[0][0], f"{lines[0][1]} Synthetic data."
     return lines

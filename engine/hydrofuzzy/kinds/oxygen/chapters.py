@@ -29,6 +29,7 @@ from hydrofuzzy.study.chapters import (
     season_sentence,
     setup_table,
 )
+from hydrofuzzy.study.papers import paper_chapters
 
 _MAX_EXCURSIONS = 15
 _MAX_STRETCHES = 20
@@ -77,6 +78,7 @@ class OxygenChapters(Chapters):
         if self.tabs.forecasts:
             chapters.append(Chapter("minimum_forecast", "Forecast of the minimum", self._forecast))
         if self.leads:
+            chapters += paper_chapters(self.tabs)
             chapters += regression_chapters(self.leads)
         return chapters
 

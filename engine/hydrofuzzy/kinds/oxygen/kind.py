@@ -13,7 +13,7 @@ from hydrofuzzy.kinds.oxygen.assessment.tabs import station_verdicts
 from hydrofuzzy.kinds.oxygen.chapters import OxygenChapters
 from hydrofuzzy.kinds.oxygen.checks import check_oxygen_study
 from hydrofuzzy.kinds.oxygen.fuzzy import numbers
-from hydrofuzzy.kinds.oxygen.presets import OXYGEN_PRESET, OXYGEN_ROLES, oxygen_targets
+from hydrofuzzy.kinds.oxygen.presets import KHAN_2015, OXYGEN_PRESET, OXYGEN_ROLES, oxygen_targets
 from hydrofuzzy.kinds.oxygen.results import OXYGEN_METHODS, OxygenRun
 from hydrofuzzy.kinds.oxygen.run import run_oxygen
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
@@ -48,6 +48,7 @@ class OxygenKind(ScenarioKind[OxygenStudy, OxygenRun]):
     run_files = ("assessment.csv", "verdicts.csv", "episodes.csv", "scores.csv", "predictions.csv")
     study_class = OxygenStudy
     takes_all_targets = True
+    paper_presets = (KHAN_2015,)
 
     def suits(self, data: Sequence[Series]) -> int:
         return 20 if oxygen_targets(data) else 0

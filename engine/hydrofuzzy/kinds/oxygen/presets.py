@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hydrofuzzy.kinds.oxygen.study import SCENARIO
+from hydrofuzzy.models.literature import KHAN
 from hydrofuzzy.series.input_choice import (
     DISCHARGE,
     InputRole,
@@ -47,4 +48,12 @@ OXYGEN_PRESET = Preset(
     scenarios=_temperature_and_flow,
     leads=lambda data, study: (0, 1),
     models=lambda data: ("auto", "per-cut", "diamond", "tanaka"),
+)
+KHAN_2015 = replace(
+    OXYGEN_PRESET,
+    name="khan-2015",
+    label="Tanaka, Diamond and α-cut fuzzy regression",
+    paper=KHAN,
+    leads=lambda data, study: (0,),
+    models=lambda data: ("per-cut", "diamond", "tanaka"),
 )

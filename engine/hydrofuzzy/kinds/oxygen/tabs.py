@@ -16,14 +16,17 @@ from hydrofuzzy.kinds.oxygen.csv_rows import prediction_rows, score_rows
 from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import instrument_error
 from hydrofuzzy.kinds.oxygen.daily_minimum import views as minimum
 from hydrofuzzy.kinds.oxygen.daily_minimum.features import MIDNIGHT
-from hydrofuzzy.kinds.oxygen.daily_minimum.views import MinimumVerification
+from hydrofuzzy.kinds.oxygen.daily_minimum.views import ForecastSkill, MinimumVerification
 from hydrofuzzy.kinds.oxygen.fuzzy_views import tables
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import fitted_leads
-from hydrofuzzy.kinds.oxygen.fuzzy_views.summary import summarise_regressions
+from hydrofuzzy.kinds.oxygen.fuzzy_views.summary import summarise_regressions, usability_warning
 from hydrofuzzy.kinds.oxygen.fuzzy_views.tabs import fit_tabs, risk_tabs
 from hydrofuzzy.kinds.oxygen.results import OxygenRun
+from hydrofuzzy.models.literature import KHAN
 from hydrofuzzy.presentation.values import Cell, Item
+from hydrofuzzy.study.papers import tabs_of_paper
 from hydrofuzzy.study.tabs import CsvRows, Rows, Selector, Tab, TabHeading, Tabs, View, timing_rows
+from hydrofuzzy.study.usability import NO_USABLE_MODEL
 
 
 class OxygenTabs(Tabs):
@@ -62,14 +65,25 @@ class OxygenTabs(Tabs):
             forecasts = [verification.summary() for verification in self.forecasts]
         else:
             forecasts = [(verification.summary()[0], "") for verification in self.forecasts[:1]]
-        lines += forecasts or [summarise_regressions(lead) for lead in self.leads]
+        if forecasts:
+            lines += [*self.unusable(group), *forecasts]
+        else:
+            lines += [summarise_regressions(lead) for lead in self.leads]
         if self.run.synthetic:
             lines[-1] = (lines[-1][0], sentences(lines[-1][1], "The data is synthetic."))
         return lines
 
+    def unusable(self, group: int | None) -> list[tuple[str, str]]:
+        """Return the regressions' warnings, unless Auto forecasts the minimum with some skill."""
+        if any(verification.skill is not ForecastSkill.NONE for verification in self.forecasts):
+            return []
+        if self.forecasts and not self.leads:
+            return [(f"{NO_USABLE_MODEL} for the daily minimum.", "Go by today's minimum.")]
+        return list(filter(None, map(usability_warning, self.leads)))
+
     @property
     def warns(self) -> bool:
-        return is_cause_for_concern(self.run.review)
+        return super().warns or is_cause_for_concern(self.run.review)
 
     def notes(self) -> list[str]:
         """Return the notes, except those that are shown with the regressions."""
@@ -85,7 +99,20 @@ class OxygenTabs(Tabs):
             lead = self.leads[view.group]
             tabs += risk_tabs(lead, view, threshold)
             tabs += fit_tabs(lead, view)
-        return tabs
+        return [*tabs, *self.paper_tabs()]
+
+    def paper_tabs(self) -> list[Tab]:
+        if not self.leads:
+            return []
+        lead = self.leads[0]
+        builders: dict[str, Callable[[], Rows]] = {
+            "Comparison": lambda: [[tables.comparison_table(lead)]],
+            "Scores by α level": lambda: [[tables.level_table(lead)]],
+            "Low-oxygen days": lambda: [[tables.low_day_count_table(lead)]],
+        }
+        if lead.regressions:
+            builders["Coefficients"] = lambda: [[tables.coefficient_table(lead)]]
+        return tabs_of_paper(self.run.study, KHAN, builders)
 
     def _forecast_tabs(self, view: View, threshold: float | None) -> list[Tab]:
         subjects = dict(enumerate(verification.subject for verification in self.forecasts))

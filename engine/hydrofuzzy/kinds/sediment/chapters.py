@@ -1,44 +1,43 @@
-"""The chapters of a sediment report, with the tables and figures of its paper."""
+"""The chapters of a sediment report."""
 
-from dataclasses import replace
-
-from hydrofuzzy.comparison.ranking import Ranking
-from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.comparison.views.chapters import ComparisonChapters
-from hydrofuzzy.comparison.views.figures import hydrograph
-from hydrofuzzy.comparison.views.tables import group_title
-from hydrofuzzy.core.wording import listed
+from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.kinds.sediment import published, total_views
+from hydrofuzzy.kinds.sediment.tabs import SedimentTabs
+from hydrofuzzy.load_estimation.totals import TotalSpan
 from hydrofuzzy.models.literature import ADNAN
-from hydrofuzzy.presentation.blocks import Block, Chapter, FigureGroup
-
-_PAPER_METHODS = (("denfis",), ("anfis-fcm", "anfis-sc", "anfis-grid"), ("mars",))
-
-
-def paper_results(ranking: Ranking) -> list[Result]:
-    """The best DENFIS, ANFIS and MARS on validation, of those that were trained."""
-    ranked = [entry.result for entry in ranking.entries]
-    best = (next((r for r in ranked if r.model in names), None) for names in _PAPER_METHODS)
-    return [result for result in best if result is not None]
+from hydrofuzzy.presentation.blocks import Block, Chapter, Excerpt, FigureGroup, Prose
+from hydrofuzzy.study.papers import paper_chapters
+from hydrofuzzy.study.tabs import View
 
 
 class SedimentChapters(ComparisonChapters):
+    """The report of a sediment study."""
+
+    tabs: SedimentTabs
     paper = ADNAN
     details_by_default = True
 
     def kind_chapters(self) -> list[Chapter]:
-        if not any(map(paper_results, self.rankings)):
-            return []
-        return [
-            self.for_each_ranking(
-                "methods_together", "The paper's methods together", self._together
-            )
-        ]
+        chapters = paper_chapters(self.tabs, self._close_ups)
+        if self.tabs.has_totals:
+            chapters.append(Chapter("totals", "Annual totals", self._totals))
+        return chapters
 
-    def _together(self, ranking: Ranking) -> list[Block]:
-        """Return the methods in one hydrograph, as in figures 5 and 7 of Adnan et al. (2019)."""
-        if not (results := paper_results(ranking)):
-            return []
-        names = listed(result.method.label for result in results)
-        caption = group_title(f"The best {names} in the test period", ranking)
-        plot = replace(hydrograph(self.run, results), name="Methods together")
-        return [FigureGroup(caption, [plot], self.peak_close_ups(ranking, 2))]
+    def _close_ups(self) -> list[tuple[str, tuple[float, float]]]:
+        return self.peak_close_ups(published.best_of_each(self.run), 2)
+
+    def _totals(self) -> list[Block]:
+        answer = self.tabs.totals
+        try:
+            has_totals = answer.filled(Progress()).has_totals
+        except Refusal as refusal:
+            return [Prose(str(refusal), "The record was not filled.")]
+        figure = total_views.filled_figure(answer)
+        blocks: list[Block] = [Prose(text, bold) for bold, text in total_views.headlines(answer)]
+        if has_totals:
+            month = total_views.first_month(View()).value
+            table = total_views.totals_table(answer, TotalSpan.YEAR, month)
+            blocks.append(Excerpt(table, table.without("model_name", "note")))
+        return [*blocks, FigureGroup(figure.title, [figure])]

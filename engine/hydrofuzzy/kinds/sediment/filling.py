@@ -1,35 +1,27 @@
-"""A sediment record with its gaps filled, by the same estimate that a study of loads makes."""
+"""A sediment record with its gaps filled, by the Gaussian process or by another model."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hydrofuzzy.core.arrays import Floats, Mask
+from hydrofuzzy.comparison.results import Result
+from hydrofuzzy.core.arrays import Floats, Ints, Mask
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.core.wording import time_text
-from hydrofuzzy.load_estimation.concentration.registry import AUTO
-from hydrofuzzy.load_estimation.concentration.surrogates import TieredModel
-from hydrofuzzy.load_estimation.conversions import (
-    in_cubic_metres_per_second,
-    loads_as_concentrations,
-    tonnes_per_day,
-)
-from hydrofuzzy.load_estimation.grid import grid_of, on_steps, step_of
+from hydrofuzzy.load_estimation.given_estimates import GivenEstimates, NestedErrors
 from hydrofuzzy.load_estimation.inputs import LoadInputs
-from hydrofuzzy.load_estimation.record import Basis, LoadRecord, estimate_record
-from hydrofuzzy.series.align import alignment_of
-from hydrofuzzy.series.input_choice import DISCHARGE, choose_input
-from hydrofuzzy.series.sediment import at_load_step
-from hydrofuzzy.series.series import Series, find, of_quantity
-from hydrofuzzy.series.step import Step
-from hydrofuzzy.series.units import SURROGATES, Quantity, convert
+from hydrofuzzy.load_estimation.record import (
+    Basis,
+    LoadRecord,
+    RecordModel,
+    estimate_record,
+    months_of,
+)
+from hydrofuzzy.load_estimation.sediment_inputs import SedimentInputs, fit_process
+from hydrofuzzy.study.periods import Period
 
 NO_TOTALS = "Totals need a load, or a concentration and a flow, in known units."
-_MAX_OFF_STEP = 0.02
-_MAX_SURROGATES = 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,10 +32,14 @@ class FilledRecord:
     """Its loads are in t/day only if it `has_totals`."""
     has_totals: bool
     values: Floats
-    """In the target's unit, and NaN where there is neither a sample nor a flow."""
+    """In the target's unit, and NaN where there is neither a sample nor an estimate."""
     observed: Mask
     sources: tuple[str, ...]
-    """The series from which it was estimated."""
+    """The flow, and the surrogates that the Gaussian process would use."""
+    estimated_by: Ints
+    """For each step, the index of the result that estimated it, or −1."""
+    n_unfilled: int = 0
+    """The steps with a flow that have no sample, and for which the model lacks an input."""
 
     def flags(self) -> np.ndarray:
         """Return the origin of each step's value, as the exported record spells it."""
@@ -57,132 +53,124 @@ class FilledRecord:
         return np.select(list(cases.values()), list(cases), "estimated")
 
 
-def _ingredients(load: Series, all_series: Sequence[Series]) -> list[Series]:
-    """Return the concentration and the flow of a computed load, at its step."""
-    return at_load_step(*(find(all_series, name) for name in load.computed_from))
+def fill_by_process(sediment: SedimentInputs, level: float, progress: Progress) -> FilledRecord:
+    """Fill the record with the Gaussian process, conditioned on every sample.
+
+    `level` is the nominal coverage of the intervals in percent, and `progress` is started afresh.
+    """
+    progress.start(1)
+    inputs = sediment.inputs
+    return _filled(sediment, inputs, fit_process(inputs, progress), level, progress)
 
 
-def flow_series_for(
-    target: Series, used: Sequence[Series], all_series: Sequence[Series]
-) -> Series | None:
-    """Return the target's flow, or else a series of the study that can stand in for it."""
-    if target.computed_from:
-        return _ingredients(target, all_series)[1]
-    flow = choose_input(DISCHARGE, all_series, target, [series.name for series in used]).series
-    # A daily input of a finer model runs a day late, which would misdate the loads.
-    used = [
-        find(all_series, series.name) if (note := alignment_of(series)) and note.is_held else series
-        for series in used
-    ]
-    flows = of_quantity(used, Quantity.DISCHARGE) or ([flow] if flow else [])
-    proxies = of_quantity(used, Quantity.STAGE, Quantity.UNKNOWN, *SURROGATES)
-    return next((series for series in [*flows, *proxies] if series.name != target.name), None)
-
-
-def fill_record(
-    target: Series,
-    flow_series: Series,
-    used: Sequence[Series],
-    all_series: Sequence[Series],
+def fill_by_results(
+    sediment: SedimentInputs,
+    fitted: Sequence[Result],
+    repredicted: Sequence[Result],
     level: float,
     progress: Progress,
 ) -> FilledRecord:
-    """Estimate the target at every step that has a flow but no sample, with the Auto of loads.
+    """Fill the record with a trained model's own estimates, which nothing adjusts.
 
     Parameters
     ----------
-    target : Series
-        The sediment load or concentration.
-    flow_series : Series
-        The flow or its proxy, from `flow_series_for`.
-    used, all_series : sequence of Series
-        The study's series, from which surrogates are taken, and all the project's series.
+    sediment : SedimentInputs
+        The record to fill.
+    fitted : sequence of Result
+        One model on each of its scenarios, the best on validation first. The intervals come from
+        the validation and test errors of the scenario that estimates the most mass.
+    repredicted : sequence of Result
+        The same results, over this record.
     level : float
         The nominal coverage of the intervals, in percent.
     progress : Progress
         It is started afresh.
+
+    Notes
+    -----
+    Each step takes the first scenario whose inputs were all measured. An estimate is never fed
+    back as past sediment, since the model was neither trained nor scored on its own output.
     """
-    _check(target, flow_series)
-    flow, is_known = _as_flow(flow_series)
-    is_load = target.quantity is not Quantity.CONCENTRATION
-    to_tonnes = None
-    with suppress(Refusal):
-        if is_load:
-            to_tonnes = convert(1.0, target.unit, "t/day")
-        elif is_known:
-            to_tonnes = tonnes_per_day(target)
-
-    factor = to_tonnes or 1.0
-    if target.computed_from:
-        # Only the concentration has the limits of censored samples.
-        sampled = _ingredients(target, all_series)[0]
-        lab_samples = sampled.lab_samples()
-        factor = tonnes_per_day(sampled)
-    else:
-        lab_samples = (
-            loads_as_concentrations(target.lab_samples(), flow) if is_load else target.lab_samples()
-        )
-    surrogates = [s for s in of_quantity(used, *SURROGATES) if s.name != flow_series.name]
-    surrogates = surrogates[:_MAX_SURROGATES]
-    inputs = LoadInputs.from_series(
-        flow, lab_samples, surrogates, keep_outliers=True, covering=target.times[target.valid]
-    )
     progress.start(1)
-    model = TieredModel.fit(AUTO, inputs.observations, progress)
-    record = estimate_record(inputs, model, factor, level, progress)
+    inputs = sediment.inputs
+    estimates = np.array([_concentrations(sediment, r, r.predicted) for r in repredicted])
+    outside = np.array(
+        [_on_grid(sediment, r, r.extrapolated.astype(float)) > 0 for r in repredicted]
+    )
+    choice = np.isfinite(estimates).argmax(axis=0)
+    steps = np.arange(len(choice))
+    concentration = estimates[choice, steps]
+    is_sampled = np.isin(steps, inputs.samples.rows[inputs.samples.used])
+    is_unfilled = inputs.flowing & np.isnan(concentration) & ~is_sampled
+    concentration = np.nan_to_num(concentration)
+    masses = np.where(is_sampled, 0, concentration * abs(np.nan_to_num(inputs.flow)))
+    main = fitted[int(np.bincount(choice, masses).argmax())]
+    model = GivenEstimates(
+        years=inputs.covariates.years,
+        months=months_of(inputs.times),
+        concentration=concentration,
+        extrapolated=outside[choice, steps],
+        errors=_held_out_errors(sediment, main),
+    )
+    with_estimates = replace(inputs, flow=np.where(is_unfilled, np.nan, inputs.flow))
+    filled = _filled(sediment, with_estimates, model, level, progress)
+    return replace(
+        filled,
+        estimated_by=np.where(filled.estimated_by < 0, -1, choice),
+        n_unfilled=int((is_unfilled & ~filled.observed).sum()),
+    )
 
-    measured = _measured(target, inputs)
+
+def _on_grid(sediment: SedimentInputs, result: Result, values: Floats) -> Floats:
+    if not len(values):
+        return np.full(len(sediment.inputs.times), np.nan)
+    return sediment.on_grid(replace(sediment.target, times=result.times, values=values, flags=()))
+
+
+def _concentrations(sediment: SedimentInputs, result: Result, values: Floats) -> Floats:
+    """Return values of the target as concentrations on the grid, with NaN where it is dry."""
+    divisors = np.where(sediment.inputs.flowing, sediment.target_per_concentration, np.nan)
+    return np.maximum(_on_grid(sediment, result, values) / divisors, 0)
+
+
+def _held_out_errors(sediment: SedimentInputs, result: Result) -> NestedErrors:
+    is_held_out = result.scored & ~result.rows(Period.TRAIN)
+    observed, estimated = (
+        _concentrations(sediment, result, np.where(is_held_out, values, np.nan))
+        * abs(sediment.inputs.flow)
+        for values in (result.observed, result.predicted)
+    )
+    rows = np.isfinite(observed + estimated)
+    if not rows.any():
+        raise Refusal(
+            f"No validation or test sample has a flow, so the totals of {result.method.label} "
+            "would have no interval."
+        )
+    return NestedErrors.fit(months_of(sediment.inputs.times[rows]), observed[rows], estimated[rows])
+
+
+def _filled(
+    sediment: SedimentInputs,
+    inputs: LoadInputs,
+    model: RecordModel,
+    level: float,
+    progress: Progress,
+) -> FilledRecord:
+    record = estimate_record(inputs, model, sediment.factor, level, progress)
+    measured = sediment.on_grid(sediment.target)
     observed = np.isfinite(measured) & (record.basis != Basis.CENSORED)
-    if is_load:
-        record = record.with_measured(np.where(observed, measured * (to_tonnes or 1.0), np.nan))
-    estimates = record.load / (to_tonnes or 1.0) if is_load else record.concentration
+    estimates = record.concentration
+    if sediment.is_load:
+        in_tonnes = sediment.load_in_tonnes
+        record = record.with_measured(np.where(observed, measured * in_tonnes, np.nan))
+        estimates = record.load / in_tonnes
+    values = np.where(observed, measured, estimates)
+    observed |= record.basis == Basis.SAMPLE
     return FilledRecord(
         record=record,
-        has_totals=to_tonnes is not None,
-        values=np.where(observed, measured, estimates),
-        observed=observed | (record.basis == Basis.SAMPLE),
-        sources=(flow_series.name, *(series.name for series in surrogates)),
+        has_totals=sediment.has_totals,
+        values=values,
+        observed=observed,
+        sources=sediment.sources,
+        estimated_by=np.where(record.estimated & ~observed, 0, -1),
     )
-
-
-def _check(target: Series, flow_series: Series) -> None:
-    step = step_of(flow_series)
-    if step.seconds > 86_400 and step != Step("M"):
-        raise Refusal(
-            f"Totals need flow for every day, and the record has a step of {step.describe()}."
-        )
-    if (target.values < 0).any():
-        raise Refusal("A record with negative values, as a tidal river has, cannot be filled.")
-    # Finer readings between the steps are not missed, but a logger whose clock moved would be.
-    times = grid_of(flow_series)
-    rows, late = np.divmod(step.keys(target.times[target.valid]) - step.keys(times[:1]), step.count)
-    lost = np.setdiff1d(rows[(rows >= 0) & (rows < len(times))], rows[late == 0])
-    if not target.is_sparse and len(lost) > _MAX_OFF_STEP * len(times):
-        raise Refusal(
-            f"Totals need times that keep to the step of {step.describe()}, and {len(lost):,} "
-            f"values of “{target.name}” do not, from {time_text(times[lost[0]])} on. "
-            "Resample the data to days."
-        )
-
-
-def _as_flow(flow_series: Series) -> tuple[Series, bool]:
-    """Return the series as a flow, and whether that is in m³/s. A stage has no natural zero."""
-    if flow_series.quantity is Quantity.DISCHARGE:
-        with suppress(Refusal):
-            return in_cubic_metres_per_second(flow_series), True
-        return flow_series, False
-    lowest = np.nanmin(flow_series.values)
-    if flow_series.quantity is Quantity.UNKNOWN and lowest >= 0:
-        return flow_series, False
-    above_lowest = flow_series.values - lowest
-    values = above_lowest + (0.5 * np.nanmean(above_lowest) or 1.0)
-    # Flow goes about as the square of depth.
-    return replace(
-        flow_series, values=values**2 if flow_series.quantity is Quantity.STAGE else values
-    ), False
-
-
-def _measured(target: Series, inputs: LoadInputs) -> Floats:
-    if target.step.seconds < inputs.step.seconds and not target.is_sparse:
-        return on_steps(target, inputs.times, inputs.step)
-    return target.at(inputs.times, inputs.step)

@@ -1,6 +1,6 @@
 """The sediment study as a kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hydrofuzzy.comparison.input_search import BestInputs
 from hydrofuzzy.comparison.issuing import issue_forecasts
@@ -9,14 +9,16 @@ from hydrofuzzy.comparison.plan import Conventions
 from hydrofuzzy.comparison.results import Comparison
 from hydrofuzzy.comparison.run_loop import compare
 from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.kinds.sediment import published
 from hydrofuzzy.kinds.sediment.applied import AppliedSediment
 from hydrofuzzy.kinds.sediment.chapters import SedimentChapters
-from hydrofuzzy.kinds.sediment.presets import PAPER_PRESET, flow_role, sediment_targets
+from hydrofuzzy.kinds.sediment.presets import ADNAN_2019, RECOMMENDED, flow_role, sediment_targets
 from hydrofuzzy.kinds.sediment.ranking import sediment_rankings
 from hydrofuzzy.kinds.sediment.search import greedy_search
 from hydrofuzzy.kinds.sediment.tabs import SedimentTabs
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.registry import SELECTABLE_METHODS
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.series.input_choice import InputRole
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.applied import Applied
@@ -27,7 +29,7 @@ from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.presets import Preset
 from hydrofuzzy.study.study import ScenarioStudy
 
-_METHODS = ("auto", "denfis", "anfis-fcm", "anfis-sc", "anfis-grid", "mars")
+_METHODS = ("auto", "denfis", "anfis-fcm", "anfis-sc", "anfis-grid", "mars", "gaussian-process")
 
 
 class SedimentKind(ComparisonKind[ScenarioStudy, Comparison]):
@@ -37,7 +39,7 @@ class SedimentKind(ComparisonKind[ScenarioStudy, Comparison]):
     label = "Suspended sediment"
     summary = "Load or concentration from flow, by DENFIS, ANFIS and MARS."
     study_class = ScenarioStudy
-    default_models = ("auto", "denfis", "anfis-fcm", "mars")
+    paper_presets = (ADNAN_2019,)
     conventions = Conventions(rating_curve=True)
     search_basis = "on validation"
 
@@ -48,7 +50,7 @@ class SedimentKind(ComparisonKind[ScenarioStudy, Comparison]):
         return sediment_targets(data)
 
     def presets(self, data: Sequence[Series], study: ScenarioStudy) -> list[Preset]:
-        return [PAPER_PRESET]
+        return [RECOMMENDED]
 
     def input_roles(self, data: Sequence[Series], study: ScenarioStudy) -> list[InputRole]:
         return [flow_role(data, study)]
@@ -84,6 +86,10 @@ class SedimentKind(ComparisonKind[ScenarioStudy, Comparison]):
 
     def chapters(self, tabs: SedimentTabs) -> Chapters:
         return SedimentChapters(tabs)
+
+    @property
+    def detail_tables(self) -> Sequence[Callable[[Comparison], Table]]:
+        return [*super().detail_tables, published.station_scores, published.station_peaks]
 
     def apply(self, fitted: Comparison, new: NewData, progress: Progress) -> Applied:
         issue = issue_forecasts(fitted, new, fitted.study.threshold, progress)

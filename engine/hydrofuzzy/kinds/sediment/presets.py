@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hydrofuzzy.models.literature import ADNAN
 from hydrofuzzy.series.input_choice import DISCHARGE, InputRole, choose_input, measuring
 from hydrofuzzy.series.lagged_table import Input
 from hydrofuzzy.series.series import Series, find, of_quantity
@@ -44,4 +45,17 @@ def paper_scenarios(data: Sequence[Series], study: ScenarioStudy) -> tuple[Scena
     return tuple(Scenario(f"S{n}", tuple(inputs[:n])) for n in range(1, len(inputs) + 1))
 
 
-PAPER_PRESET = Preset(label="Paper's S1–S7", scenarios=paper_scenarios)
+DEFAULT_MODELS = ("auto", "denfis", "anfis-fcm", "mars", "gaussian-process")
+RECOMMENDED = Preset(
+    label="Flow and past sediment, S1–S7",
+    scenarios=paper_scenarios,
+    models=lambda data: DEFAULT_MODELS,
+)
+ADNAN_2019 = Preset(
+    name="adnan-2019",
+    label="DENFIS, ANFIS-FCM and MARS on S1–S7",
+    paper=ADNAN,
+    scenarios=paper_scenarios,
+    leads=lambda data, study: (0,),
+    models=lambda data: ("denfis", "anfis-fcm", "mars"),
+)

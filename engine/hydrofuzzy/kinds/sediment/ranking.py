@@ -12,7 +12,7 @@ def sediment_rankings(run: Comparison) -> list[Ranking]:
     rankings = []
     for lead in run.study.leads:
         results = [result for result in run.results if result.lead == lead]
-        sampled = [result for result in results if _quantities(run, result) & set(SEDIMENT)]
+        sampled = [result for result in results if needs_past_sediment(run, result)]
         unsampled = [result for result in results if result not in sampled]
         ahead = f", {lead_title(run, lead)}" if lead else ""
         number = f" {lead}" if lead else ""
@@ -32,6 +32,11 @@ def sediment_rankings(run: Comparison) -> list[Ranking]:
                     )
                 )
     return rankings
+
+
+def needs_past_sediment(run: Comparison, result: Result) -> bool:
+    """Return whether a result's scenario has sediment among its inputs."""
+    return bool(_quantities(run, result) & set(SEDIMENT))
 
 
 def _quantities(run: Comparison, result: Result) -> set[Quantity]:

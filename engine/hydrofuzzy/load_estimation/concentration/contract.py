@@ -40,6 +40,17 @@ class VarianceComponent(StrEnum):
     FAST_RESIDUALS = "fast-residuals"
 
 
+COMPONENT_LABELS = {
+    VarianceComponent.FLOW: "Flow",
+    VarianceComponent.ANTECEDENT_FLOW: "Rise, fall and past flow",
+    VarianceComponent.SEASON: "Season",
+    VarianceComponent.TREND: "Change over the years",
+    VarianceComponent.SURROGATES: "Surrogates",
+    VarianceComponent.SLOW_RESIDUALS: "Residuals that last weeks or longer",
+    VarianceComponent.FAST_RESIDUALS: "Residuals of a few days, and noise",
+}
+
+
 class ConcentrationModel(ABC):
     """A fitted model of concentration as a function of `Covariates`.
 

@@ -33,7 +33,9 @@ class Covariates:
     """Shape (n_rows, n_surrogates), with NaN in gaps."""
 
     @classmethod
-    def from_record(cls, years: Floats, flow: Floats, surrogates: Floats) -> "Covariates":
+    def from_record(
+        cls, years: Floats, flow: Floats, surrogates: Floats, known_until: float | None = None
+    ) -> "Covariates":
         """Compute the covariates of a record at a regular step.
 
         Parameters
@@ -44,9 +46,14 @@ class Covariates:
             The discharge in m³/s. Rows in which it is zero or NaN must not be used afterwards.
         surrogates : ndarray, shape (n_steps, n_surrogates)
             The sensors' readings, with NaN in gaps.
+        known_until : float, optional
+            For a model that is tested on later steps, the time from which no flow enters the
+            scaling. The base flow is then that of past steps alone.
         """
         known = np.isfinite(flow)
         flowing = known & (flow != 0)
+        if known_until is not None and (flowing & (years < known_until)).any():
+            flowing &= years < known_until
         gap_filled = np.interp(years, years[known], np.abs(flow[known]))
         offset = _OFFSET_SHARE * np.median(gap_filled[flowing])
         logs = np.log(gap_filled + offset)
@@ -58,7 +65,9 @@ class Covariates:
         lag = max(step_days, _SHORTEST_RISE_DAYS) / DAYS_PER_YEAR
         rise = logs - np.interp(years - lag, years, logs)
         typical_rise = float(rise[flowing].std()) + 1e-9
-        base_flow = minimum_filter1d(logs, max(round(_BASE_FLOW_DAYS / step_days), 1))
+        window = max(round(_BASE_FLOW_DAYS / step_days), 1)
+        origin = 0 if known_until is None else (window - 1) // 2
+        base_flow = minimum_filter1d(logs, window, origin=origin, mode="nearest")
         antecedents = np.empty((len(years), 7))
         antecedents[:, RISE] = np.tanh(rise / (1.5 * typical_rise))
         antecedents[:, EXCESS_5] = logs - log_mean(5)

@@ -15,6 +15,8 @@ from hydrofuzzy.load_estimation.concentration.contract import (
 )
 from hydrofuzzy.load_estimation.concentration.covariates import Covariates, Observations
 
+_EXPECTATION_DRAWS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Tier:
@@ -70,7 +72,11 @@ class TieredModel:
         """Return the index of the tier that serves each row."""
         return np.asarray(np.argmax([tier.serves(covariates) for tier in self.tiers], axis=0))
 
-    def beyond_surrogates(self, covariates: Covariates) -> Mask:
+    def uses_surrogates(self, covariates: Covariates) -> Mask:
+        """Return the rows that a tier with surrogates serves."""
+        return np.asarray(self.tier_of(covariates) < len(self.tiers) - 1)
+
+    def beyond_range(self, covariates: Covariates) -> Mask:
         """Return the rows that rest on a surrogate's reading outside the sampled range."""
         beyond = np.zeros(len(covariates), dtype=bool)
         tier_of = self.tier_of(covariates)
@@ -103,6 +109,18 @@ class TieredModel:
         advance = self.simulation(0, progress)
         pieces = progress.chunks(len(covariates), 4096)
         return np.concatenate([advance(covariates.take(rows)).mean for rows in pieces])
+
+    def expected(self, covariates: Covariates, progress: Progress) -> Floats:
+        """Return each row's concentration with the residuals averaged out."""
+        expected = np.empty(len(covariates))
+        tier_of = self.tier_of(covariates)
+        for index, tier in enumerate(self.tiers):
+            at = tier.model.expectation(_EXPECTATION_DRAWS, progress)
+            served = np.flatnonzero(tier_of == index)
+            for chunk in progress.chunks(len(served), 4096) if len(served) else ():
+                rows = served[chunk]
+                expected[rows] = at(covariates.take(rows).with_surrogates(tier.columns)).mean
+        return expected
 
 
 def _has_all(covariates: Covariates, columns: tuple[int, ...]) -> Mask:

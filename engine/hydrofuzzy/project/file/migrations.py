@@ -60,6 +60,7 @@ def _from_format_2(project: Plain) -> None:
     for key in ("quantities", "units"):
         _add(_at([project], "sources", "options"), key, {})
     _add_sites(project)
+    _add_presets(project)
     _add_tuning(project)
     _add_variants(project)
     for run in _at([project], "studies", "run"):
@@ -111,6 +112,15 @@ def _add_variants(project: Plain) -> None:
     _add(studies, "tuned_after_test", [])
     _add(studies, "chosen_after_test", False)
     _add(_at(runs, "results"), "variant_of", None)
+
+
+def _add_presets(project: Plain) -> None:
+    """Format 2 followed no paper, and filled every sediment record with the Gaussian process."""
+    studies = _at([project], "studies", "study") + _at([project], "studies", "run", "study")
+    _add([study for study in studies if "scenarios" in study], "preset", None)
+    runs = _at([project], "studies", "run")
+    _add(_tagged(runs, "comparison"), "fills_by_process", True)
+    _add(_tagged(runs, "forecast-run"), "fills_by_process", False)
 
 
 def _add_time_statistics(project: Plain) -> None:

@@ -16,7 +16,6 @@ from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.lagged_table import SEASON, Input, series_of
 from hydrofuzzy.series.series import find, symbols
 from hydrofuzzy.study import presets
-from hydrofuzzy.study.presets import Preset
 from hydrofuzzy.study.study import ScenarioStudy
 from hydrofuzzy.workflows.pages.scenarios import ScenarioSetup
 
@@ -41,7 +40,7 @@ class GridRow:
 
 
 class ComparisonSetup:
-    """The plan of a comparison, its presets, and the grid of its scenarios' inputs.
+    """The plan of a comparison, and the grid of its scenarios' inputs.
 
     Making one plans the study, which takes long on a long record. It takes over from `previous`
     the columns that the user added, and the step to show while the study is refused.
@@ -64,9 +63,9 @@ class ComparisonSetup:
             if previous:
                 self.general = ScenarioSetup(project, previous.general.step)
         try:
-            self.presets, self.note = kind.presets(data, study), kind.inputs_note(data, study)
+            self.note = kind.inputs_note(data, study)
         except Refusal:
-            self.presets, self.note = [], ""
+            self.note = ""
         present = {"", *(series.name for series in data)}
         added = [item for item in self._added_inputs if item.series in present]
         self._inputs = presets.offered_inputs(data, study, added)
@@ -158,9 +157,6 @@ class ComparisonSetup:
             items = (replace(column, series=name) for column in columns)
             layout.append([name or "Calendar", *(item if item in inputs else "" for item in items)])
         return ["Series", *map(_heading, columns)], layout
-
-    def with_preset(self, preset: Preset) -> ScenarioStudy:
-        return self._kind.with_preset(self._data, self.study, preset)
 
     def with_new_scenario(self) -> ScenarioStudy:
         """The new scenario starts as a copy of the last."""

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from hydrofuzzy.core.wording import counted
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.tabs import Rows
-from hydrofuzzy.workflows.targets import failures, site_label, target_tables
+from hydrofuzzy.workflows.targets import failures, site_label, target_tables, usability_warnings
 
 _HINT = "Choose a target above, or double-click its row, to see its own results."
 
@@ -45,16 +46,23 @@ class TargetChoices:
 class TargetComparison:
     """What the Results page opens with for a study that has several targets."""
 
-    rows: Rows
+    table: Table
+    details: list[Table]
+    """The further tables, of which one at a time is shown below the first."""
     lines: list[tuple[str, str]]
     warns: bool
     row_targets: list[str]
     """The target of each row of the first table."""
 
+    def rows(self, detail: int) -> Rows:
+        """Return the comparison, and below it the detail with this index."""
+        return [[self.table], *([table] for table in self.details[detail : detail + 1])]
+
     @classmethod
     def of(cls, project: Project) -> "TargetComparison":
         tables = target_tables(project)
         failed = failures(project)
+        warnings = usability_warnings(project)
         total = len(project.targets)
         headline = f"{total - len(failed)} of {total} targets have results."
         names = {series.with_unit(series.name): series.name for series in project.series}
@@ -64,8 +72,12 @@ class TargetComparison:
         }
         column = [column.label for column in tables[0].columns].index("Target")
         return cls(
-            [[table] for table in tables],
-            [(headline if failed else f"{total} targets are compared.", _HINT)],
-            bool(failed),
+            tables[0],
+            tables[1:],
+            [
+                (headline if failed else f"{total} targets are compared.", _HINT),
+                *(("", warning) for warning in warnings),
+            ],
+            bool(failed or warnings),
             [names[str(row[column])] for row in tables[0].rows],
         )

@@ -13,7 +13,7 @@ from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.series import find
 from hydrofuzzy.study.run import Run, Skip, Trained
 from hydrofuzzy.workflows.run import train_targets
-from hydrofuzzy.workflows.targets import failures, stacked_table
+from hydrofuzzy.workflows.targets import failures, stacked_table, usability_warnings
 
 SCALE_CAPTIONS: dict[Any, str] = {
     scale: scale.label.capitalize() for scale in TUNED_TRANSFORMATIONS
@@ -51,6 +51,11 @@ class Training:
             return stacked_table(["Target"], tables)
         return next(iter(tables.values()))
 
+    @staticmethod
+    def warns(project: Project) -> bool:
+        """Return whether the sentences of `result` must look like a warning."""
+        return any(named.problem for named in project.targets) or bool(usability_warnings(project))
+
     @classmethod
     def result(cls, project: Project) -> tuple[str, Table]:
         """Return the sentences and the table for a study that has been trained."""
@@ -61,4 +66,4 @@ class Training:
         text = f"{counted(trained, 'model')} trained." if trained else "It is done."
         if skipped := sum(len(run.skipped) for run in runs):
             text += f" {skipped:,} could not be: see the table."
-        return sentences(text, *failures(project)), training.table()
+        return sentences(*usability_warnings(project), text, *failures(project)), training.table()

@@ -56,7 +56,9 @@ class AppliedStation(AppliedComparison):
     def summary(self) -> list[tuple[str, str]]:
         forecast = self.forecaster.forecast
         answer = headline(forecast)
-        lines = [(answer.text, answer.detail), *super().summary()]
+        lines = super().summary()
+        if self.has_usable_model:
+            lines.insert(0, (answer.text, answer.detail))
         if forecast.assumed:
             lines.append(("", sentences(*map(str, forecast.assumed))))
         if self._note:
@@ -70,7 +72,17 @@ class AppliedStation(AppliedComparison):
         return lines
 
     def headlines(self, tab_code: str) -> list[tuple[str, str]]:
-        return self.summary()[:1]
+        return list(dict.fromkeys([*self.summary()[:1], *self.warnings]))
+
+    @property
+    def has_usable_model(self) -> bool:
+        return len(self.warnings) < len(self.forecaster.issuing)
+
+    @property
+    def warnings(self) -> list[tuple[str, str]]:
+        """A warning for each lead that is issued by a model which failed its test."""
+        keys = map(result_key, self.forecaster.issuing)
+        return [self.unusable[key] for key in keys if key in self.unusable]
 
     def tabs(self, view: View) -> list[Tab]:
         return [Tab("all_models", "Every model", lambda: [[self.table()]])]
@@ -88,12 +100,13 @@ class AppliedStation(AppliedComparison):
 
     def labels(self, model_forecast: IssuedForecast) -> dict[str, Cell]:
         forecast = self.forecaster.forecast
-        labels = super().labels(model_forecast) | {
+        labels = super().labels(model_forecast)
+        labels |= {
             "station": forecast.station,
             "level": forecast.level_name(float(model_forecast.predicted[-1]))
             if model_forecast.result.lead
             else "",
-            "note": self._note,
+            "note": sentences(str(labels["note"]), self._note),
         }
         issued = [lead for lead in forecast.leads if lead.lead == model_forecast.result.lead]
         if issued and model_forecast in self.best:

@@ -34,6 +34,7 @@ from hydrofuzzy.series.step import Step
 from hydrofuzzy.study.applied import Applied, AppliedFiles
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.tabs import CsvRows, Rows, Tab, View, column_rows, labelled_csv
+from hydrofuzzy.study.usability import NO_USABLE_MODEL
 
 _ASSESSMENT_TAB = "assessment"
 _WARNING_PROBABILITY = 0.2
@@ -134,7 +135,9 @@ class AppliedOxygen(Applied):
             and forecast.exceedance_probability[-1] >= _WARNING_PROBABILITY
             for forecast in self.issuing
         )
-        return is_likely or leads_with_excursion(self.assessment) or bool(self._doubts)
+        if is_likely or not all(forecast.gives_minimum for forecast in self.issuing):
+            return True
+        return leads_with_excursion(self.assessment) or bool(self._doubts)
 
     def _is_already_below(self, forecast: OxygenForecast) -> bool:
         """Whether the day that is forecast has begun, and has already been low."""
@@ -146,7 +149,7 @@ class AppliedOxygen(Applied):
         if self._is_already_below(forecast):
             return f"No forecast is needed for {day}:", "it has already been below the limit."
         if not forecast.gives_minimum:
-            reasons = [f"The best model is {model}.", forecast.caveat]
+            reasons = [f"{NO_USABLE_MODEL}. The best model is {model}.", forecast.caveat]
             if AUTO_MINIMUM.name not in self.run.study.models:
                 reasons.append("Auto usually does better: tick it, and train again.")
             return f"No forecast is given for {day}.", sentences(*reasons)

@@ -13,6 +13,7 @@ from hydrofuzzy.models.fuzzy.positions import KERNEL
 from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.stats.scores import Undefined, number, score
 from hydrofuzzy.study.periods import Period
+from hydrofuzzy.study.usability import NO_USABLE_MODEL, failure_sentence, is_unusable
 
 _BASELINES = {"persistence": "persistence", "mean": "the training mean"}
 _MIN_LOW_DAYS = 5
@@ -28,7 +29,21 @@ def summarise_regressions(lead: LeadResults) -> tuple[str, str]:
     if not lead.results[0].scored(Period.TEST).any():
         return f"{start} nothing can be verified.", "The test period has no complete day."
     verdict, evidence = _probability(lead)
-    return f"{start} {verdict}.", " ".join([*evidence, *_fit(lead)])
+    headline, detail = f"{start} {verdict}.", " ".join([*evidence, *_fit(lead)])
+    if warning := usability_warning(lead):
+        return warning[0], f"{headline} {detail}"
+    return headline, detail
+
+
+def usability_warning(lead: LeadResults) -> tuple[str, str] | None:
+    """Return the warning that a lead's answering regression failed its verification, if it did."""
+    best = lead.results[0]
+    if not best.scored(Period.TEST).any():
+        return None
+    if not is_unusable(nse := best.scores(Period.TEST).by_position[KERNEL].nse):
+        return None
+    cause = failure_sentence(f"The kernel of {best.method.label}", nse, "a verification NSE")
+    return f"{NO_USABLE_MODEL} among the regressions, {lead.name}.", cause
 
 
 def has_skill(lead: LeadResults, result: FuzzyResult, until: np.datetime64) -> bool:

@@ -57,7 +57,7 @@ def comparison_table(lead: LeadResults) -> Table:
     ]
     columns += [Column(name, Style.AMOUNT) for name in names[0]]
     columns += [
-        Column(name, Style.COUNT, group) for group in ("", "As in the paper") for name in names[1]
+        Column(name, Style.COUNT, group) for group in ("", "Khan and Valeo") for name in names[1]
     ]
     rows: list[list[Cell]] = []
     for period, stage in PERIOD_LABELS.items():
@@ -76,9 +76,11 @@ def comparison_table(lead: LeadResults) -> Table:
             )
     note = (
         f"RMSE is in {lead.unit} and D² in its square. Totals sum the nine positions. AIC is "
-        "N·ln(RMSE²) + 2k for k fitted coefficients; the paper's figures follow N·ln(RMSE) + 2."
+        "N·ln(RMSE²) + 2k for k fitted coefficients; Khan and Valeo's is N·ln(RMSE) + 2."
     )
-    return Table("Comparison", f"The paper's comparison, {lead.name}", columns, rows, note)
+    return Table(
+        "Comparison", f"Comparison of the fuzzy regressions, {lead.name}", columns, rows, note
+    )
 
 
 def h_sensitivity_tables(lead: LeadResults) -> list[Table]:
@@ -100,6 +102,21 @@ def h_sensitivity_tables(lead: LeadResults) -> list[Table]:
         for r in lead.with_role(FitRole.H_SENSITIVITY)
     ]
     return [Table("Tanaka H", f"Tanaka at each H, {lead.name}", columns, rows)] if rows else []
+
+
+def level_table(lead: LeadResults) -> Table:
+    """Return every regression's NSE and RMSE at each of the nine positions, side by side."""
+    results = lead.regressions_or_baseline
+    columns = [Column("Period"), Column("Position")]
+    for name in (result.method.label for result in results):
+        columns += [Column("NSE", Style.SCORE, name), Column("RMSE", Style.AMOUNT, name)]
+    rows: list[list[Cell]] = []
+    for period, stage in PERIOD_LABELS.items():
+        by_model = [result.scores(period).by_position for result in results]
+        for name, *scores in zip(POSITIONS, *by_model, strict=True):
+            rows.append([stage, name, *(cell for s in scores for cell in (s.nse, s.rmse))])
+    title = f"Scores at each side and α level, {lead.name}"
+    return Table("Scores by position", title, columns, rows, f"RMSE is in {lead.unit}.")
 
 
 def position_table(lead: LeadResults, result: FuzzyResult) -> Table:

@@ -1,0 +1,213 @@
+"""The sentences, tables and figure of a sediment study's filled record and totals."""
+
+import calendar
+from dataclasses import replace
+
+import numpy as np
+
+from hydrofuzzy.comparison.results import Result
+from hydrofuzzy.comparison.views.data import line
+from hydrofuzzy.comparison.views.summary import NOTABLE_BIAS, bias_in_words
+from hydrofuzzy.comparison.views.tables import result_name
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.core.wording import counted, listed, sentences
+from hydrofuzzy.kinds.sediment.filling import NO_TOTALS
+from hydrofuzzy.kinds.sediment.ranking import needs_past_sediment
+from hydrofuzzy.kinds.sediment.totals import SedimentTotals
+from hydrofuzzy.load_estimation.totals import TotalSpan, totals
+from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Figure, Style, Table
+from hydrofuzzy.stats.scores import number
+from hydrofuzzy.study.applied import WATER_YEAR_FROM
+from hydrofuzzy.study.periods import Period
+from hydrofuzzy.study.tabs import Rows, Selector, Tab, View
+from hydrofuzzy.study.usability import failure_sentence, is_unusable
+
+TOTALS_TAB = "totals"
+RECORD_NAME = "Filled record"
+
+
+def first_month(view: View) -> Selector:
+    """Return the selector of the month in which the water year starts."""
+    months = {number: f"from {calendar.month_name[number]}" for number in range(1, 13)}
+    return Selector.in_view(view, WATER_YEAR_FROM, "First month", months, 10)
+
+
+def totals_tab(answer: SedimentTotals, view: View, with_headlines: bool = False) -> Tab:
+    """Return the tab of the record and its totals. The headlines can go below its table."""
+    spans = {span: f"By {span.label}" for span in reversed(TotalSpan)}
+    span = Selector.in_view(view, "total_span", "Totals by", spans, TotalSpan.YEAR)
+    month = first_month(view)
+    selectors = (span, month) if span.value is TotalSpan.WATER_YEAR else (span,)
+
+    def build() -> Rows:
+        record = filled_figure(answer)
+        if not answer.filled(Progress()).has_totals:
+            return [[replace(record, title=f"{record.title}. {NO_TOTALS}")]]
+        table = totals_table(answer, span.value, month.value)
+        if with_headlines:
+            texts = (text for parts in _yearly_mass(answer) for text in parts)
+            table = replace(table, note=sentences(*texts, model_text(answer), table.note))
+        return [[record], [table]]
+
+    return Tab(TOTALS_TAB, "Record and totals", build, selectors=selectors)
+
+
+def _shares(answer: SedimentTotals) -> list[tuple[Result, float]]:
+    """Return each result that estimated a step, with its percentage of the estimated mass."""
+    filled = answer.filled(Progress())
+    masses = abs(np.nan_to_num(filled.record.load)) * filled.record.days
+    total = masses[filled.estimated_by >= 0].sum() or 1.0
+    shares = [
+        (result, float(100 * masses[rows].sum() / total))
+        for index, result in enumerate(answer.model.results)
+        if (rows := filled.estimated_by == index).any()
+    ]
+    return sorted(shares, key=lambda pair: -pair[1])
+
+
+def warning_lines(answer: SedimentTotals) -> list[tuple[str, str]]:
+    """Return the warning that the model behind most of the estimates failed its test, if it did."""
+    for result, _ in _shares(answer)[:1]:
+        if is_unusable(nse := result.scores(Period.TEST).nse):
+            cause = failure_sentence(result_name(result), nse)
+            headline = "Warning: the totals have no usable model."
+            return [(headline, f"{cause} Do not rely on their estimated part.")]
+    return []
+
+
+def model_text(answer: SedimentTotals) -> str:
+    """Return the sentences that name the model of the estimates, and say how far to trust it."""
+    filled, model, run = answer.filled(Progress()), answer.model, answer.run
+    step = run.periods.step
+    shares = _shares(answer)
+    name = f"the {model.method.label}" if model.is_process else model.method.label
+    parts = [f"The record is filled by {name}, {model.reason}."]
+    if not (filled.estimated_by >= 0).any() and not filled.n_unfilled:
+        return f"Every {step.noun} with a flow was measured, so {name} adds nothing."
+    if shares and not model.is_process:
+        scenarios = listed(
+            f"{result.scenario} [{run.inputs_text(result)}]"
+            + (" where past sediment was measured" if needs_past_sediment(run, result) else "")
+            for result, _ in shares
+        )
+        parts.append(f"It uses {scenarios}.")
+        if any(needs_past_sediment(run, result) for result in model.results):
+            parts.append("Its estimates are never fed back as past sediment.")
+    for result, _ in shares[:1]:
+        scores = result.scores(Period.TEST)
+        if np.isfinite(number(scores.nse)):
+            subject = "With no test sample to go by, it" if model.is_process else result.scenario
+            parts.append(f"{subject} has a test NSE of {Style.RATIO.text(scores.nse)}.")
+        if round(abs(bias := number(scores.bias)), 0) >= NOTABLE_BIAS:
+            parts.append(f"Its test total is {bias_in_words(bias)}.")
+    if filled.n_unfilled:
+        parts.append(
+            f"It lacks an input on {counted(filled.n_unfilled, step.noun)} with a flow, which the "
+            "totals omit. A scenario of the flow at lag 0 alone would fill them."
+        )
+    return sentences(*parts)
+
+
+def headlines(answer: SedimentTotals) -> list[tuple[str, str]]:
+    """Return the mean annual load or the warning in its place, and then the model behind it."""
+    return [*warning_lines(answer), *_yearly_mass(answer), ("", model_text(answer))]
+
+
+def _yearly_mass(answer: SedimentTotals) -> list[tuple[str, str]]:
+    """Return a headline on the mean annual load, if there is a complete calendar year."""
+    filled = answer.filled(Progress())
+    years = totals(filled.record, TotalSpan.YEAR) if filled.has_totals else []
+    full = [year for year in years if year.complete >= 100]
+    mass = sum(year.mass for year in full)
+    if mass <= 0 or warning_lines(answer):
+        return []
+    mean = Style.READING.text(float(f"{mass / len(full):.3g}"))
+    period = " to ".join(dict.fromkeys([full[0].name, full[-1].name]))
+    estimated = sum(year.mass * year.estimated for year in full) / mass
+    detail = sentences(
+        f"That is over {counted(len(full), 'complete calendar year')}, {period}.",
+        f"Estimates make up {estimated:.0f} % of it, and the rest was measured.",
+        "Synthetic data." if answer.run.synthetic else "",
+    )
+    return [(f"The river carried a mean of {mean} t a year.", detail)]
+
+
+def filled_figure(answer: SedimentTotals) -> Figure:
+    """Return the observed and the estimated values through time."""
+    run, filled = answer.run, answer.filled(Progress())
+    record = filled.record
+    parts = (("Estimated", ~filled.observed, "#0072b2"), ("Observed", filled.observed, "#000000"))
+    layers = [
+        line(name, record.times, np.where(rows, filled.values, np.nan), record.step, colour)
+        for name, rows, colour in parts
+    ]
+    return Figure(
+        name=RECORD_NAME,
+        title=f"The record, filled by {answer.model.method.label}",
+        x_label="",
+        y_label=run.target.label,
+        layers=layers,
+        x_is_time=True,
+        may_be_log=True,
+        synthetic=run.synthetic,
+    )
+
+
+def filled_table(answer: SedimentTotals) -> Table:
+    """Return each step's value, with its origin and the model of an estimate."""
+    run, filled, model = answer.run, answer.filled(Progress()), answer.model
+    names = [model.method.label] if model.is_process else map(result_name, model.results)
+    models = np.array([*names, ""], dtype=object)[filled.estimated_by]
+    columns = [Column("Time", Style.TIME), Column(run.target.label, Style.AMOUNT), Column("Flag")]
+    return Table(
+        RECORD_NAME,
+        "The filled record",
+        [*columns, Column("Estimated by")],
+        ArrayRows([filled.record.times, filled.values, filled.flags(), models]),
+        synthetic=run.synthetic,
+    )
+
+
+def totals_table(answer: SedimentTotals, span: TotalSpan, first_month: int) -> Table:
+    """Return the mass of each month or year, with the model that estimated part of it."""
+    run, filled = answer.run, answer.filled(Progress())
+    label = answer.model.method.label
+    level = run.study.interval
+    columns = [Column(span.label.capitalize()), Column("Mass (t)", Style.AMOUNT)]
+    columns += [
+        Column(f"{end} (t)", Style.AMOUNT, f"{level:g} % interval") for end in ("from", "to")
+    ]
+    columns += [Column("Mean load (t/day)", Style.AMOUNT), Column("Complete (%)", Style.COUNT)]
+    columns += [
+        Column(f"{name} (%)", Style.COUNT, "Mass") for name in ("estimated", "extrapolated")
+    ]
+    rows: list[list[Cell]] = [
+        [
+            t.name,
+            t.mass,
+            t.lower,
+            t.upper,
+            t.mean_rate,
+            t.complete,
+            t.estimated,
+            t.extrapolated,
+            "incomplete" if t.complete < 100 else "",
+            label if t.estimated else "",
+        ]
+        for t in totals(filled.record, span, first_month, level)
+    ]
+    note = sentences(
+        *(text for line in warning_lines(answer) for text in line),
+        "The mass of an incomplete period is that of its steps with a value, and is not scaled up.",
+    )
+    if span is TotalSpan.WATER_YEAR:
+        month = calendar.month_name[first_month]
+        note += f" A water year starts in {month} and is named after its end."
+    return Table(
+        span.table_name,
+        f"Sediment carried in each {span.label}, with estimates by {label}",
+        [*columns, Column("Note", code="note"), Column("Estimated by", code="model_name")],
+        rows,
+        note,
+        synthetic=run.synthetic,
+    )

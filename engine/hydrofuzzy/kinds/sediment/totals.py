@@ -1,0 +1,108 @@
+"""The model that gives a sediment study's totals, and the record that it fills."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hydrofuzzy.comparison.ranking import order_on_validation
+from hydrofuzzy.comparison.reprediction import repredict
+from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.kinds.sediment.filling import FilledRecord, fill_by_process, fill_by_results
+from hydrofuzzy.kinds.sediment.ranking import needs_past_sediment
+from hydrofuzzy.load_estimation.sediment_inputs import SedimentInputs, flow_series_for
+from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.methods.gaussian_process import GAUSSIAN_PROCESS
+from hydrofuzzy.series.series import Series, find
+
+
+@dataclass(frozen=True)
+class TotalsModel:
+    """The model that estimates the steps without a sample."""
+
+    method: Method
+    results: tuple[Result, ...]
+    """Its scenarios, in the order in which a step tries them. The Gaussian process has none if it
+    was not scored, as in a study that only forecasts or that an earlier version trained."""
+    reason: str
+    """Why it is this model, as a clause."""
+
+    @property
+    def is_process(self) -> bool:
+        return self.method.base is GAUSSIAN_PROCESS
+
+
+def totals_model(run: Comparison) -> TotalsModel:
+    """Return the study's answer model or, if it names none, the default.
+
+    The default is the Gaussian process if the study has it, because validation hides every sample
+    and so cannot show what it gains near one. Otherwise it is the best on validation of the user's
+    methods, among the scenarios that work where nobody samples.
+    """
+    study = run.study
+    lead = min(result.lead for result in run.results)
+    results = [result for result in run.results if result.lead == lead and result.method.ranked]
+    ordered = list(dict.fromkeys([*order_on_validation(results)[0], *results]))
+
+    def model(name: str, reason: str) -> TotalsModel:
+        own = [result for result in ordered if result.model == name]
+        own.sort(key=lambda result: result.scenario != study.answer_scenario)
+        return TotalsModel(run.methods[name], tuple(own), reason)
+
+    trained = {result.model for result in ordered}
+    failed = {skip.model for skip in run.skipped if not skip.lead}
+    if run.fills_by_process or GAUSSIAN_PROCESS.name in set(study.models) - failed:
+        trained.add(GAUSSIAN_PROCESS.name)
+    if study.answer_model in trained:
+        return model(study.answer_model, "which was chosen to give the answers")
+    if GAUSSIAN_PROCESS.name in trained:
+        return model(GAUSSIAN_PROCESS.name, "the default, which also uses the nearest samples")
+    best = min(
+        ordered, key=lambda result: (result.method.baseline, needs_past_sediment(run, result))
+    )
+    return model(best.model, "the best on validation of the study's methods")
+
+
+class SedimentTotals:
+    """A run's record, filled by its `totals_model` when that is first asked for.
+
+    Parameters
+    ----------
+    fitted : Comparison
+        The trained run.
+    data : sequence of Series
+        The run's series, which may have been extended.
+    all_series : sequence of Series
+        The series among which to look for a flow that no scenario uses.
+    """
+
+    def __init__(
+        self, fitted: Comparison, data: Sequence[Series], all_series: Sequence[Series]
+    ) -> None:
+        self.run = fitted
+        self.model = totals_model(fitted)
+        self._data = data
+        self._all_series = all_series
+        self._target = find(data, fitted.study.target)
+        self.flow_series = flow_series_for(self._target, data, all_series)
+        self.prepared: FilledRecord | None = None
+
+    def filled(self, progress: Progress) -> FilledRecord:
+        """Return the filled record, or refuse with the reason why there is none."""
+        if self.prepared is None:
+            self.prepared = self._fill(progress)
+        return self.prepared
+
+    def _fill(self, progress: Progress) -> FilledRecord:
+        if self.flow_series is None:
+            raise Refusal("The study has no flow from which to fill the record.")
+        sediment = SedimentInputs.of(self._target, self.flow_series, self._data, self._all_series)
+        level = self.run.study.interval
+        if self.model.is_process:
+            return fill_by_process(sediment, level, progress)
+        fitted = self.model.results
+        repredicted = []
+        for result in fitted:
+            progress.check()
+            repredicted.append(repredict(self.run, result, self._data))
+        return fill_by_results(sediment, fitted, repredicted, level, progress)

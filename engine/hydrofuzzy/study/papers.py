@@ -1,0 +1,59 @@
+"""The tabs and the chapter of a study that follows a paper, which have that paper's tables."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, groupby
+
+from hydrofuzzy.models.literature import Reference
+from hydrofuzzy.presentation.blocks import Block, Chapter, FigureGroup, Prose
+from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.study.study import ScenarioStudy
+from hydrofuzzy.study.tabs import Rows, Tab, TabHeading, Tabs
+
+_DEPARTURE = (
+    "These tables and figures follow those of the paper, but are of this study's data. Inputs, "
+    "settings and models were chosen before the test period, even where the paper chose on it."
+)
+CloseUps = Callable[[], Sequence[tuple[str, tuple[float, float]]]]
+
+
+def tabs_of_paper(
+    study: ScenarioStudy, paper: Reference, builders: Mapping[str, Callable[[], Rows]]
+) -> list[Tab]:
+    """Return a tab for each builder, by its title, or none if the study follows no paper."""
+    heading = TabHeading("paper", paper.citation)
+    return [
+        Tab(f"paper_{number}", title, build, heading=heading, of_group=False)
+        for number, (title, build) in enumerate(builders.items(), 1)
+        if study.preset
+    ]
+
+
+def in_rows(items: Sequence[Item], width: int) -> Rows:
+    """Return the items in rows of this many."""
+    return [items[start : start + width] for start in range(0, len(items), width)]
+
+
+def paper_chapters(tabs: Tabs, close_ups: CloseUps = list) -> list[Chapter]:
+    """Return the chapter of `Tabs.paper_tabs`, if there are any.
+
+    `close_ups` gives the stretches to show again of a figure through time that stands alone.
+    """
+    paper_tabs = tabs.paper_tabs()
+
+    def blocks_of(tab: Tab) -> list[Block]:
+        items = list(chain(*tab.build()))
+        blocks: list[Block] = [item for item in items if isinstance(item, Table)]
+        figures = [item for item in items if isinstance(item, Figure)]
+        for is_time, group in groupby(figures, lambda figure: figure.x_is_time):
+            plots = list(group)
+            caption = "; ".join(plot.title for plot in plots)
+            if not is_time:
+                caption = f"Test period: {caption}"
+            stretches = close_ups() if is_time and len(plots) == 1 else ()
+            blocks.append(FigureGroup(caption, plots, stretches, linked=is_time and len(plots) > 1))
+        return blocks
+
+    def build() -> list[Block]:
+        return [Prose(_DEPARTURE, introduces=True), *chain(*map(blocks_of, paper_tabs))]
+
+    return [Chapter("paper", f"Following {tab.heading.title}", build) for tab in paper_tabs[:1]]
