@@ -30,6 +30,7 @@ from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.stats.jackknife import jackknife_standard_error, rmse_without_each_block
 from hydrofuzzy.stats.scores import rmse
 from hydrofuzzy.study.periods import Period
+from hydrofuzzy.study.variants import Variant
 from hydrofuzzy.workflows.run import run_study
 
 RAW, LOG = Transformation.RAW, Transformation.LOG
@@ -198,15 +199,15 @@ def test_a_typed_grid_is_read_or_refused():
             specs["dthr"].read_grid(text)
 
 
-def test_a_variant_is_a_point_on_its_method_s_curve(sediment_run):
-    study = quick_study(DATA, models=("denfis",), settings={})
-    tuned = result(run_study(DATA, replace(study, scenarios=study.scenarios[:1])), "denfis", "S1")
-    by_hand = result(sediment_run, "denfis", "S1")
-    view = TuningView(by_hand.tuning, by_hand.method, "t/day", reference=tuned.tuning)
-    error, rules = view.figures()
+def test_a_variant_is_a_point_on_its_method_s_curve():
+    variants = {"coarse": Variant("denfis", {"dthr": 0.22})}
+    study = quick_study(DATA, models=("denfis",), settings={}, variants=variants)
+    run = run_study(DATA, replace(study, scenarios=study.scenarios[:1]))
+    by_hand = result(run, "coarse", "S1")
+    (error,), (rules,) = tabs_of(run).model_tabs(by_hand)[0].build()
     rows = by_hand.rows(Period.VALIDATION) & by_hand.scored
     point = error.layers[-1]
-    assert point.x.tolist() == [0.1]
+    assert point.x.tolist() == [0.22]
     assert point.y[0] == pytest.approx(rmse(by_hand.observed[rows], by_hand.predicted[rows]))
     assert len(rules.layers[0].x) == len(DenfisSettings.specs()["dthr"].tuned_over)
 

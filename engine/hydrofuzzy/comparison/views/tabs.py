@@ -87,11 +87,14 @@ class ComparisonTabs(Tabs):
         return []
 
     def tuning_view(self, result: Result) -> TuningView:
-        """Return the views of a result's tuning."""
+        """Return the views of a result's tuning. A variant is shown on its method's curves."""
+        base = result.variant_of, result.scenario, result.lead
+        tuned = (r.tuning for r in self.run.results if (r.model, r.scenario, r.lead) == base)
         return TuningView(
             result.tuning,
             result.method,
             self.run.target.unit,
+            reference=next(tuned, None),
             share_at_rule_cap=result.share_at_rule_cap,
         )
 
@@ -176,7 +179,11 @@ class ComparisonTabs(Tabs):
             scatter = figures.scatter(run, ranking, ranking.listed[0])
             return [[figures.hydrograph(run, [result])], [scatter]]
 
-        return [Tab("fit", "Fit", fit), *self._explanations(result, view.time)]
+        return [
+            *self.tuning_view(result).tabs(),
+            Tab("fit", "Fit", fit),
+            *self._explanations(result, view.time),
+        ]
 
     def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
         results = [result for result in trained if isinstance(result, Result)]
