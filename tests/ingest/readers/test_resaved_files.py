@@ -107,6 +107,11 @@ def test_station_numbers_with_a_thousands_mark_part_the_rows(read):
     assert [series.values.tolist() for series in reading.series] == [[1.5, 2.5], [1.5, 2.5]]
 
 
+def test_a_superscript_under_time_is_no_hour(read):
+    flow = read("Date,Flow,Time\n2020-01-01,1.5,²\n2020-01-02,2.5,²\n").series[0]
+    assert flow.times.astype(str).tolist() == ["2020-01-01T00:00:00", "2020-01-02T00:00:00"]
+
+
 def test_a_temperature_has_no_thousands_mark(read):
     (series,) = read("Date;Temp (°C)\n2020-01-01;12.485\n2020-01-02;12\n").series
     assert series.values.tolist() == [12.485, 12]

@@ -395,7 +395,7 @@ def time_columns(names: Row, roles: Mapping[int, Role], rows: Sequence[Row]) -> 
         is_aside = "time" not in given and _ASIDE.search(names[column])
         if 2 * sum(map(is_clock, cells)) > len(cells) and not is_aside:
             return timed
-        if is_named and cells and all(text.isdigit() and len(text) <= 4 for text in cells):
+        if is_named and cells and all(text.isdecimal() and len(text) <= 4 for text in cells):
             finer_parts = {p: c for p, c in _named_parts(free).items() if p in ("minute", "second")}
             if "minute" in given:
                 finer_parts["minute"] = given["minute"]
