@@ -330,13 +330,17 @@ class ApplyPage(Page):
             self.view.show_rows([[self._stations]] if self._stations else [[]])
             return
         applied = result.update.applied
-        tone: Tone = "warning" if applied.warns(tab.code) else "info"
-        self.summary.show_lines(applied.headlines(tab.code), tone)
+
+        def show_headlines() -> None:
+            tone: Tone = "warning" if applied.warns(tab.code) else "info"
+            self.summary.show_lines(applied.headlines(tab.code), tone)
+
+        show_headlines()
 
         def show(rows: Rows) -> None:
             if self.tabs.code == tab.code:
                 # Some headlines are known only once the tab is prepared.
-                self.summary.show_lines(applied.headlines(tab.code), tone)
+                show_headlines()
                 self.view.show_rows(rows, tab.linked)
 
         self.view.show_rows([[]])

@@ -207,7 +207,7 @@ def test_an_oxygen_report_is_labelled_synthetic_and_lists_its_fuzzy_days():
         io.BytesIO(word(report.pages(report.default_chapters, Progress()), PLAIN))
     )
     captions = [p.text for p in document.paragraphs if p.style.name == "Caption"]
-    assert any("The paper's comparison" in caption for caption in captions)
+    assert any("Comparison of the fuzzy regressions" in caption for caption in captions)
     assert all(caption.endswith("(synthetic data)") for caption in captions)
     assert "synthetic" in document.sections[0].footer.paragraphs[0].text
     assert not any("confidence" in paragraph.text for paragraph in document.paragraphs)

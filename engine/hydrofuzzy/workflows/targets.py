@@ -205,12 +205,15 @@ def of_target(project: Project, target: str, lines: Iterable[str]) -> list[str]:
 
 
 def usability_warnings(project: Project) -> list[str]:
-    """Return the warnings of the current study's targets that have no usable model."""
+    """Return the warnings of the current study's targets that have no usable model.
+
+    They omit the test scores, which would steer the choices that are made on the Train page.
+    """
     return [
         line
         for run in (named.run for named in project.targets if named.run)
-        for warning in tabs_of(run).unusable(None)
-        for line in of_target(project, run.study.target, [sentences(*warning)])
+        for headline, _ in tabs_of(run).unusable(None)
+        for line in of_target(project, run.study.target, [headline])
     ]
 
 
