@@ -1,12 +1,28 @@
-"""Rows of tables and figures, as one tab of the results."""
+"""Rows of tables, figures and interactive views, as one tab of the results."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from hydrofuzzy.presentation.interactive import (
+    EvolutionViewer,
+    Gallery,
+    Interactive,
+    MemberViewer,
+    RuleViewer,
+    SurfaceViewer,
+)
 from hydrofuzzy.presentation.values import Figure, Table, seconds
 from hydrofuzzy.study.tabs import Rows
+from hydrofuzzy_gui.model_views.evolution import EvolutionView
+from hydrofuzzy_gui.model_views.gallery import GalleryView
+from hydrofuzzy_gui.model_views.member import MemberView
+from hydrofuzzy_gui.model_views.rule_viewer import RuleView
+from hydrofuzzy_gui.model_views.surface import SurfaceView
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.widgets.basics import column, row
 from hydrofuzzy_gui.widgets.table import TableCard
@@ -32,6 +48,7 @@ class TabView(QWidget):
         super().__init__()
         self.tables: dict[tuple[int, int], TableCard] = {}
         self.figures: dict[tuple[int, int], FigureCard] = {}
+        self.interactive: dict[tuple[int, int, type], Any] = {}
         self.step_seconds = 86_400
         self._linked = False
         self._rows: list[QHBoxLayout] = []
@@ -43,7 +60,7 @@ class TabView(QWidget):
     def show_rows(self, rows: Rows, linked: bool = False, keep_zoom: bool = False) -> None:
         self._linked = False
         visible: list[QWidget] = []
-        stretches = [any(isinstance(item, Figure) for item in items) for items in rows]
+        stretches = [any(not isinstance(item, Table) for item in items) for items in rows]
         stretches[-1] |= not any(stretches)
         while len(self._rows) < len(rows):
             self._rows.append(row(None))
@@ -59,7 +76,7 @@ class TabView(QWidget):
             # A short last row of a grid keeps the width of the cells above it.
             is_grid = all(isinstance(item, Figure) and item.diagonal for item in items)
             layout.setStretch(layout.count() - 1, max(len(rows[0]) - len(items), 0) * is_grid)
-        for card in (*self.tables.values(), *self.figures.values()):
+        for card in (*self.tables.values(), *self.figures.values(), *self.interactive.values()):
             card.setVisible(card in visible)
         self._share_legend([card for card in visible if isinstance(card, FigureCard)])
         self._leave_room()
@@ -106,6 +123,13 @@ class TabView(QWidget):
                 card.view.activated.connect(lambda index: self._open(card, index.row()))
             self.tables[r, c].show_table(item, None if fills else self._max_rows)
             return self.tables[r, c]
+        if isinstance(item, Interactive):
+            key = r, c, type(item)
+            if key not in self.interactive:
+                self.interactive[key] = _WIDGETS[type(item)]()
+            widget: QWidget = self.interactive[key]
+            self.interactive[key].show_view(item)
+            return widget
         assert isinstance(item, Figure)
         if (r, c) not in self.figures:
             self.figures[r, c] = FigureCard()
@@ -137,3 +161,17 @@ class TabView(QWidget):
             for card in self.figures.values():
                 card.plot.zoom_to(start, end)
             self._linked = True
+
+
+def _member_view() -> MemberView:
+    content = TabView()
+    return MemberView(content, content.show_rows)
+
+
+_WIDGETS: dict[type[Interactive], Callable[[], QWidget]] = {
+    Gallery: GalleryView,
+    RuleViewer: RuleView,
+    SurfaceViewer: SurfaceView,
+    EvolutionViewer: EvolutionView,
+    MemberViewer: _member_view,
+}

@@ -91,12 +91,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             return [(1, list(range(math.ceil(low), math.floor(high) + 1, stride)))]
         ends = (10**low, 10**high) if self.logMode else (low, high)
         room = 28 if self.orientation == "left" else 65
-        ticks = _round_numbers(*ends, max_count=max(size / room, 4))
+        ticks = round_numbers(*ends, max_count=max(size / room, 4))
         if self.is_year:
             return [(1, [tick for tick in ticks if round(tick, 6).is_integer()])]
         if len(ticks) < 2:
             # One number gives no scale.
-            ticks = _round_numbers(*ends, max_count=6)
+            ticks = round_numbers(*ends, max_count=6)
         return [(1, [math.log10(tick) for tick in ticks] if self.logMode else ticks)]
 
     def _time_ticks(self, low: float, high: float, size: float) -> list[int]:
@@ -124,8 +124,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [Style.READING.text(10.0**v if self.logMode else round(v, 12)) for v in values]
 
 
-def _round_numbers(low: float, high: float, max_count: float) -> list[float]:
-    """Multiples of 1, 2 or 5 times a power of ten."""
+def round_numbers(low: float, high: float, max_count: float) -> list[float]:
+    """Return multiples of 1, 2 or 5 times a power of ten."""
     if not high > low:
         return []
     min_step = (high - low) / max_count

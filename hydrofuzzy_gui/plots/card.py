@@ -14,6 +14,7 @@ from hydrofuzzy.presentation.values import DASHES, Figure, Layer
 from hydrofuzzy.presentation.writers.export import file_stem
 from hydrofuzzy.presentation.writers.figure_image import FigureImage
 from hydrofuzzy_gui import dialogs, theme
+from hydrofuzzy_gui.plots.colour_bar import ColourBar
 from hydrofuzzy_gui.plots.plot import SYMBOLS, Plot
 from hydrofuzzy_gui.widgets.basics import (
     Card,
@@ -37,13 +38,14 @@ class FigureCard(Card):
 
     def __init__(self, hint: str = "") -> None:
         self.plot = Plot()
+        self.colour_bar = ColourBar()
         self.hidden_note = label(role="note", wrap=True)
         self._legend = QGridLayout()
         self._legend.setSpacing(2)
         hints = [label(hint, "note")] if hint else []
         self._legend_row = holder(row(*hints, None, self._legend))
         self._legend_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        super().__init__("", self._legend_row, (self.plot, 1), self.hidden_note)
+        super().__init__("", self._legend_row, (self.plot, 1), self.colour_bar, self.hidden_note)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumHeight(120)
         self._figure = self.plot.figure
@@ -71,6 +73,7 @@ class FigureCard(Card):
         self._figure = figure
         self._hidden_layers = set()
         self.show_title(figure)
+        self.colour_bar.show_surface(figure.surface)
         self.log_box.setVisible(figure.may_be_log)
         clear(self._legend)
         layers = enumerate(figure.layers)
@@ -84,6 +87,12 @@ class FigureCard(Card):
         self._wrap_legend()
         self._legend_row.setVisible(bool(self._entries) or self._has_hint)
         self._draw(keep_zoom)
+
+    def update_figure(self, figure: Figure) -> None:
+        """Show new values of the same layers, keeping the legend and the zoom."""
+        self._figure = figure
+        self.show_title(figure)
+        self._draw(keep_zoom=True)
 
     def hide_legend(self) -> None:
         """Hide the legend until the next figure. A copied or saved picture still has it."""
@@ -174,7 +183,11 @@ def _swatch(layer: Layer) -> QIcon:
                 pen.setDashPattern([0.7 * length for length in DASHES[layer.dash]])
             painter.setPen(pen)
             painter.drawLine(0, 10, 40, 10)
-        if layer.kind == "whiskers":
+        if layer.kind == "hatch":
+            for left in range(14, 34, 8):
+                painter.setPen(QPen(colour, 2))
+                painter.drawLine(left, 18, left + 10, 2)
+        elif layer.kind == "whiskers":
             painter.fillRect(28, 0, 3, 20, colour)
         elif layer.symbol or layer.kind != "line":
             place = QTransform.fromTranslate(20 if layer.kind == "line" else 29, 10).scale(15, 15)

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QBrush, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.presentation.values import DASHES, Figure, Layer, Shade, Style
 from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.plots.axes import Axis
+from hydrofuzzy_gui.plots.colour_bar import surface_item
 from hydrofuzzy_gui.plots.downsampling import band_outline, visible_part
 from hydrofuzzy_gui.plots.gaps import GapMarks
 from hydrofuzzy_gui.widgets.basics import label
@@ -51,6 +52,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         )
         self.figure = Figure("", "", "", "", [])
         self.log = self.edges_movable = False
+        self.wheel_zooms = True
+        """Otherwise the wheel scrolls what holds the plot, and zooms only with Ctrl."""
         self.layers: list[Layer] = []
         """As drawn, which on a log scale is as logarithms."""
         self.curves: list[tuple[Layer, Any, Any, np.ndarray]] = []
@@ -103,6 +106,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._box.setMouseEnabled(x=True, y=not figure.x_is_time)
         self.layers = [self._scaled(layer) for layer in figure.layers]
         self._draw_backdrop()
+        if figure.surface:
+            self.addItem(surface_item(figure.surface))
         for layer in self.layers:
             self._draw(layer)
         if not keep_zoom:
@@ -117,7 +122,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def _left_margin(self) -> int:
         if names := self.figure.row_names:
             return 14 + 8 * min(max(map(len, names)), 24)
-        low, high = _extent([layer.y for layer in self.figure.layers])
+        covered = [] if self.figure.covers is None else [self.figure.covers[:, 1]]
+        low, high = _extent([*covered, *(layer.y for layer in self.figure.layers)])
         widest = max(
             len(self.figure.y_style.text(1.1 * value)) for value in (low, high, (high - low) / 5)
         )
@@ -155,6 +161,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             area.setBrush(theme.themed(layer.colour, round(255 * layer.opacity)))
             self._bands.append((layer, area))
             items = [area]
+        elif layer.kind == "hatch":
+            items = [QGraphicsPathItem(pg.arrayToQPath(x, y)) for _ in range(2)]
+            brushes = (
+                QBrush(theme.themed(theme.CARD, 50)),
+                QBrush(theme.themed(layer.colour, 90), Qt.BrushStyle.BDiagPattern),
+            )
+            for item, brush in zip(items, brushes, strict=True):
+                item.setPen(pg.mkPen(None))
+                item.setBrush(brush)
         elif layer.kind == "whiskers":
             ends = np.column_stack([y, np.asarray(layer.upper)[drawn]]).ravel()
             pen = pg.mkPen(colour, width=self.devicePixelRatioF())
@@ -249,6 +264,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def reset_zoom(self) -> None:
         xs = [layer.x for layer in self.layers]
         ys = [layer.y for layer in self.layers]
+        if self.figure.covers is not None:
+            xs.append(self.figure.covers[:, 0])
+            ys.append(self.figure.covers[:, 1])
         if bars := [layer for layer in self.layers if layer.kind == "bars"]:
             xs += [bar.x + side * bar.bar_width for bar in bars for side in (-0.7, 0.7)]
         if bars or (self.figure.from_zero and not self.log):
@@ -353,6 +371,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         figure = self.figure
         text = figure.y_style.text
         x_text = text if figure.diagonal else Style.AMOUNT.text
+        if surface := figure.surface:
+            x, y, value = surface.nearest(x, y)
+            return (
+                f"{figure.x_label}: {x_text(x)}\n{figure.y_label}: {text(y)}\n"
+                f"{surface.label}: {surface.style.text(value)}"
+            )
         pairs = [p for p in zip(figure.layers, self.layers, strict=True) if p[0].kind != "marks"]
         if figure.is_diagram or not (pairs := [pair for pair in pairs if len(pair[0].x)]):
             return ""
@@ -390,6 +414,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def leaveEvent(self, event: QEvent) -> None:
         self.readout.hide()
         super().leaveEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.wheel_zooms or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.reset_zoom()

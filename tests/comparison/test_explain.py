@@ -16,13 +16,13 @@ from helpers import (
     series,
 )
 from hydrofuzzy.comparison.explain.registry import explanation_of
-from hydrofuzzy.comparison.inspection import Inspection
 from hydrofuzzy.comparison.views.tuning import has_tuning
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.models.forms import BasisExpansion
 from hydrofuzzy.models.registry import DATA_DRIVEN_METHODS
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS
+from hydrofuzzy.presentation.interactive import stills
 from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.presentation.writers.delimited import delimited, table_csv
 from hydrofuzzy.presentation.writers.images import image
@@ -94,7 +94,7 @@ def test_formulas_in_a_spreadsheet_give_the_predictions(scale):
     )
     for each in run.results:
         probe, rows = (
-            Inspection(run, each),
+            explanation_of(run, each),
             np.flatnonzero(each.rows(Period.TEST) & ~each.extrapolated),
         )
         for row in rows[[0, 160, -1]]:
@@ -118,16 +118,11 @@ def test_rules_read_as_sentences_in_real_units(sediment_run):
 
 
 def test_one_day_adds_up_to_its_prediction():
-    run = run_study(
-        DATA,
-        quick_study(DATA, scales=TUNED_TRANSFORMATIONS[:1], models=("gsetsk", "denfis", "mars")),
-    )
-    for model in ("gsetsk", "denfis", "mars"):
-        each = result(run, model, "S2")
-        row = np.flatnonzero(each.rows(Period.TEST))[150]
-        rows = explanation_of(run, each).one_step(each.times[row]).rows
-        total = sum(r[1] for r in rows) if model == "mars" else sum(r[1] / 100 * r[2] for r in rows)
-        assert total == pytest.approx(each.predicted[row], rel=2e-3)
+    run = run_study(DATA, quick_study(DATA, scales=TUNED_TRANSFORMATIONS[:1], models=("mars",)))
+    mars = result(run, "mars", "S2")
+    row = np.flatnonzero(mars.rows(Period.TEST))[150]
+    rows = explanation_of(run, mars).one_step(mars.times[row]).rows
+    assert sum(r[1] for r in rows) == pytest.approx(mars.predicted[row], rel=2e-3)
 
 
 def test_importance_and_response_recover_a_known_relation():
@@ -136,7 +131,7 @@ def test_importance_and_response_recover_a_known_relation():
     run = run_study(
         data, quick_study(data, scenarios=(scenario("S", idle=[0], flow_m3s=[0]),), models=())
     )
-    strong, weak = Inspection(run, run.results[0]).effects()
+    strong, weak = explanation_of(run, run.results[0]).effects()
     assert (strong.label, weak.importance) == ("Q(t)", pytest.approx(0, abs=1e-9))
     assert strong.importance == pytest.approx(3 * np.sqrt(2) * flow.std(), rel=0.1)
     x, y = strong.response()
@@ -150,9 +145,14 @@ def test_every_model_can_be_explained():
         sections = [
             s for s in shown.tabs(View(0, index)) if s.heading.code == "explanation" and s.of_model
         ]
-        items = [item for section in sections for row in section.build() for item in row]
         codes = [section.code for section in sections]
-        assert len(set(codes) - {"tuning", "trials"}) == 5, name
         assert ("tuning" in codes) == has_tuning(shown.rankings[0].listed[index].result.method)
+        items = [item for section in sections for row in section.build() for item in stills(row)]
+        assert {"importance", "structure", "spreadsheet"} < set(codes), name
+        assert len({"rules", "one_step"} & set(codes)) == 1, name
         assert all(item.layers if isinstance(item, Figure) else item.rows for item in items), name
+        if name.startswith("Auto"):
+            (viewer,) = next(s for s in sections if s.code == "member").build()[0]
+            assert len(viewer.members) == 12
+            assert viewer.views(11)["Surface"]()[0][0].opening[0].surface.values.std() > 0
     assert image(next(item for item in items if item.name == "Structure"), "png")

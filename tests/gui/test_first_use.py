@@ -216,7 +216,7 @@ def test_another_project_starts_afresh_and_a_slow_tab_shows_that_it_works(traine
     trained.go_to(PageName.RESULTS)
     page = trained.results
     (log := page.views["overview"].figures[0, 0].log_box).setChecked(True)
-    view = page.show_tab("rules")
+    view = page.show_tab("importance")
     assert (page.busy_indicator.isVisible(), view.isVisible()) == (True, False)
     user.wait()
     assert (page.busy_indicator.isVisible(), view.isVisible()) == (False, True)

@@ -64,11 +64,11 @@ def follow(
 ) -> OnlinePass:
     """Run a new model over the record, with the estimator's settings and transformation."""
     transformer = estimator.transformer
-    model, x, y = _started(method, estimator, observed, training, progress)
+    model, x, y = started(method, estimator, observed, training, progress)
     start_up = model.samples_seen
-    started = known >= model.samples_seen
-    samples = samples[started]
-    known = known[started]
+    is_started = known >= model.samples_seen
+    samples = samples[is_started]
+    known = known[is_started]
     bounds = _Bounds(observed)
     learnt = np.maximum(known, training)
     # Each row has bounds of its own, so a long record goes in pieces.
@@ -109,14 +109,14 @@ def follow(
     )
 
 
-def _started(
+def started(
     method: OnlineMethod,
     estimator: Estimator,
     observed: LaggedTable,
     training: int,
     progress: Progress,
 ) -> tuple[OnlineModel, Floats, Floats]:
-    """A new model, and all the observed samples on its scale."""
+    """Return a new model, and all the observed samples on its scale."""
     transformer = estimator.transformer
     settings = method.settings(**estimator.settings)
     x = transformer.inputs(observed.x[:, estimator.used])
@@ -128,9 +128,9 @@ def replay(
     method: OnlineMethod, final: Estimator, observed: LaggedTable, training: int, learnt: int
 ) -> Estimator:
     """Return the model after `learnt` rows, of which the first `training` initialised it."""
-    model, x, y = _started(method, final, observed, training, Progress())
+    model, x, y = started(method, final, observed, training, Progress())
     model = model.learn(x[model.samples_seen : learnt], y[model.samples_seen : learnt], Progress())
-    return replace(_Bounds(observed).after(final, np.array(learnt)), model=model)
+    return replace(_Bounds(observed).after(final, np.array(max(learnt, training))), model=model)
 
 
 class _Bounds:

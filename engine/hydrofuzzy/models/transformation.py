@@ -118,6 +118,9 @@ class Transformer:
         powers = np.cumprod(np.tile(residuals, (self.transformation.root, 1)), axis=0)
         return replace(self, smearing=tuple(powers.mean(axis=1).tolist()))
 
+    def without_smearing(self) -> "Transformer":
+        return replace(self, smearing=())
+
     def polynomial(self) -> list[float]:
         """For a root, the mean of (v + ε)ⁿ as coefficients of vⁿ, vⁿ⁻¹, … 1."""
         root = self.transformation.root

@@ -264,11 +264,13 @@ class Table(Item):
 class Layer:
     """One set of lines, points, bars or tiles in a figure.
 
-    `x` and `y` have shape (n_points,). In a line, NaN is a break. Times are seconds since 1970 on
-    the station's clock.
+    `x` and `y` have shape (n_points,). In a line, NaN is a break. A hatch is a polygon. Times are
+    seconds since 1970 on the station's clock.
     """
 
-    kind: Literal["line", "band", "points", "marks", "bars", "whiskers", "tiles", "texts", "labels"]
+    kind: Literal[
+        "line", "band", "points", "marks", "bars", "whiskers", "tiles", "hatch", "texts", "labels"
+    ]
     label: str
     x: Floats
     y: Floats
@@ -314,6 +316,39 @@ class Shade:
     start: float
     end: float
     colour: str
+
+
+SURFACE_COLOURS = "#f0f6fa", "#c6e3ee", "#8cc7e0", "#4f9fd0", "#2670b4", "#15408a"
+"""From the lowest value to the highest. They darken evenly, so that they also read in grey."""
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Values on an even grid, which are drawn as colours behind a figure's layers."""
+
+    label: str
+    """Of the colour bar, with its unit."""
+    x_extent: tuple[float, float]
+    y_extent: tuple[float, float]
+    values: Floats
+    """Shape (n_y, n_x), from the lowest x and y to the highest."""
+    limits: tuple[float, float]
+    """The values at the ends of the colour bar. Those beyond take the colour of the end."""
+    style: Style = Style.AMOUNT
+
+    @property
+    def edges(self) -> tuple[float, float, float, float]:
+        """The left, right, bottom and top of the cells, each of which is centred on its point."""
+        (left, right), (bottom, top) = self.x_extent, self.y_extent
+        dy, dx = np.array([top - bottom, right - left]) / (np.array(self.values.shape) - 1) / 2
+        return left - dx, right + dx, bottom - dy, top + dy
+
+    def nearest(self, x: float, y: float) -> tuple[float, float, float]:
+        """Return the x, y and value of the grid point that is nearest to a position."""
+        ys = np.linspace(*self.y_extent, self.values.shape[0])
+        xs = np.linspace(*self.x_extent, self.values.shape[1])
+        row, column = abs(ys - y).argmin(), abs(xs - x).argmin()
+        return float(xs[column]), float(ys[row]), float(self.values[row, column])
 
 
 @dataclass(frozen=True, eq=False)
@@ -368,6 +403,9 @@ class Figure(Item):
     """How a value that is read off the plot is written. With `diagonal`, it holds for x too."""
     opening: tuple[float, float] | None = None
     """The stretch of the time axis that the window shows first, if not all."""
+    covers: Floats | None = None
+    """Points of shape (n, 2) that the axes include, so that a series of figures keeps its axes."""
+    surface: Surface | None = None
 
     @property
     def logs_x(self) -> bool:
@@ -387,7 +425,7 @@ class Figure(Item):
         """The text that is drawn in it, which may be the user's."""
         texts = [self.title, self.x_label, self.y_label, *self.categories, *self.row_names]
         texts += [text for layer in self.layers for text in (layer.label, *layer.texts)]
-        return " ".join(texts)
+        return " ".join([*texts, self.surface.label] if self.surface else texts)
 
     def hidden_on_log(self) -> str:
         """Return a note of how many values a logarithmic axis hides, or "" if it hides none."""

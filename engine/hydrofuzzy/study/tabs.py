@@ -10,6 +10,7 @@ import numpy as np
 
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import listed, time_text
+from hydrofuzzy.presentation.interactive import stills
 from hydrofuzzy.presentation.values import Cell, CsvRow, Item, Table
 from hydrofuzzy.study.after_test import after_test_notes
 from hydrofuzzy.study.periods import Periods
@@ -251,9 +252,9 @@ class Tabs(ABC):
             suffix = f", {short_title}" if len(groups) > 1 else ""
             for tab in self.tabs(View(group)):
                 if tab.of_group:
-                    main += _renamed(chain(*tab.build()), suffix)
+                    main += _renamed(stills(chain(*tab.build())), suffix)
                 elif group == 0:
-                    main += chain(*tab.build())
+                    main += stills(chain(*tab.build()))
             last += _renamed(self.appendix(group), suffix)
         return [*main, *last]
 

@@ -22,7 +22,7 @@ from helpers import (
     shared,
 )
 from hydrofuzzy.comparison.flood_scores import FloodScores, outcomes
-from hydrofuzzy.comparison.inspection import Inspection
+from hydrofuzzy.comparison.inspection import explained_model
 from hydrofuzzy.comparison.notes import PartialTest
 from hydrofuzzy.comparison.online import measured_by_issue
 from hydrofuzzy.core.errors import Refusal
@@ -102,7 +102,7 @@ def test_only_online_models_learn_in_the_test_period(run):
     ]
     moved = set()
     for a, b in (pair for pair in pairs if pair[0].model != "urbs"):
-        x = Inspection(run, a).typical
+        x = explained_model(run, a).data.typical
         moved |= {a.model} if (a.estimator.predict(x) != b.estimator.predict(x)).any() else set()
     assert moved == {"gsetsk", "denfis-online"}
 

@@ -48,6 +48,11 @@ def equation_table(explained: ExplainedModel) -> Table:
     )
 
 
+def is_mars(explained: ExplainedModel) -> bool:
+    """Return whether the model's basis functions are hinges, which `basis_figures` can draw."""
+    return isinstance(explained.estimator.model, Mars)
+
+
 def basis_figures(explained: ExplainedModel) -> list[Figure]:
     """Return a figure for each input that MARS kept, with every term that depends on it.
 
@@ -80,18 +85,17 @@ def basis_figures(explained: ExplainedModel) -> list[Figure]:
                 label=f"Term {term}" + "*" * int((mars.term == term).sum() > 1),
                 x=x,
                 y=curves[place],
-                colour=LINE_COLOURS[place % len(LINE_COLOURS)],
-                dash=1 + place % (len(DASHES) - 1) if len(terms) > 1 else 0,
+                colour=LINE_COLOURS[(term - 1) % len(LINE_COLOURS)],
+                dash=1 + (term + (term - 1) // len(LINE_COLOURS)) % (len(DASHES) - 1),
             )
             for place, term in enumerate(terms)
         ]
         if len(terms) > 1:
-            layers.append(Layer("line", "Sum", x, curves.sum(axis=0), "#000000"))
+            layers.insert(0, Layer("line", "Sum", x, curves.sum(axis=0), "#8d98a3"))
         title = f"{variable.name}: {counted(len(terms), 'basis function')}"
         y_label = with_unit("Contribution", unit)
-        figures.append(
-            Figure(f"Basis functions {position + 1}", title, variable.label, y_label, layers)
-        )
+        name = f"Basis functions {position + 1} {explained.method.label}"
+        figures.append(Figure(name, title, variable.label, y_label, layers))
     return figures
 
 

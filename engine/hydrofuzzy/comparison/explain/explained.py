@@ -12,7 +12,7 @@ import numpy as np
 
 from hydrofuzzy.comparison.online import replay
 from hydrofuzzy.core.arrays import Floats, Ints, Mask, Times
-from hydrofuzzy.core.wording import with_unit
+from hydrofuzzy.core.wording import time_text, with_unit
 from hydrofuzzy.models.contract import Method, OnlineMethod
 from hydrofuzzy.models.estimator import Estimator
 from hydrofuzzy.models.forms import RuleBase
@@ -95,6 +95,9 @@ class ModelData:
             return self.times
         return np.arange(1, len(self.x) + 1) if self.row_numbers is None else self.row_numbers
 
+    def key_text(self, row: int) -> str:
+        return key_text(self.keys[row])
+
     @cached_property
     def typical(self) -> Floats:
         """A sample of input rows, spread evenly over the fitted ones."""
@@ -148,6 +151,11 @@ class ExplainedModel:
         """Return the title of a view of the final model, such as 'The rules of DENFIS'."""
         when = " at the end of the record" if self.method.learns_online else ""
         return f"{subject} of {self.method.label}{when}"
+
+
+def key_text(key: np.datetime64 | np.int64) -> str:
+    """Return a row's time, or its number as in 'row 12'."""
+    return time_text(key) if isinstance(key, np.datetime64) else f"row {key:,}"
 
 
 def rules_of(estimator: Estimator) -> RuleBase:

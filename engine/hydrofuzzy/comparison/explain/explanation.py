@@ -2,25 +2,26 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from typing import Generic
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
+from hydrofuzzy.comparison.explain.importance import Effect, input_effects
+from hydrofuzzy.comparison.explain.model_tabs import explanation_tabs, importance_tab, workings_tab
 from hydrofuzzy.comparison.explain.spreadsheet import SHEET_COLUMNS, Sheet
-from hydrofuzzy.comparison.inspection import Effect, Inspection, M
+from hydrofuzzy.comparison.inspection import explained_model, input_symbols
 from hydrofuzzy.comparison.post_processing_steps import ZeroFlow
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.wording import listed, sentences, time_text, with_unit
 from hydrofuzzy.models.estimator import Estimator
+from hydrofuzzy.models.methods.auto import Ensemble
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table
-from hydrofuzzy.series.lagged_table import Input
-from hydrofuzzy.series.series import find
+from hydrofuzzy.study.tabs import Tab
 
+M = TypeVar("M", Estimator, Ensemble)
 _MAX_NODES = 7
-_MAX_PLOTS = 3
-_MAX_BARS = 10
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class Breakdown:
 class Explanation(ABC):
     """The tables and figures that explain one result's fitted model."""
 
+    has_breakdown = True
+    """Whether it gives a `breakdown`. A fuzzy model has its rule viewer instead."""
+
     def __init__(self, run: Comparison, result: Result) -> None:
         self.run = run
         self.result = result
@@ -58,10 +62,6 @@ class Explanation(ABC):
         """Return the columns of the diagram of its structure, from the inputs on."""
 
     @abstractmethod
-    def breakdown(self, time: np.datetime64) -> Breakdown:
-        """Return what each of its parts gave towards the prediction of one time."""
-
-    @abstractmethod
     def effects(self) -> list[Effect]:
         """Return the effect of each input, the most important first."""
 
@@ -69,13 +69,24 @@ class Explanation(ABC):
     def formula_table(self, time: np.datetime64) -> Table:
         """Return the model as spreadsheet formulas, with the inputs of one time."""
 
-    def memberships(self) -> list[Figure]:
-        """Return figures of its membership functions, if it has any."""
+    def figures(self) -> list[Figure]:
+        """Return the figures of its membership functions or basis functions, if it has any."""
         return []
+
+    def tabs(self) -> list[Tab]:
+        """Return the tabs that show the model itself, not yet built."""
+        return [
+            workings_tab("parameters", "Parameters", lambda: [[self.description()]]),
+            importance_tab(self.effects, self.result.method, lambda: self.run.target.unit),
+        ]
 
     def for_workbook(self, time: np.datetime64 | None) -> list[Table]:
         """Return the tables that a workbook holds of it, even if it is not the winner."""
         return [self.description()]
+
+    def breakdown(self, time: np.datetime64) -> Breakdown:
+        """Return what each of its parts gave towards the prediction of one time."""
+        raise NotImplementedError
 
     def one_step(self, time: np.datetime64) -> Table:
         """Return the breakdown of one prediction as a table."""
@@ -132,44 +143,15 @@ class Explanation(ABC):
         title = f"The structure of {method.label}"
         return Figure("Structure", title, "", "", layers, categories=headings)
 
-    def importance(self) -> tuple[Figure, list[Figure]]:
-        """Return a figure of the inputs' importance, and the responses to the main ones."""
-        effects = self.effects()
-        method = self.result.method
-        unit = self.run.target.unit
-        sizes = np.array([effect.importance for effect in effects[:_MAX_BARS]])
-        bars = Figure(
-            name="Importance",
-            title=f"How far {method.label} moves when an input is shuffled",
-            x_label="",
-            y_label=with_unit("Typical change", unit),
-            layers=[Layer("bars", "", np.arange(float(len(sizes))), sizes, method.colour)],
-            categories=tuple(effect.label for effect in effects[:_MAX_BARS]),
-        )
-        curves = [
-            Figure(
-                name=f"Response {rank}",
-                title=f"Response to {effect.label}",
-                x_label=effect.axis,
-                y_label=with_unit("Effect", unit),
-                layers=[Layer("line", "", *effect.response(), method.colour, symbol="o")],
-            )
-            for rank, effect in enumerate(effects[:_MAX_PLOTS], 1)
-        ]
-        return bars, curves
-
 
 class RowsExplanation(Explanation, Generic[M]):
     """The explanation of a model that predicts from rows of lagged inputs."""
 
     def __init__(self, run: Comparison, result: Result) -> None:
         super().__init__(run, result)
-        self.inspection: Inspection[M] = Inspection(run, result)
-        self.model: M = self.inspection.model
-
-    @abstractmethod
-    def parts(self, model: M, x: Floats) -> Breakdown:
-        """Break down the prediction from one row of inputs, by the model as it stood then."""
+        self.explained = explained_model(run, result)
+        self.symbols = input_symbols(run)
+        self.model: M = cast(M, result.estimator)
 
     @abstractmethod
     def formula(self, sheet: Sheet, model: M, cells: list[str]) -> tuple[str, Estimator]:
@@ -177,33 +159,36 @@ class RowsExplanation(Explanation, Generic[M]):
 
     @property
     def input_stage(self) -> Stage:
-        return Stage(
-            "Inputs", [item.label(self.inspection.symbols) for item in self.model.used_inputs]
-        )
+        return Stage("Inputs", [item.label(self.symbols) for item in self.model.used_inputs])
 
-    def input_text(self, item: Input, value: float) -> str:
-        """A value of one of its inputs, with the precision of that input's series."""
-        style = Style.of(find(self.inspection.record, item.series)) if item.series else Style.AMOUNT
-        return style.text(value)
+    def tabs(self) -> list[Tab]:
+        return explanation_tabs(self.explained)
 
     def effects(self) -> list[Effect]:
-        return self.inspection.effects()
+        return input_effects(self.explained)
 
-    def breakdown(self, time: np.datetime64) -> Breakdown:
-        model, x = self.inspection.at(time)
-        input_values = (
-            f"{self.inspection.label(item)} {self.input_text(item, x[0, model.inputs.index(item)])}"
-            for item in model.used_inputs
-            if not item.derived
+    def at(self, time: np.datetime64) -> tuple[M, Floats]:
+        """Return the model that made the prediction of this test time, and its row of inputs."""
+        data = self.explained.data
+        row = int(data.keys.searchsorted(time))
+        return cast(M, self.explained.model_at(row)), data.x[[row]]
+
+    def inputs_note(self, x: Floats) -> str:
+        """Return a sentence that lists the measured inputs of one row."""
+        variables = self.explained.data.inputs
+        values = (
+            f"{variables[column].name} {variables[column].text(x[0, column])}"
+            for column in self.explained.used
+            if not self.model.inputs[column].derived
         )
-        return replace(self.parts(model, x), note=f"From {listed(input_values, 30)}.")
+        return f"From {listed(values, 30)}."
 
     def formula_table(self, time: np.datetime64) -> Table:
-        model, x = self.inspection.at(time)
+        model, x = self.at(time)
         sheet = Sheet()
         cells = [
-            sheet.add(self.inspection.label(item), value)
-            for item, value in zip(model.inputs, x[0], strict=True)
+            sheet.add(variable.label, value)
+            for variable, value in zip(self.explained.data.inputs, x[0], strict=True)
         ]
         formula, limited_by = self.formula(sheet, model, cells)
         sheet.finish(with_unit("Prediction", self.run.target.unit), formula, limited_by, cells)

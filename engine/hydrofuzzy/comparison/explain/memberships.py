@@ -9,7 +9,7 @@ from hydrofuzzy.comparison.explain.explained import ExplainedModel, rules_of
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.wording import counted
 from hydrofuzzy.models.forms import RuleBase
-from hydrofuzzy.presentation.values import DASHES, Figure, Layer
+from hydrofuzzy.presentation.values import DASHES, Figure, Layer, Style
 
 LINE_COLOURS = (
     "#0072b2",
@@ -21,10 +21,10 @@ LINE_COLOURS = (
     "#332288",
     "#8c6d31",
 )
+_CROWD_COLOUR = "#8fc3e4"
 _HALF_WIDTHS = {"gaussian": math.sqrt(2 * math.log(2)), "bell": 1.0, "triangle": 0.5}
 _CURVED_OFFSETS = np.sinh(np.linspace(-2.4, 2.4, 49))
 _STRAIGHT_OFFSETS = np.linspace(-1, 1, 17)
-_MAX_NAMED_RULES = 3
 
 
 def half_widths(rules: RuleBase) -> Floats:
@@ -59,7 +59,7 @@ def membership_figures(explained: ExplainedModel) -> list[Figure]:
     """Return a figure for each input, with all of its membership functions.
 
     A function that several rules share is drawn once. If there are too many to tell apart by
-    colour, they are drawn alike.
+    colour, they are drawn alike, with a mark at each centre.
     """
     estimator = explained.estimator
     rules = rules_of(estimator)
@@ -74,20 +74,28 @@ def membership_figures(explained: ExplainedModel) -> list[Figure]:
         firsts = [group[0] for group in sharing]
         xs, ys = x[:, firsts, position].T, grades[:, firsts, position].T
         if len(sharing) <= len(LINE_COLOURS):
+            styles = [
+                _legend(group, place, len(rules.centres)) for place, group in enumerate(sharing)
+            ]
             layers = [
-                Layer("line", _rule_names(group), xs[k], ys[k], LINE_COLOURS[k], k % len(DASHES))
-                for k, group in enumerate(sharing)
+                Layer("line", label, xs[k], ys[k], LINE_COLOURS[style], style % len(DASHES))
+                for k, (label, style) in enumerate(styles)
             ]
         else:
-            layers = [Layer("line", "", joined(xs), joined(ys), LINE_COLOURS[0])]
+            centres = estimator.transformer.inverse_inputs(rules.centres)[firsts, position]
+            layers = [
+                Layer("line", "", joined(xs), joined(ys), _CROWD_COLOUR),
+                Layer("marks", "", centres, np.ones(len(centres)), LINE_COLOURS[0], symbol="v"),
+            ]
         figures.append(
             Figure(
-                name=f"Membership functions {position + 1}",
+                name=f"Membership functions {position + 1} {explained.method.label}",
                 title=f"{variable.name}: {counted(len(sharing), 'membership function')}",
                 x_label=variable.label,
                 y_label="Membership",
                 layers=layers,
                 from_zero=True,
+                y_style=Style.RATIO,
             )
         )
     return figures
@@ -107,7 +115,8 @@ def _rules_by_function(rules: RuleBase, position: int) -> list[list[int]]:
     return [sharing[parameters] for parameters in sorted(sharing)]
 
 
-def _rule_names(rules: list[int]) -> str:
-    if len(rules) > _MAX_NAMED_RULES:
-        return f"Rule {rules[0] + 1} and {len(rules) - 1:,} more"
-    return f"Rule{'s' * (len(rules) > 1)} {', '.join(str(rule + 1) for rule in rules)}"
+def _legend(rules: list[int], place: int, rule_count: int) -> tuple[str, int]:
+    """Return a function's label and the number of its style, which agree for all inputs."""
+    if rule_count > len(LINE_COLOURS):
+        return f"MF {place + 1} ({counted(len(rules), 'rule')})", place
+    return f"Rule{'s' * (len(rules) > 1)} {', '.join(str(rule + 1) for rule in rules)}", rules[0]

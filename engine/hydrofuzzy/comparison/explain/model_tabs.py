@@ -1,25 +1,102 @@
 """The tabs that show a fitted model of rows, in a study with or without dates."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import cast
 
-from hydrofuzzy.comparison.explain.equations import equation_table
+from hydrofuzzy.comparison.explain.equations import (
+    basis_figures,
+    basis_note,
+    equation_table,
+    is_mars,
+)
+from hydrofuzzy.comparison.explain.evolution import evolution_viewer, evolves
 from hydrofuzzy.comparison.explain.explained import ExplainedModel
+from hydrofuzzy.comparison.explain.importance import (
+    MAIN_INPUTS,
+    Effect,
+    importance_figures,
+    input_effects,
+)
+from hydrofuzzy.comparison.explain.member_table import explained_member, member_table, member_text
+from hydrofuzzy.comparison.explain.memberships import membership_figures
 from hydrofuzzy.comparison.explain.rule_tables import RuleTables
+from hydrofuzzy.comparison.explain.rule_viewer import rule_viewer
+from hydrofuzzy.comparison.explain.surface import surface_viewer
+from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.methods.auto import Ensemble
+from hydrofuzzy.presentation.interactive import Gallery, MemberViewer
 from hydrofuzzy.study.tabs import Rows, Tab, TabHeading
 
 WORKINGS = TabHeading("explanation", "How it works")
-_tab = partial(Tab, heading=WORKINGS, of_model=True, slow=True)
+workings_tab = partial(Tab, heading=WORKINGS, of_model=True, slow=True)
 
 
 def explanation_tabs(explained: ExplainedModel) -> list[Tab]:
     """Return the tabs that suit the model, in order and not yet built."""
+    own_tabs = {"rules": _rule_tabs, "equation": _equation_tabs, "members": _member_tabs}
+    tabs = own_tabs[explained.method.explained_by](explained)
+    tabs.append(workings_tab("surface", "Surface", lambda: [[surface_viewer(explained)]]))
+    if explained.method.explained_by == "rules" and evolves(explained):
+        tabs.append(workings_tab("evolution", "Evolution", lambda: [[evolution_viewer(explained)]]))
+    effects = partial(input_effects, explained)
+    return [*tabs, importance_tab(effects, explained.method, lambda: explained.data.target.unit)]
 
-    def rule_tables() -> Rows:
-        tables = RuleTables(explained)
-        return [[tables.parameters()], [tables.in_words()]]
 
-    if explained.method.explained_by == "rules":
-        return [_tab("rule_table", "Rule table", rule_tables)]
-    if explained.method.explained_by == "equation":
-        return [_tab("equation", "Equation", lambda: [[equation_table(explained)]])]
-    return []
+def importance_tab(
+    effects: Callable[[], list[Effect]], method: Method, unit: Callable[[], str]
+) -> Tab:
+    """Return the tab of the inputs' importance, and of the response to every one."""
+
+    def build() -> Rows:
+        bars, *curves = importance_figures(effects(), method, unit())
+        title = "Response to each input, the most important first"
+        return [[bars], [Gallery("Responses", title, curves, exported=MAIN_INPUTS)]]
+
+    return workings_tab("importance", "Importance", build)
+
+
+def _rule_tabs(explained: ExplainedModel) -> list[Tab]:
+    def memberships() -> Rows:
+        title = explained.title("Membership functions")
+        return [[Gallery("Membership functions", title, membership_figures(explained))]]
+
+    def tables() -> Rows:
+        rule_tables = RuleTables(explained)
+        return [[rule_tables.parameters()], [rule_tables.in_words()]]
+
+    return [
+        workings_tab("memberships", "Membership functions", memberships),
+        workings_tab("rules", "Rules", lambda: [[rule_viewer(explained)]]),
+        workings_tab("rule_table", "Rule table", tables),
+    ]
+
+
+def _equation_tabs(explained: ExplainedModel) -> list[Tab]:
+    def basis_functions() -> Rows:
+        title = explained.title("Basis functions")
+        return [
+            [Gallery("Basis functions", title, basis_figures(explained), basis_note(explained))]
+        ]
+
+    equation = workings_tab("equation", "Equation", lambda: [[equation_table(explained)]])
+    if not is_mars(explained):
+        return [equation]
+    return [workings_tab("basis_functions", "Basis functions", basis_functions), equation]
+
+
+def _member_tabs(explained: ExplainedModel) -> list[Tab]:
+    members = cast(Ensemble, explained.model).members
+
+    def views(member: int) -> dict[str, Callable[[], Rows]]:
+        tabs = explanation_tabs(explained_member(explained, members[member]))
+        return {tab.title: tab.build for tab in tabs}
+
+    def viewer() -> Rows:
+        names = [f"{number}. {member_text(member)}" for number, member in enumerate(members, 1)]
+        return [[MemberViewer("Member", "One member", members=names, views=views)]]
+
+    return [
+        workings_tab("members", "Members", lambda: [[member_table(explained)]]),
+        workings_tab("member", "One member", viewer),
+    ]

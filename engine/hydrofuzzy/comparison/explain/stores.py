@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from hydrofuzzy.comparison.explain.explanation import Breakdown, Explanation, Stage
-from hydrofuzzy.comparison.inspection import Effect, driver_effects
+from hydrofuzzy.comparison.explain.importance import Effect, driver_effects
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.comparison.views.data import line
 from hydrofuzzy.core.wording import time_text

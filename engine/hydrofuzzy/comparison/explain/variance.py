@@ -5,8 +5,8 @@ from typing import cast
 import numpy as np
 
 from hydrofuzzy.comparison.explain.explanation import Breakdown, Explanation, Stage
+from hydrofuzzy.comparison.explain.importance import Effect
 from hydrofuzzy.comparison.gaussian_process_job import FittedProcess
-from hydrofuzzy.comparison.inspection import Effect
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.load_estimation.concentration.contract import COMPONENT_LABELS
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table

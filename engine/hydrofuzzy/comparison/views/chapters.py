@@ -7,6 +7,7 @@ from itertools import accumulate, product
 
 import numpy as np
 
+from hydrofuzzy.comparison.explain.importance import MAIN_INPUTS, importance_figures
 from hydrofuzzy.comparison.explain.registry import explanation_of
 from hydrofuzzy.comparison.ranking import RankedModel, Ranking
 from hydrofuzzy.comparison.results import Result
@@ -24,6 +25,7 @@ from hydrofuzzy.comparison.views.summary import TYPICAL_ERROR_NOTE
 from hydrofuzzy.comparison.views.tables import group_title, result_name
 from hydrofuzzy.comparison.views.tabs import ComparisonTabs
 from hydrofuzzy.comparison.views.tuning import has_tuning
+from hydrofuzzy.core.arrays import chunks
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import listed, sentences, time_text
 from hydrofuzzy.models.literature import BREIMAN, DUAN, Reference
@@ -312,11 +314,19 @@ class ComparisonChapters(Chapters):
     def _workings(self, ranking: Ranking) -> list[Block]:
         explanation = explanation_of(self.run, ranking.chosen.result)
         structure = explanation.structure()
-        bars, curves = explanation.importance()
+        method, unit = explanation.result.method, self.run.target.unit
+        bars, *curves = importance_figures(explanation.effects(), method, unit)
+        functions = explanation.figures()
+        kind = "Membership" if method.explained_by == "rules" else "Basis"
+        caption = group_title(f"{kind} functions of {method.label}", ranking)
         return [
             FigureGroup(group_title(structure.title, ranking), [structure]),
+            *(
+                FigureGroup(caption, functions[part])
+                for part in chunks(len(functions), _MAX_PANELS)
+            ),
             FigureGroup(group_title(bars.title, ranking), [bars]),
-            FigureGroup(group_title("Response to the main inputs", ranking), curves),
+            FigureGroup(group_title("Response to the main inputs", ranking), curves[:MAIN_INPUTS]),
         ]
 
     def _rules(self, ranking: Ranking, result: Result) -> Block:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hydrofuzzy.comparison.explain.model_tabs import WORKINGS, workings_tab
 from hydrofuzzy.comparison.explain.registry import explanation_of
 from hydrofuzzy.comparison.ranking import Ranking, lead_title, rank
 from hydrofuzzy.comparison.results import Comparison, Result
@@ -34,9 +35,7 @@ from hydrofuzzy.study.tabs import (
 
 SCORES = TabHeading("scores", "Scores")
 FIT = TabHeading("fit", "Fit")
-WORKINGS = TabHeading("explanation", "How it works")
 _MAX_SCATTERS = 6
-_MAX_SETS = 4
 
 
 class ComparisonTabs(Tabs):
@@ -206,23 +205,8 @@ class ComparisonTabs(Tabs):
     def _explanations(self, result: Result, wanted: np.datetime64 | None) -> list[Tab]:
         explanation = explanation_of(self.run, result)
         time = _explained_time(result, wanted)
-        tab = partial(Tab, heading=WORKINGS, of_model=True, slow=True)
-
-        def structure() -> Rows:
-            rows = [[explanation.structure()]]
-            if sets := explanation.memberships():
-                rows.append(sets[:_MAX_SETS])
-            return rows
-
-        def importance() -> Rows:
-            bars, curves = explanation.importance()
-            return [[bars], curves]
-
-        tabs = [
-            tab("rules", "Description", lambda: [[explanation.description()]]),
-            tab("structure", "Structure", structure),
-            tab("importance", "Importance", importance),
-        ]
+        structure = workings_tab("structure", "Structure", lambda: [[explanation.structure()]])
+        tabs = [*explanation.tabs(), structure]
         if time is None:
             return tabs
 
@@ -239,18 +223,18 @@ class ComparisonTabs(Tabs):
             shown = replace(plot, name="Chosen step", layers=[*plot.layers, chosen])
             return [[shown], [explanation.one_step(time)]]
 
-        return [
-            *tabs,
-            tab("one_step", f"One {self.run.periods.step.noun}", one_step, time=time),
-            tab(
-                "spreadsheet", "Spreadsheet", lambda: [[explanation.formula_table(time)]], time=time
-            ),
-        ]
+        def formulas() -> Rows:
+            return [[explanation.formula_table(time)]]
+
+        if explanation.has_breakdown:
+            title = f"One {self.run.periods.step.noun}"
+            tabs.append(workings_tab("one_step", title, one_step, time=time))
+        return [*tabs, workings_tab("spreadsheet", "Spreadsheet", formulas, time=time)]
 
     def appendix(self, group: int) -> list[Item]:
         run = self.run
         ranking = self.rankings[group]
-        items: list[Item] = [*explanation_of(run, ranking.chosen.result).memberships()]
+        items: list[Item] = [*explanation_of(run, ranking.chosen.result).figures()]
         for result in (entry.result for entry in ranking.entries):
             items += explanation_of(run, result).for_workbook(_explained_time(result))
         items += [figures.scatter(run, ranking, entry) for entry in ranking.entries[_MAX_SCATTERS:]]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from hydrofuzzy.comparison.explain.model_tabs import WORKINGS
 from hydrofuzzy.comparison.explain.stores import StoresExplanation
 from hydrofuzzy.comparison.flood_scores import flood_threshold
 from hydrofuzzy.comparison.ranking import Ranking, rankings_by_lead
@@ -12,7 +13,7 @@ from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.comparison.views.figures import exceedance, hydrograph
 from hydrofuzzy.comparison.views.summary import usability_warning
 from hydrofuzzy.comparison.views.tables import table_of_peaks
-from hydrofuzzy.comparison.views.tabs import SCORES, WORKINGS, ComparisonTabs
+from hydrofuzzy.comparison.views.tabs import SCORES, ComparisonTabs
 from hydrofuzzy.core.wording import counted, listed, time_text
 from hydrofuzzy.kinds.forecast import event_views, figures, tables
 from hydrofuzzy.kinds.forecast.results import ForecastRun

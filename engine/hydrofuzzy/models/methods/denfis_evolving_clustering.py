@@ -47,6 +47,22 @@ def evolving_clustering(u: Floats, dthr: float, progress: Progress) -> tuple[Flo
     return columns[:, :count].T.copy(), radii[:count].copy()
 
 
+def continue_clustering(
+    u: Floats, dthr: float, centres: Floats, radii: Floats
+) -> tuple[Floats, Floats, Ints]:
+    """Go on with `evolving_clustering` from these clusters, one sample at a time.
+
+    Returns the new centres and radii, and the number of clusters after each sample.
+    """
+    count = len(radii)
+    columns = dense(np.pad(centres.T, ((0, 0), (0, len(u)))))
+    radii = np.pad(radii, (0, len(u)))
+    counts = np.empty(len(u), np.int64)
+    for row, sample in enumerate(dense(u)[:, None]):
+        counts[row] = count = denfis_kernels.ecm_pass(sample, dthr, columns, radii, count)
+    return columns[:, :count].T.copy(), radii[:count].copy(), counts
+
+
 def ecmc_epoch(u: Floats, centres: Floats, dthr: float) -> Floats:
     """Return the centres after one epoch of ECM with constrained optimisation (ECMc).
 

@@ -12,12 +12,13 @@ import matplotlib.ticker
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.text import Text
 from PIL import Image
 
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.presentation.blocks import FigureGroup
-from hydrofuzzy.presentation.values import DASHES, Figure, Layer, Style
+from hydrofuzzy.presentation.values import DASHES, SURFACE_COLOURS, Figure, Layer, Style, Surface
 from hydrofuzzy.presentation.writers.delimited import printable
 from hydrofuzzy.presentation.writers.fonts import figure_families
 
@@ -151,12 +152,36 @@ def _title(axes: Axes, text: str, inches: float, size: float) -> None:
 def _plot(
     axes: Axes, figure: Figure, inches: float, log: bool, x_range: tuple[float, float] | None
 ) -> None:
+    if figure.surface:
+        _draw_surface(axes, figure.surface)
+    if figure.covers is not None:
+        axes.update_datalim(figure.covers)
     for layer in figure.layers:
         _draw(axes, figure, _visible(layer, figure, log, x_range))
     _decorate(axes, figure, log)
     if x_range:
         axes.set_xlim(*_x(figure, np.array(x_range)))
     _label(axes, figure, inches, log)
+
+
+def _draw_surface(axes: Axes, surface: Surface) -> None:
+    picture = axes.imshow(
+        surface.values,
+        LinearSegmentedColormap.from_list("surface", SURFACE_COLOURS),
+        Normalize(*surface.limits),
+        aspect="auto",
+        interpolation="bilinear",
+        origin="lower",
+        extent=surface.edges,
+    )
+    bar = axes.figure.colorbar(picture, ax=axes, extend="both")
+    bar.set_label(printable(surface.label), fontsize=8, parse_math=False)
+    bar.ax.tick_params(labelsize=7)
+    bar.ax.yaxis.set_major_formatter(_number_text)
+
+
+def _number_text(value: float, position: float) -> str:
+    return Style.READING.text(round(value, 12))
 
 
 def _x(figure: Figure, x: Floats) -> Floats:
@@ -225,6 +250,10 @@ def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
         for left, top, text in zip(x, y, layer.texts, strict=True):
             axes.text(left, top, printable(text), color=layer.colour, **style)
         axes.update_datalim(np.column_stack([x, y]))
+    elif layer.kind == "hatch":
+        axes.fill(
+            x, y, hatch="//", fc=(1, 1, 1, 0.3), ec=layer.colour, lw=0, label=options["label"]
+        )
     elif layer.kind == "tiles":
         axes.bar(x, 0.9, layer.tile_width, y - 0.45, **options)
     else:
@@ -280,7 +309,7 @@ def _label(axes: Axes, figure: Figure, inches: float, log: bool) -> None:
     axes.grid(axis="both" if figure.diagonal else "y", color="#e3e7eb", linewidth=0.5)
     axes.set_axisbelow(True)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(lambda value, _: Style.READING.text(round(value, 12)))
+        axis.set_major_formatter(_number_text)
         if axis.get_scale() == "log":
             axis.set_minor_formatter("")
             low, high = axis.get_view_interval()

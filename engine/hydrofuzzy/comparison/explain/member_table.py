@@ -1,0 +1,52 @@
+"""The members of Auto's ensemble as a table, and each as a model that can be opened."""
+
+from dataclasses import replace
+from typing import cast
+
+from hydrofuzzy.comparison.explain.explained import ExplainedModel
+from hydrofuzzy.core.wording import counted, listed, with_unit
+from hydrofuzzy.models.hbv_predictor import HBV_FORECAST
+from hydrofuzzy.models.methods.auto import Ensemble, Member, trimmed_count
+from hydrofuzzy.models.registry import METHODS
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
+
+
+def member_text(member: Member) -> str:
+    """Describe a member's method, size, transformation and inputs."""
+    estimator = member.estimator
+    inputs = counted(len(estimator.used), "input")
+    if any(not item.series for item in estimator.used_inputs):
+        inputs += " with wetness and season"
+    if HBV_FORECAST in estimator.used_inputs:
+        inputs += ", and HBV's forecast"
+    model = f"{METHODS[member.method].label} ({estimator.model.describe()})"
+    return f"{model}, {estimator.transformer.transformation.label} scale, {inputs}"
+
+
+def member_table(explained: ExplainedModel) -> Table:
+    """Return the weight, held-out error and method of each member."""
+    columns = [
+        Column("Member", Style.COUNT),
+        Column("weight (%)", Style.RATIO, "Mean"),
+        Column(with_unit("RMSE", explained.data.target.unit), Style.AMOUNT, "Held-out"),
+        Column("Method"),
+    ]
+    rows: list[list[Cell]] = [
+        [number, 100 * member.weight, member.error, member_text(member)]
+        for number, member in enumerate(cast(Ensemble, explained.model).members, 1)
+    ]
+    cut = trimmed_count(len(rows))
+    inputs = [variable.name for variable in explained.used_inputs]
+    note = (
+        f"For each prediction the {cut} highest and {cut} lowest members are dropped, and the rest "
+        f"averaged. Inputs: {listed(inputs, 40)}."
+    )
+    name = f"Members {explained.method.label}"
+    return Table(name, explained.title("The members"), columns, rows, note)
+
+
+def explained_member(explained: ExplainedModel, member: Member) -> ExplainedModel:
+    """Return one member with the ensemble's rows, but without the ensemble's predictions."""
+    return ExplainedModel(
+        member.estimator, METHODS[member.method], lambda: replace(explained.data, reported=None)
+    )

@@ -1,0 +1,1 @@
+"""The widgets that show the interactive views of a model."""
