@@ -29,6 +29,7 @@ class Commands:
     paste_data: Callable[[], object]
     save: Callable[[], object]
     save_as: Callable[[], object]
+    compare_studies: Callable[[], object]
     export_study: Callable[[], object]
     open_tool: Callable[[Tool], object]
     show_help: Callable[[], object]
@@ -53,6 +54,13 @@ def add_menus(window: QMainWindow, document: Document, commands: Commands) -> No
 
     def has_data() -> bool:
         return bool(document.project.studies)
+
+    def has_several_studies() -> bool:
+        return len({named.name for named in document.project.studies}) > 1
+
+    def duplicate_study() -> None:
+        document.edit(document.project.with_study_duplicated())
+        commands.go_to(PageName.SCENARIOS)
 
     def new_study(kind: AnyKind) -> None:
         document.edit(document.project.with_new_study(kind))
@@ -81,11 +89,13 @@ def add_menus(window: QMainWindow, document: Document, commands: Commands) -> No
     study = bar.addMenu("&Study")
     for kind in KINDS.values():
         add(study, f"New {kind.label.lower()} study", partial(new_study, kind), when=has_data)
+    add(study, "D&uplicate this study", duplicate_study, when=has_data)
+    add(study, "&Compare studies…", commands.compare_studies, when=has_several_studies)
     add(
         study,
         "&Delete this study",
         lambda: document.edit(document.project.without_current_study()),
-        when=lambda: len({named.name for named in document.project.studies}) > 1,
+        when=has_several_studies,
     )
     study.addSeparator()
     add(study, "&Export study file…", commands.export_study, when=has_data)

@@ -3,7 +3,7 @@
 import re
 from contextlib import nullcontext
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSettings, QSize
@@ -28,6 +28,7 @@ from hydrofuzzy_gui.menus import Commands, add_menus
 from hydrofuzzy_gui.network.view import NetworkView
 from hydrofuzzy_gui.page import Page, PageName
 from hydrofuzzy_gui.pages.apply import ApplyPage
+from hydrofuzzy_gui.pages.compare_studies import CompareStudiesDialog
 from hydrofuzzy_gui.pages.data import DataPage
 from hydrofuzzy_gui.pages.report import ReportPage
 from hydrofuzzy_gui.pages.results import ResultsPage
@@ -109,10 +110,15 @@ class Window(QMainWindow):
             paste_data=self._paste_data,
             save=self.save,
             save_as=partial(self.save, ask=True),
+            compare_studies=lambda: self.study_comparison.open_with(self.document.project),
             export_study=self.export_study,
             open_tool=lambda tool: tool.open(self.data),
             show_help=self.show_help,
         )
+
+    @cached_property
+    def study_comparison(self) -> CompareStudiesDialog:
+        return CompareStudiesDialog(self)
 
     def _paste_data(self) -> None:
         self.go_to(PageName.DATA)

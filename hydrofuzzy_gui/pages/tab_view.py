@@ -104,6 +104,18 @@ class TabView(QWidget):
         for card, labels in zip(cards[1:], bars[1:], strict=True):
             if len(labels) > _MAX_REPEATED_LEGEND_ENTRIES and labels == bars[0]:
                 card.hide_legend()
+        # The legend of a plot through time also serves other plots of the same series.
+        keys = [
+            [(layer.label, layer.colour) for layer in card.plot.figure.layers if layer.label]
+            for card in cards
+        ]
+        for card, key in zip(cards[1:], keys[1:], strict=True):
+            if (
+                len(key) > 1
+                and key == keys[0]
+                and cards[0].plot.figure.x_is_time > card.plot.figure.x_is_time
+            ):
+                card.hide_legend()
 
     def _leave_room(self) -> None:
         # On a low screen a long table scrolls, rather than flatten the plots.

@@ -23,6 +23,7 @@ from hydrofuzzy_gui.widgets.basics import (
     label,
     literal,
     menu_button,
+    named,
     row,
 )
 
@@ -34,6 +35,11 @@ class LagsPanel(SetupPanel):
         super().__init__(page)
         self._setup: ComparisonSetup | None = None
         self.strip = TargetStrip(page)
+        self.simulated = named(menu_button(), "Simulated series")
+        self.simulated.setToolTip(
+            "Series that another program simulated for the target.\n"
+            "They are scored beside the models, and are not used as inputs."
+        )
         add = menu_button("Add")
         self._add_menu = add.menu()
 
@@ -45,7 +51,8 @@ class LagsPanel(SetupPanel):
         self.trail: SearchTrailDialog | None = None
         self._key = label(role="note", wrap=True)
         self._note = label(role="note", wrap=True)
-        inputs = Card("Inputs", (self.grid, 1), self._key, self._note)
+        notes = holder(column(self._key, self._note, spacing=2))
+        inputs = Card("Inputs", (self.grid, 1), row((notes, 1), self.simulated))
         remove = button("Remove scenario", self.grid.remove_current)
         fill(inputs.tools, [add, remove, self.search_button, self.trail_button], spacing=6)
 
@@ -54,9 +61,11 @@ class LagsPanel(SetupPanel):
         self._correlated.view().setMinimumWidth(220)
         self.correlations.tools.insertWidget(0, self._correlated)
 
+        self.autocorrelation = FigureCard()
         self.periods = PeriodsCard(page, has_validation=True)
         lags = holder(row((inputs, 2), (self.correlations, 1)))
-        self.set_content(column(self.strip, (lags, 1), (self.periods, 1)))
+        below = holder(row((self.periods, 2), (self.autocorrelation, 1)))
+        self.set_content(column(self.strip, (lags, 1), (below, 1)))
 
     def reset(self) -> None:
         self._setup = None
@@ -85,6 +94,7 @@ class LagsPanel(SetupPanel):
         self.trail_button.setVisible(setup.search is not None)
         self.grid.show_scenarios(setup)
         self._fill_menus(setup)
+        self._offer_simulated(setup)
         self._correlated.offer(setup.symbols.items(), self._correlated.value)
         self._correlated.setFixedWidth(64 if max(map(len, setup.symbols.values())) < 3 else 110)
         self._show_correlations()
@@ -101,11 +111,25 @@ class LagsPanel(SetupPanel):
                 menu.addAction(literal(caption), action)
         self._add_menu.addAction("Season", partial(self._add_column, setup.add_season_column))
 
+    def _offer_simulated(self, setup: ComparisonSetup) -> None:
+        options, ticked = setup.simulation_options(), setup.study.simulated
+        self.simulated.setVisible(bool(options))
+        self.simulated.setText(f"Simulated series ({len(ticked) or 'none'})")
+        menu = self.simulated.menu()
+        menu.clear()
+        for name, text in options.items():
+            toggle = partial(self._edit, partial(setup.with_simulated_toggled, name))
+            action = menu.addAction(literal(text), toggle)
+            action.setCheckable(True)
+            action.setChecked(name in ticked)
+
     def _show_correlations(self) -> None:
         if self._setup:
             with self.page.refusals_shown():
                 figure = self._setup.correlation_figure(self._correlated.value)
                 self.correlations.show_figure(figure)
+                figure = self._setup.partial_autocorrelation_figure(self._correlated.value)
+                self.autocorrelation.show_figure(figure)
 
     def _edit(self, changed_study: Callable[[], Study]) -> None:
         self.page.edit_study(changed_study())

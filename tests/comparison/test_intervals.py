@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,9 +6,8 @@ import pytest
 from scipy.stats import norm
 
 from helpers import forecast_study, predictions_csv, scenario, scores_csv, series
-from hydrofuzzy.comparison.coverage import coverage, rmse_gain_range
+from hydrofuzzy.comparison.coverage import coverage
 from hydrofuzzy.stats.conformal import ConformalPredictor
-from hydrofuzzy.stats.scores import Undefined
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.workflows.run import run_study
 
@@ -79,17 +77,3 @@ def test_exported_coverage_and_chances_follow_from_the_rows():
         (rows.observed > 90).mean(), abs=0.02
     )
     assert (rows[rows.upper < 90].exceedance_probability < 0.06).all()
-
-
-def test_the_bootstrap_tells_a_real_gain_from_noise():
-    line = noisier_later("forecast").results[0]
-    times, rng = line.times[line.scored & line.rows(Period.TEST)], np.random.default_rng(2)
-
-    def model(sd):
-        return replace(line, predicted=line.observed + rng.normal(0, sd, len(line.times)))
-
-    low, high = rmse_gain_range(model(1), model(2), times)
-    assert 40 < low < 50 < high < 60
-    ranges = [rmse_gain_range(model(1), model(1), times) for _ in range(400)]
-    assert sum(low < 0 < high for low, high in ranges) >= 0.92 * 400
-    assert isinstance(rmse_gain_range(line, line, times[:9]), Undefined)

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import TEST_FROM, changed, quick_study, river, scenario, series
 from hydrofuzzy.comparison.input_search import search_record, with_best_inputs
-from hydrofuzzy.comparison.plan import lag_correlations
+from hydrofuzzy.comparison.views.lags import correlation_figure
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import kind_of, tabs_of
@@ -82,7 +82,7 @@ def test_the_search_and_the_correlations_ignore_the_test_period():
     assert kind_of(study).search(DATA, study, Progress()) == kind_of(study).search(
         other, study, Progress()
     )
-    correlations = lag_correlations(other, study, "flow_m3s", range(3))
+    correlations = correlation_figure(other, study, "flow_m3s").layers[0].y
     flow, load = DATA[0].values[:1094], DATA[2].values[2:1096]
     assert correlations[2] == pytest.approx(np.corrcoef(flow[load > 0], load[load > 0])[0, 1])
 

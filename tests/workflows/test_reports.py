@@ -18,7 +18,6 @@ from helpers import (
     scores_csv,
     series,
 )
-from hydrofuzzy.comparison.views import tables
 from hydrofuzzy.comparison.views.data import series_figure
 from hydrofuzzy.comparison.views.figures import hydrograph
 from hydrofuzzy.comparison.views.summary import summarise
@@ -96,13 +95,12 @@ def test_peaks_are_the_eight_highest_with_their_errors(sediment_run):
     assert tabs_of(high).peak_table(ranking).note == "No test day lies above the threshold."
 
 
-def test_gains_are_percentages_of_the_other_score(sediment_run):
+def test_differences_are_percentages_of_the_other_score(sediment_run):
     ranking = tabs_of(sediment_run).rankings[0]
     best, other = ranking.winner.test, ranking.entries[-1].test
+    row = tabs_of(sediment_run).difference_table(ranking).rows[-1]
     expected = [1 - best.rmse / other.rmse, 1 - best.mae / other.mae, best.nse / other.nse - 1]
-    assert tables.gain_table(sediment_run, ranking).rows[-1][2:5] == pytest.approx(
-        100 * np.array(expected)
-    )
+    assert [row[1], *row[-2:]] == pytest.approx(100 * np.array(expected))
 
 
 def test_the_summary_names_winner_baselines_and_cautions():

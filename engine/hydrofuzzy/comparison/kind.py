@@ -91,9 +91,10 @@ class ScenarioKind(StudyKind[S, R]):
             study = replace(study, models=preset.models(data))
             if study.answer_model not in study.model_names:
                 study = replace(study, answer_model=None, answer_scenario=None)
-        return replace(study, scenarios=preset.scenarios(data, study))
+        return replace(study, scenarios=preset.scenarios(study.without_simulated(data), study))
 
     def preset_scenarios(self, data: Sequence[Series], study: S) -> tuple[Scenario, ...]:
+        data = study.without_simulated(data)
         preset = self.paper_preset(study.preset) if study.preset else self.presets(data, study)[0]
         return preset.scenarios(data, study)
 
@@ -109,10 +110,23 @@ class ScenarioKind(StudyKind[S, R]):
 
     def with_target(self, data: Sequence[Series], study: S, target: str) -> S:
         """The study for another target, whose inputs start again from the preset."""
+        data = [s for s in data if s.name == target or s.name not in study.simulated]
+        study = replace(study, simulated=())
         study = replace(
             study, target=target, threshold=None, scenarios=(), without_inputs=(), input_search=None
         )
         return replace(study, scenarios=self.preset_scenarios(data, study))
+
+    def with_simulated(self, data: Sequence[Series], study: S, names: Iterable[str]) -> S:
+        """Return the study with these simulated series. A new one stops being an input."""
+        changed = replace(study, simulated=tuple(names))
+        added = set(changed.simulated) - set(study.simulated)
+        if not added & set(study.series_names):
+            return changed
+        pruned = changed.keeping_inputs(lambda item: item.series not in added)
+        if pruned.scenarios and study.scenarios != self.preset_scenarios(data, study):
+            return pruned
+        return replace(changed, scenarios=self.preset_scenarios(data, pruned))
 
     def with_input(self, data: Sequence[Series], study: S, role: InputRole, name: str) -> S:
         """Return the study with this series in a role. It takes the lags of the one before it."""
@@ -165,19 +179,33 @@ class ScenarioKind(StudyKind[S, R]):
         return changed.keeping_inputs(lambda item: item.lag >= first[item.series])
 
     def study_from_keys(self, keys: KeyValues, data: Sequence[Series], folder: Path) -> S:
-        default = self.default_study(data, keys["target"], keys.get("test_from"))
+        simulated = {find(data, name) for name in keys.get("simulated", ())}
+        measured = [s for s in data if s not in simulated or s is find(data, keys["target"])]
+        default = self.default_study(measured, keys["target"], keys.get("test_from"))
         if "preset" in keys:
-            default = self.with_preset(data, default, self.paper_preset(keys["preset"].lower()))
+            default = self.with_preset(measured, default, self.paper_preset(keys["preset"].lower()))
         study = read_keys(default, keys, data, folder)
         if "scenarios" not in keys:
             study = self._with_named_inputs(keys, data, study)
             refuse_undecided(self.input_choices(data, study), names_keys=True)
         else:
-            tables = keys["scenarios"]
-            scenarios = (read_scenario(name, table, data, study) for name, table in tables.items())
-            study = self._settled(data, replace(study, scenarios=tuple(scenarios)))
+            study = self._with_listed_scenarios(keys, data, study)
         check_scenario_names(study, [scenario.name for scenario in study.scenarios])
         return study
+
+    def with_keys(self, data: Sequence[Series], study: S, keys: KeyValues, folder: Path) -> S:
+        changed = read_keys(study, keys, data, folder)
+        if "scenarios" in keys:
+            return self._with_listed_scenarios(keys, data, changed)
+        if "leads" in keys:
+            study = self.with_leads(data, study, changed.leads)
+        study = self.with_simulated(data, study, changed.simulated)
+        return replace(changed, scenarios=study.scenarios)
+
+    def _with_listed_scenarios(self, keys: KeyValues, data: Sequence[Series], study: S) -> S:
+        tables = keys["scenarios"]
+        scenarios = (read_scenario(name, table, data, study) for name, table in tables.items())
+        return self._settled(data, replace(study, scenarios=tuple(scenarios)))
 
     def keys_of(self, study: S, data: Sequence[Series]) -> dict[str, Any]:
         tables = {item.name: scenario_keys(item, data, study) for item in study.scenarios}
@@ -229,7 +257,7 @@ class ComparisonKind(ScenarioKind[S, C]):
     def used_series(self, data: Sequence[Series], study: S) -> list[Series]:
         """Return the series that the models see, and any reversing flow behind a load."""
         seen = self.plan(data, study).data
-        names = {series.name for series in seen}
+        names = {*(series.name for series in seen), *study.simulated}
         if any((load.values < 0).any() for load in of_quantity(seen, Quantity.LOAD)):
             flows = nearest(data, find(data, study.target), of_quantity(data, Quantity.DISCHARGE))
             names |= {flow.name for flow in flows if (flow.values < 0).any()}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -96,6 +97,24 @@ class Paired:
         verb = "was" if len(self.dropped) == 1 else "were"
         dropped = f"Another {len(self.dropped):,} {verb} dropped, of which {causes}."
         return sentences(shared, dropped, self.setting.note)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Answer:
+    """The test predictions of the model that gives a study's answers in one group."""
+
+    group: str
+    lead: int
+    predictions: Predictions
+    setting: Setting
+
+
+@runtime_checkable
+class GivesAnswers(Protocol):
+    """The `Tabs` of a kind of study that can be compared with other studies."""
+
+    def answers(self) -> list[Answer]:
+        """Return the answer of each lead or group of scenarios."""
 
 
 def pair(models: Sequence[Predictions], setting: Setting) -> Paired:

@@ -288,18 +288,3 @@ def redundant_inputs(
                 redundant[item] = RedundantInput(item.label(names), other.label(names))
                 break
     return redundant
-
-
-def lag_correlations(
-    data: Sequence[Series], study: ScenarioStudy, name: str, lags: range
-) -> Floats:
-    """Return a series' correlation with the target at each lag, before the test period."""
-    target = find(data, study.target)
-    names = dict.fromkeys([*study.series_names, name])
-    aligned = to_common_step([find(data, used) for used in names], study.target)
-    series, step = find(aligned, name), common_step(aligned)
-    times = target.times[target.valid & (target.times < as_time(study.test_from))]
-    times = times[in_season(times, study.season)]
-    y = target.at(times, step)
-    lead = study.leads[0]
-    return np.array([correlation(y, series.at(step.shift(times, -lead - k), step)) for k in lags])

@@ -30,6 +30,8 @@ class Ranking:
     """For the names of sheets and files."""
     lead: int
     entries: tuple[RankedModel, ...]
+    validation_times: Times
+    """The rows on which the models were ranked."""
     test_times: Times
     """The observed test rows that all the ranked scenarios have."""
     unranked: tuple[str, ...]
@@ -140,6 +142,7 @@ def rank(
         short_title=short_title,
         lead=results[0].lead,
         entries=tuple(entry for entry in entries if entry.result.method.ranked),
+        validation_times=validation,
         test_times=test,
         unranked=tuple(dict.fromkeys(r.scenario for r in results if r.scenario not in tested)),
         simulations=tuple(entry for entry in entries if not entry.result.method.ranked),

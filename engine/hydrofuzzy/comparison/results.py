@@ -22,7 +22,7 @@ from hydrofuzzy.models.methods.hbv import HBV
 from hydrofuzzy.models.registry import METHODS, SIMULATED_BY, WARM_UP_DAYS
 from hydrofuzzy.models.response import Response
 from hydrofuzzy.series.lagged_table import series_of
-from hydrofuzzy.series.series import find
+from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.stats.scores import Scores, score
@@ -182,6 +182,8 @@ class Comparison(Run):
     fills_by_process: bool = False
     """Whether it was trained when the Gaussian process filled every sediment record without being
     one of the methods. Its totals then stay as they were until it is trained again."""
+    simulated: tuple[Series, ...] = ()
+    """The study's simulated series, in the target's unit and at its times."""
 
     @property
     def trained(self) -> Sequence[Result]:

@@ -24,6 +24,7 @@ from hydrofuzzy.comparison.post_processing import PostProcessor
 from hydrofuzzy.comparison.regression_job import RegressionJob, jobs_for
 from hydrofuzzy.comparison.rehearsal import rehearse
 from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.comparison.simulated import simulated_series
 from hydrofuzzy.core.arrays import among
 from hydrofuzzy.core.errors import Cancelled, Refusal
 from hydrofuzzy.core.notes import Note, PlainNote
@@ -73,6 +74,7 @@ def compare(
         if variant.scenario and variant.scenario not in (s.name for s in study.scenarios)
         for lead in study.leads
     ]
+    simulated = simulated_series(data, study, plan.periods.step)
     progress.start(1)
     notes = list(plan.notes)
     kept = _kept_results(data, plan, earlier)
@@ -104,11 +106,12 @@ def compare(
     return Comparison(
         study=plan.study,
         data=plan.data,
-        fingerprints=fingerprints_of(data, plan.data),
+        fingerprints=fingerprints_of(data, (*plan.data, *simulated)),
         skipped=tuple(skipped),
         notes=tuple(dict.fromkeys(notes)),
         periods=plan.periods,
         results=tuple(results),
+        simulated=simulated,
     )
 
 

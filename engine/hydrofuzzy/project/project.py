@@ -164,7 +164,8 @@ class Project:
         existing = {named.study.target: named for named in self.targets}
 
         def added(target: str) -> NamedStudy:
-            study = study_for_target(self.series, current.study, target)
+            data = [s for s in self.series if s in self.measured or s.name == target]
+            study = study_for_target(data, current.study, target)
             facts = site_list.facts_for(self.sites, self.series, target)
             return NamedStudy(current.name, study.with_site_facts(facts))
 
@@ -285,9 +286,25 @@ class Project:
             return False
         return find(self.series, study.target).unit == run.target.unit
 
+    @property
+    def measured(self) -> list[Series]:
+        """The series that no study names as simulated, from which default choices are made."""
+        simulated = {name for named in self.studies for name in named.study.simulated_names}
+        return [series for series in self.series if series.name not in simulated]
+
+    def with_study_duplicated(self, name: str = "") -> "Project":
+        """Add a copy of the current study, with its targets and results, and select it."""
+        taken = [named.name for named in self.studies]
+        name = " ".join(name.split()) or unique_name(f"{self.current.name} (copy)", taken)
+        if name in taken:
+            raise Refusal(f"The project already has a study “{name}”.")
+        copies = (replace(named, name=name) for named in self.targets)
+        selected = len(self.studies) + self.targets.index(self.current)
+        return replace(self, studies=(*self.studies, *copies), selected=selected)
+
     def with_new_study(self, kind: AnyKind) -> "Project":
         name = unique_name(kind.label, [named.name for named in self.studies])
-        study = kind.default_study(self.series)
+        study = kind.default_study(self.measured)
         facts = site_list.facts_for(self.sites, self.series, study.target)
         studies = (*self.studies, NamedStudy(name, study.with_site_facts(facts)))
         return replace(self, studies=studies, selected=len(self.studies))

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import tomli_w
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.files import read_bytes, write_bytes
+from hydrofuzzy.core.wording import quoted
 from hydrofuzzy.kinds.registry import AnyKind, kind_named, kind_of
 from hydrofuzzy.presentation.writers.delimited import write_csv
 from hydrofuzzy.project.data_keys import DataKeys
@@ -55,16 +57,27 @@ def _read_document(path: Path) -> dict[str, Any]:
         raise Refusal(f"{path.name} is not a valid study file (TOML in UTF-8): {error}.") from error
 
 
+def _checked(kind: AnyKind, values: KeyValues, source: str) -> dict[str, Any]:
+    study_keys: object = structure(dict(values), key_schema(kind.study_class), source)
+    return {name: value for name, value in vars(study_keys).items() if value is not None}
+
+
+def with_keys(project: Project, values: KeyValues, source: str) -> Project:
+    """Return the project with these keys changed in its current study. Results stay as they are."""
+    kind, study = project.current.kind, project.current.study
+    changes = _checked(kind, values, source)
+    if fixed := changes.keys() & {key.name for key in study.shorthand_keys}:
+        raise Refusal(f"To change {quoted(sorted(fixed))}, give the study's “scenarios”.")
+    study = kind.with_keys(project.series, study, changes, Path())
+    kind.check(project.series, study)
+    return project.with_study(study)
+
+
 def _split_keys(document: Mapping[str, Any]) -> tuple[_FileKeys, KeyValues]:
     """Check the keys, and return those of every kind apart from those of the study."""
     shared = {key.name for key in fields(_FileKeys)}
     keys = structure({k: v for k, v in document.items() if k in shared}, _FileKeys)
-    schema = key_schema(kind_named(keys.kind).study_class)
-
-    def checked(values: KeyValues, source: str) -> dict[str, Any]:
-        study_keys: object = structure(dict(values), schema, source)
-        return {name: value for name, value in vars(study_keys).items() if value is not None}
-
+    checked = partial(_checked, kind_named(keys.kind))
     own = {name: checked(table, f"the table of “{name}”") for name, table in keys.targets.items()}
     others = {k: v for k, v in document.items() if k not in shared}
     return replace(keys, targets=own), checked(others, "the study file")
@@ -101,9 +114,17 @@ def study_from_keys(document: Mapping[str, Any], folder: Path, name: str) -> Stu
     data = tuple(replace(s, quantity=quantities.get(s.name, s.quantity)) for s in project.series)
     targets = named_targets(kind, keys.target, data)
 
+    simulated = {
+        find(data, name) for own in keys.targets.values() for name in own.get("simulated", ())
+    }
+
     def read_study(values: KeyValues) -> NamedStudy:
+        # A preset must not take the simulation of another target for a gauge upstream.
+        own = {find(data, name) for name in (values["target"], *values.get("simulated", ()))}
+        hidden = set() if "scenarios" in values else simulated - own
+        offered = [series for series in data if series not in hidden]
         try:
-            return NamedStudy(kind.label, kind.study_from_keys(values, data, folder))
+            return NamedStudy(kind.label, kind.study_from_keys(values, offered, folder))
         except UndecidedInput:
             if len(targets) == 1:
                 raise

@@ -23,7 +23,7 @@ _INPUT_KEYS = (
     "errors",
 )
 """The keys that name series."""
-_TARGET_KEYS = ("station", "levels")
+_TARGET_KEYS = ("station", "levels", "simulated")
 _SITE_KEYS = ("site", "area_km2", "forecasts")
 
 

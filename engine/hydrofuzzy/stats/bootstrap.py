@@ -61,7 +61,7 @@ def rmse_reduction_interval(
     sums = np.array(
         [np.bincount(blocks, values**2) for values in (errors, reference_errors)], float
     )
-    resampled = sums[:, rng.integers(count, size=(_RESAMPLES, count))]
+    resampled = sums.take(rng.integers(count, size=(_RESAMPLES, count)), axis=1)
     if not resampled.any(axis=-1).all():
         return Undefined("one of the models has almost no error")
     estimate, standard_error = _log_ratio(sums)

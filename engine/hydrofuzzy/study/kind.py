@@ -104,7 +104,7 @@ class StudyKind(Protocol[S, R]):
         target = find(data, study.target)
         choices = []
         for role in self.input_roles(data, study):
-            choice = choose_input(role, data, target, study.series_names)
+            choice = choose_input(role, study.without_simulated(data), target, study.series_names)
             is_used = choice.series is not None and choice.series.name in study.series_names
             is_declined = role.key in study.declined_inputs
             is_open = bool(choice.candidates or choice.elsewhere) and not is_declined
@@ -120,6 +120,10 @@ class StudyKind(Protocol[S, R]):
         study = read_keys(self.default_study(data, keys["target"]), keys, data, folder)
         check_scenario_names(study, ())
         return study
+
+    def with_keys(self, data: Sequence[Series], study: S, keys: KeyValues, folder: Path) -> S:
+        """Return the study with the choices that these keys of a study file change."""
+        return read_keys(study, keys, data, folder)
 
     def keys_of(self, study: S, data: Sequence[Series]) -> dict[str, Any]:
         """Return the keys of a study file that give this study on this data."""

@@ -151,7 +151,9 @@ class Run:
             return set()
         if not self._is_same_but_for(study, (*study.label_fields, *study.model_fields)):
             return set()
-        if data is not None and not self.has_data(data):
+        only_scored = set(self.study.simulated_names) - {series.name for series in self.data}
+        learnt = {name: text for name, text in self.fingerprints.items() if name not in only_scored}
+        if data is not None and not replace(self, fingerprints=learnt).has_data(data):
             return set()
         return {
             key_of(model)

@@ -17,7 +17,7 @@ from hydrofuzzy.series.lagged_table import Input, series_of
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.site import SiteFacts
 from hydrofuzzy.series.units import Quantity, convert
-from hydrofuzzy.study.keys import Key, KeyContext, read_season
+from hydrofuzzy.study.keys import Key, KeyContext, read_season, read_series_names
 from hydrofuzzy.study.periods import default_test_start
 from hydrofuzzy.study.search_record import SearchRecord
 from hydrofuzzy.study.variants import VARIANTS_KEY, ModelKey, Variant
@@ -158,6 +158,15 @@ class Study:
         return []
 
     @property
+    def simulated_names(self) -> tuple[str, ...]:
+        """The series that another program simulated, which are only scored."""
+        return ()
+
+    def without_simulated(self, data: Sequence[Series]) -> list[Series]:
+        """Return the series from which inputs may be chosen without asking."""
+        return [series for series in data if series.name not in self.simulated_names]
+
+    @property
     def optional_names(self) -> list[str]:
         """The series that another station may lack."""
         return []
@@ -238,6 +247,10 @@ _SCALES_KEY = Key(
     write=lambda scales, _: [scale.value for scale in scales],
 )
 _SEASON_KEY = Key(file_type=list[str], read=lambda days, _: read_season(days, "season", "10-31"))
+_SIMULATED_KEY = Key(
+    read=lambda names, context: tuple(dict.fromkeys(read_series_names(names, context))),
+    omit_default=True,
+)
 _SCENARIOS_KEY = Key(file_type=dict[str, Any], read=None, write=None)
 """Scenarios depend on the leads and the test period. See `study/scenario_keys.py`."""
 
@@ -258,6 +271,7 @@ class ScenarioStudy(Study):
         "leads",
         "scales",
         "without_inputs",
+        "simulated",
     )
 
     leads: tuple[int, ...] = (0,)
@@ -271,6 +285,13 @@ class ScenarioStudy(Study):
     scenarios: Annotated[tuple[Scenario, ...], _SCENARIOS_KEY] = ()
     without_inputs: Annotated[tuple[str, ...], Key(write=None)] = ()
     """The keys of the input roles that are left empty although there are candidates."""
+    simulated: Annotated[tuple[str, ...], _SIMULATED_KEY] = ()
+    """Series that another program simulated for the target, to be scored beside the models."""
+
+    @property
+    def simulated_names(self) -> tuple[str, ...]:
+        return self.simulated
+
     input_search: Annotated[SearchRecord | None, Key(in_file=False)] = None
     preset: Annotated[str | None, Key(read=None)] = None
     """The name of the preset of the paper that it follows, whose tables its results then have."""
@@ -330,7 +351,8 @@ class ScenarioStudy(Study):
         return replace(self, scenarios=tuple(scenarios))
 
     def keeping_series(self, names: Collection[str]) -> Self:
-        return self.keeping_inputs(lambda item: item.series in names)
+        study = replace(self, simulated=tuple(name for name in self.simulated if name in names))
+        return study.keeping_inputs(lambda item: item.series in names)
 
     def in_unit(self, name: str, old: str, new: str) -> Self:
         study = super().in_unit(name, old, new)

@@ -171,7 +171,7 @@ class Tabs(ABC):
         return [Tab("scores", "Scores", lambda: [[self._validation_table([trained])]])]
 
     def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
-        """Return the tabs that compare some of the run's models, which share a lead."""
+        """Return the tabs that compare some of the run's models."""
         return [Tab("scores", "Scores", lambda: [[self._validation_table(trained)]])]
 
     def _validation_table(self, trained: Sequence[Trained]) -> Table:

@@ -62,6 +62,7 @@ class ModelRecord:
     @property
     def sources(self) -> list[Source]:
         used = {name for s in self.run.data for name in (s.name, *s.computed_from)}
+        used.update(self.run.study.simulated_names)
         files = {n for r in self.project.all_records if r.name in used for n in r.source_names}
         return [source for source in self.project.sources if source.name in files]
 

@@ -21,9 +21,13 @@ from hydrofuzzy.comparison.views.model_record import (
     observed_periods,
     option_rows,
 )
+from hydrofuzzy.comparison.views.paired_results import paired_alone, paired_ranking
+from hydrofuzzy.comparison.views.pairwise import duration_curves
+from hydrofuzzy.comparison.views.residuals import residual_histogram, residual_rows
 from hydrofuzzy.comparison.views.summary import TYPICAL_ERROR_NOTE
 from hydrofuzzy.comparison.views.tables import group_title, result_name
 from hydrofuzzy.comparison.views.tabs import ComparisonTabs
+from hydrofuzzy.comparison.views.taylor import taylor_diagram
 from hydrofuzzy.comparison.views.tuning import has_tuning
 from hydrofuzzy.core.arrays import chunks
 from hydrofuzzy.core.times import as_time
@@ -71,7 +75,7 @@ class ComparisonChapters(Chapters):
     paper: Reference
     """The work that the kind of study follows."""
     details_by_default = False
-    """Whether the default report has the gains, peaks and scatter plots."""
+    """Whether the default report has the differences, peaks and scatter plots."""
 
     def __init__(self, tabs: ComparisonTabs) -> None:
         self.tabs = tabs
@@ -143,7 +147,7 @@ class ComparisonChapters(Chapters):
             ),
             *self._search_chapter(),
             appendix("tuning", "Tuning", self._tuning, is_default=False),
-            appendix("gains", "Gains over other models", self._gains, is_default=details),
+            appendix("gains", "Differences between models", self._differences, is_default=details),
             appendix("peaks", "Peaks", self._peaks, is_default=details),
             appendix("scatter_plots", "Scatter plots", self._scatters, is_default=details),
             appendix(
@@ -207,9 +211,10 @@ class ComparisonChapters(Chapters):
     def _residuals(self) -> list[Block]:
         ranking = self.rankings[0]
         chosen = ranking.chosen.result
-        _, *by_size = figures.residuals(self.run, ranking, chosen)
+        paired = paired_alone(self.run, ranking, chosen, Period.TEST)
+        plots = [*residual_rows(paired)[-1], residual_histogram(paired)]
         caption = group_title(f"Test residuals of {result_name(chosen)}", ranking)
-        return self.of_ranking(ranking, [FigureGroup(caption, by_size)])
+        return self.of_ranking(ranking, [FigureGroup(caption, plots)])
 
     def notation(self) -> str:
         run = self.run
@@ -287,8 +292,12 @@ class ComparisonChapters(Chapters):
         note = f"{tables.SCENARIOS_NOTE} Each is scored on its own rows."
         return [Excerpt(table, replace(narrow, note=note))]
 
-    def _gains(self, ranking: Ranking) -> list[Block]:
-        return [tables.gain_table(self.run, ranking)] if len(ranking.entries) > 1 else []
+    def _differences(self, ranking: Ranking) -> list[Block]:
+        paired = paired_ranking(self.run, ranking, Period.TEST)
+        plots = [taylor_diagram(paired), duration_curves(paired)]
+        table = self.tabs.difference_table(ranking)
+        groups = [FigureGroup(group_title(plot.title, ranking), [plot]) for plot in plots]
+        return [table, *groups] if table.rows else [*groups]
 
     def _peaks(self, ranking: Ranking) -> list[Block]:
         table = self.tabs.peak_table(ranking)

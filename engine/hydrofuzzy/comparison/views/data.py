@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hydrofuzzy.comparison.plan import lag_correlations
 from hydrofuzzy.core.arrays import Floats, Mask, Times
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import counted, listed, quoted, time_text
@@ -28,14 +27,12 @@ from hydrofuzzy.series.clock import has_hours
 from hydrofuzzy.series.flags import described_counts
 from hydrofuzzy.series.irregular_steps import month_part_note
 from hydrofuzzy.series.notes import CensoredValues
-from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity, convert
 from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.stats.scores import statistics
 from hydrofuzzy.study.periods import Period, Periods
-from hydrofuzzy.study.presets import first_lag
-from hydrofuzzy.study.study import ScenarioStudy
 
 OBSERVED_COLOUR = "#14304a"
 PERIOD_COLOURS = {Period.TRAIN: "#56b4e9", Period.VALIDATION: "#e69f00", Period.TEST: "#009e73"}
@@ -186,18 +183,6 @@ def time_ticks(first: float, last: float, max_ticks: int) -> list[tuple[float, s
             times = np.array(keys).astype(f"datetime64[{unit}]")
             ticks = [(float(seconds(time)), str(time).replace("T", " ")) for time in times]
     return ticks
-
-
-def correlation_figure(
-    data: Sequence[Series], study: ScenarioStudy, name: str, step: Step
-) -> Figure:
-    """Return a bar chart of a series' lagged correlations with the target."""
-    lags = range(first_lag(data, study, name), 11)
-    r = lag_correlations(data, study, name, lags)
-    bars = Layer("bars", "", np.array(lags, dtype=float), r, "#0072b2")
-    axes = (f"Lag ({step.plural})", "Correlation with the target")
-    synthetic = find(data, name).synthetic
-    return Figure("Lags", "Which lags matter", *axes, [bars], level=0, synthetic=synthetic)
 
 
 def _value_of(series: Series, cell: Cell) -> Cell:

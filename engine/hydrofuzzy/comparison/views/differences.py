@@ -75,13 +75,12 @@ def _share_a_model(differences: Sequence[Difference]) -> bool:
 
 def difference_table(differences: Sequence[Difference], setting: Setting, note: str = "") -> Table:
     """Return the table of differences. A model or a count that all rows share is stated once."""
-    rmse = "RMSE lower by (%)"
     columns = [
         Column("Pair", Style.COUNT, code="pair"),
         Column("Model", code="first"),
         Column("Against"),
         Column("n", Style.COUNT, code="n"),
-        *(Column(label, Style.SIGNED, rmse) for label in ("estimate", "from", "to")),
+        *(Column(label, Style.SIGNED) for label in ("RMSE lower by (%)", "From (%)", "To (%)")),
         Column("Significant (95 %)"),
         Column("MAE lower by (%)", Style.SIGNED),
         Column("NSE higher by (%)", Style.SIGNED),
@@ -103,19 +102,19 @@ def difference_table(differences: Sequence[Difference], setting: Setting, note: 
     bootstrap = "a block bootstrap" if setting.step else "a bootstrap of the rows"
     method = (
         "Percentages are of the other model's score, and are negative where it did better. A "
-        f"difference is significant if its 95 % confidence interval, from {bootstrap}, excludes "
-        "zero. Each interval holds for its own pair alone."
+        "difference is significant if its 95 % confidence interval (From, To), by "
+        f"{bootstrap}, excludes zero. Each interval holds for its own pair alone."
     )
     title = "Pairwise differences"
     constant = []
     if _share_a_model(differences):
-        title = f"{differences[0].model} compared"
+        title = f"{differences[0].model} against the others"
         constant += ["pair", "first"]
     if len({d.n for d in differences}) == 1:
-        title += f", on {setting.rows_text(differences[0].n)}"
+        title += f" on {setting.rows_text(differences[0].n)}"
         constant.append("n")
     else:
-        title += f", in the {setting.period} period"
+        title += f" in the {setting.period} period"
     return Table("Differences", title, columns, rows, sentences(note, method)).without(*constant)
 
 

@@ -8,16 +8,12 @@ import numpy as np
 from hydrofuzzy.comparison.ranking import RankedModel, Ranking
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.comparison.views.data import gap_spans, line
+from hydrofuzzy.comparison.views.paired_results import short_name
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import with_unit
 from hydrofuzzy.presentation.values import DASHES, Figure, Layer, Style, seconds
-from hydrofuzzy.stats.scores import Undefined
 from hydrofuzzy.study.periods import Period
-
-
-def _label(result: Result) -> str:
-    return f"{result.method.label} {result.scenario}"
 
 
 def _crosses(x: Floats, y: Floats) -> list[Layer]:
@@ -59,7 +55,7 @@ def hydrograph(
         colour = result.method.colour
         dash = index % len(DASHES)
         layers.append(
-            line(_label(result), result.times[rows], result.predicted[rows], step, colour, dash)
+            line(short_name(result), result.times[rows], result.predicted[rows], step, colour, dash)
         )
         extrapolated_x.append(seconds(result.times[rows & result.extrapolated]))
         extrapolated_y.append(result.predicted[rows & result.extrapolated])
@@ -95,48 +91,6 @@ def scatter(run: Comparison, ranking: Ranking, entry: RankedModel) -> Figure:
         diagonal=True,
         y_style=Style.of(run.target),
         may_be_log=True,
-    )
-
-
-def residuals(run: Comparison, ranking: Ranking, result: Result) -> list[Figure]:
-    """Return plots of the residuals through time, against the prediction, and as a histogram."""
-    rows = result.index(ranking.times_of(result))
-    colour = result.method.colour
-    predicted = result.predicted[rows]
-    error = predicted - result.observed[rows]
-    axis = _axis(run, "Predicted − observed")
-    counts, edges = np.histogram(error, 41)
-    through_time = line("", result.times[rows], error, run.periods.step, colour)
-    against = Layer("points", "", predicted, error, colour)
-    bars = Layer("bars", "", (edges[:-1] + edges[1:]) / 2, counts.astype(float), colour)
-
-    def title(text: str) -> str:
-        return f"Residuals of {_label(result)} {text}"
-
-    return [
-        Figure("Residuals", title("in the test period"), "", axis, [through_time], True, level=0),
-        Figure(
-            "Residuals by size", title("by size"), _axis(run, "Predicted"), axis, [against], level=0
-        ),
-        Figure("Residual counts", title("counted"), axis, f"Test {run.periods.step.noun}s", [bars]),
-    ]
-
-
-def error_bars(run: Comparison, ranking: Ranking) -> Figure:
-    """Return a bar chart of each model's RMSE."""
-    layers = [
-        Layer("bars", "", np.array([float(i)]), np.array([e.test.rmse]), e.result.method.colour)
-        for i, e in enumerate(ranking.entries)
-        if not isinstance(e.test.rmse, Undefined)
-    ]
-    return Figure(
-        "Errors",
-        "Error in the test period",
-        "",
-        _axis(run, "RMSE"),
-        layers,
-        level=0,
-        categories=tuple(_label(entry.result) for entry in ranking.entries),
     )
 
 

@@ -72,9 +72,10 @@ def residuals_by_month(paired: Paired) -> Figure:
             Layer("whiskers", "", x, lower, model.colour, upper=upper),
             Layer("marks", _legend(paired, model), x, median, model.colour, symbol=symbol),
         ]
-    title = _title(paired, "by month: median and quartiles")
+    title = _title(paired, "by month")
+    axis = "Month (median and quartiles)"
     return Figure(
-        "Residuals by season", title, "Month", _axis(paired), layers, level=0, categories=_MONTHS
+        "Residuals by season", title, axis, _axis(paired), layers, level=0, categories=_MONTHS
     )
 
 

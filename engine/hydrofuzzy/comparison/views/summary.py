@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hydrofuzzy.comparison.coverage import coverage, rmse_gain_range
+from hydrofuzzy.comparison.coverage import coverage
 from hydrofuzzy.comparison.ranking import RankedModel, Ranking
 from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.comparison.views.differences import difference
+from hydrofuzzy.comparison.views.paired_results import ranked_predictions, setting_of
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.wording import counted, listed, time_text
 from hydrofuzzy.models.registry import label_of
@@ -152,6 +154,15 @@ def _pairing(run: Comparison, result: Result) -> list[str]:
     return pairing_cautions(run.data, replace(target, values=values), run.periods.step, used)
 
 
+def _could_be_chance(run: Comparison, ranking: Ranking, rival: Result) -> bool:
+    model, other = (
+        ranked_predictions(ranking, result, Period.TEST)
+        for result in (ranking.chosen.result, rival)
+    )
+    interval = difference(model, other, setting_of(run, Period.TEST)).interval
+    return isinstance(interval, tuple) and interval[0] <= 0 <= interval[1]
+
+
 def _cautions(run: Comparison, ranking: Ranking) -> list[str]:
     chosen = ranking.chosen
     noun = run.periods.step.noun
@@ -166,16 +177,7 @@ def _cautions(run: Comparison, ranking: Ranking) -> list[str]:
         label = label_of(run.study.answer_model)
         cautions.append(f"{label}, which was chosen to give the answers, has no result here.")
     rivals = [entry for entry in ranking.entries[1:] if entry.result.method.baseline]
-    if (
-        rivals
-        and isinstance(
-            gains := rmse_gain_range(
-                result, rivals[0].result, ranking.times_of(result, rivals[0].result)
-            ),
-            tuple,
-        )
-        and gains[0] <= 0 <= gains[1]
-    ):
+    if rivals and _could_be_chance(run, ranking, rivals[0].result):
         cautions.append(
             f"Its difference from {_name(rivals[0])} could be chance: a few {noun}s decide it."
         )

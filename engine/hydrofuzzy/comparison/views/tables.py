@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hydrofuzzy.comparison.coverage import coverage, rmse_gain_range
+from hydrofuzzy.comparison.coverage import coverage
 from hydrofuzzy.comparison.input_search import BestInputs, scenario_of
 from hydrofuzzy.comparison.ranking import Ranking
 from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.comparison.simulated import SimulatedResult
 from hydrofuzzy.core.arrays import Times, among
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import counted, with_unit
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Magnitude, Style, Table
 from hydrofuzzy.series.lagged_table import describe_inputs
-from hydrofuzzy.stats.scores import Score, Undefined, number, relative_change
+from hydrofuzzy.stats.scores import Score, Undefined, relative_change
 from hydrofuzzy.study.periods import Period, Periods
 from hydrofuzzy.study.run import Trained
 from hydrofuzzy.study.score_tables import (
@@ -25,7 +26,6 @@ from hydrofuzzy.study.score_tables import (
 from hydrofuzzy.study.study import ScenarioStudy
 
 _DEFAULT_PEAKS = 8
-_MIN_NSE = 0.1
 BIAS_NOTE = "A positive bias means too high."
 SCENARIOS_NOTE = (
     "Settings were chosen on validation, and validation scores were taken before the refit on "
@@ -36,6 +36,8 @@ SCENARIOS_NOTE = (
 def model_label(result: Trained) -> str:
     """Return a model's label, with its role if it is a baseline, a simulation or online."""
     method = result.method
+    if isinstance(result, SimulatedResult):
+        return method.label
     if not method.ranked:
         return f"{method.label} (not a forecast)"
     if method.baseline:
@@ -73,6 +75,11 @@ def ranking_table(run: Comparison, ranking: Ranking) -> Table:
     )
     note += "".join(
         f" {e.result.method.label}: {e.result.method.summary}" for e in ranking.simulations
+    )
+    note += "".join(
+        f" {e.result.method.label} has only {e.validation.n:,} and {e.test.n:,} of those {noun}s."
+        for e in ranking.simulations
+        if (e.validation.n, e.test.n) != (chosen.validation.n, chosen.test.n)
     )
     title = group_title("Each model's best scenario", ranking)
     table = Table("Ranking", title, columns, rows, note, frozenset([0]))
@@ -193,52 +200,6 @@ def table_of_peaks(run: Comparison, ranking: Ranking, times: Times, note: str) -
 def _absolute_total(errors: list[Score]) -> Score:
     numbers = [error for error in errors if not isinstance(error, Undefined)]
     return next((e for e in errors if isinstance(e, Undefined)), Magnitude(sum(map(abs, numbers))))
-
-
-def gain_table(run: Comparison, ranking: Ranking) -> Table:
-    """Return the winner's improvement on each other model, and whether it is significant."""
-    chosen = ranking.chosen
-
-    def fall(value: Score, reference: Score) -> Score:
-        change = relative_change(value, reference)
-        return change if isinstance(change, Undefined) else -change
-
-    rows: list[list[Cell]] = []
-    for other in (entry.result for entry in ranking.entries[1:]):
-        times = ranking.times_of(chosen.result, other)
-        chosen_scores = chosen.result.scores_at(times)
-        other_scores = other.scores_at(times)
-        nse = (
-            relative_change(chosen_scores.nse, other_scores.nse)
-            if not number(other_scores.nse) < _MIN_NSE
-            else Undefined("the other NSE is near or below zero")
-        )
-        row: list[Cell] = [
-            model_label(other),
-            other.scenario,
-            fall(chosen_scores.rmse, other_scores.rmse),
-            fall(chosen_scores.mae, other_scores.mae),
-        ]
-        rows.append([*row, nse, *_significance_cells(rmse_gain_range(chosen.result, other, times))])
-    gains = ["RMSE lower by (%)", "MAE lower by (%)", "NSE higher by (%)"]
-    columns = [Column("Against"), Column("Scenario"), *(Column(g, Style.SIGNED) for g in gains)]
-    columns += [Column(end, Style.SIGNED, "RMSE gain") for end in ("from (%)", "to (%)")]
-    columns.append(Column("More than noise?"))
-    note = (
-        "On the test period, as a percentage of the other model's score. "
-        "A negative gain means that the other model did better there. A difference is more than "
-        "noise if the 95 % range of the RMSE gain, from a block bootstrap, leaves out zero."
-    )
-    title = group_title(
-        f"Gain of {chosen.result.method.label} on {chosen.result.scenario}", ranking
-    )
-    return Table("Gains", title, columns, rows, note)
-
-
-def _significance_cells(gains: tuple[float, float] | Undefined) -> list[Cell]:
-    if isinstance(gains, Undefined):
-        return [gains, gains, ""]
-    return [*gains, "Yes, better" if gains[0] > 0 else "Yes, worse" if gains[1] < 0 else "No"]
 
 
 def interval_table(run: Comparison, ranking: Ranking) -> Table:

@@ -8,13 +8,27 @@ import numpy as np
 
 from hydrofuzzy.comparison.explain.model_tabs import WORKINGS, workings_tab
 from hydrofuzzy.comparison.explain.registry import explanation_of
+from hydrofuzzy.comparison.paired import Answer
 from hydrofuzzy.comparison.ranking import Ranking, lead_title, rank
 from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.comparison.simulated import SimulatedResult, simulated_note, with_simulated_entries
 from hydrofuzzy.comparison.views import data as data_views
 from hydrofuzzy.comparison.views import figures, tables
 from hydrofuzzy.comparison.views.csv_rows import prediction_rows, score_rows, trial_rows
+from hydrofuzzy.comparison.views.differences import difference_table
 from hydrofuzzy.comparison.views.input_search import search_view
+from hydrofuzzy.comparison.views.paired_results import (
+    differences_from,
+    paired_alone,
+    paired_ranking,
+    paired_results,
+    predictions_of,
+    setting_of,
+)
+from hydrofuzzy.comparison.views.pairwise import duration_curves, pairwise_tabs, period_selector
+from hydrofuzzy.comparison.views.residuals import residual_histogram, residual_rows
 from hydrofuzzy.comparison.views.summary import POOR_NSE, summarise, usability_warning
+from hydrofuzzy.comparison.views.taylor import taylor_diagram
 from hydrofuzzy.comparison.views.tuning import TuningView
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Cell, Item, Layer, Table, seconds
@@ -48,7 +62,7 @@ class ComparisonTabs(Tabs):
 
     def __init__(self, run: Comparison, rankings: list[Ranking]) -> None:
         super().__init__(run)
-        self.rankings = rankings
+        self.rankings = [with_simulated_entries(run, ranking) for ranking in rankings]
         self.step_seconds = run.periods.step.seconds
 
     def groups(self) -> list[tuple[str, str]]:
@@ -73,6 +87,24 @@ class ComparisonTabs(Tabs):
         lead = self.rankings[group].lead
         scores = (ranking.chosen.test.nse for ranking in self.rankings if ranking.lead == lead)
         return any(number(nse) < POOR_NSE for nse in scores)
+
+    def answers(self) -> list[Answer]:
+        """Return the test predictions of each ranking's chosen model, to compare studies."""
+        return [
+            Answer(
+                group=ranking.title,
+                lead=ranking.lead,
+                predictions=predictions_of(ranking.chosen.result, Period.TEST),
+                setting=setting_of(self.run, Period.TEST),
+            )
+            for ranking in self.rankings
+        ]
+
+    def difference_table(self, ranking: Ranking, period: Period = Period.TEST) -> Table:
+        """Return the chosen model's differences from each of the others."""
+        differences = differences_from(self.run, ranking, ranking.chosen.result, period)
+        table = difference_table(differences, setting_of(self.run, period))
+        return replace(table, title=tables.group_title(table.title, ranking))
 
     def csv_files(self) -> dict[str, Callable[[], CsvRows]]:
         return {
@@ -99,7 +131,7 @@ class ComparisonTabs(Tabs):
 
     def notes(self) -> list[str]:
         run = self.run
-        notes = super().notes()
+        notes = [*filter(None, [simulated_note(run)]), *super().notes()]
         for result in (result for result in run.results if result.rule_cap):
             lead = f" at lead {result.lead}" if len(run.study.leads) > 1 else ""
             notes.append(f"{tables.result_name(result)}{lead}: {self.tuning_view(result).caution}")
@@ -124,6 +156,7 @@ class ComparisonTabs(Tabs):
         run = self.run
         ranking = self.rankings[view.group]
         entry = ranking.listed[view.model]
+        period = period_selector(view, (Period.TEST, Period.VALIDATION))
 
         def overview() -> Rows:
             plots = [figures.hydrograph(run, [entry.result]), figures.scatter(run, ranking, entry)]
@@ -134,11 +167,15 @@ class ComparisonTabs(Tabs):
             return [plots[start : start + 3] for start in range(0, len(plots), 3)]
 
         def residuals() -> Rows:
-            through_time, *by_size = figures.residuals(run, ranking, entry.result)
-            return [[through_time], by_size]
+            paired = paired_alone(run, ranking, entry.result, period.value)
+            through_time, others = residual_rows(paired)
+            curve = replace(duration_curves(paired), name="Duration curve")
+            return [[*through_time, curve], [*others, residual_histogram(paired)]]
 
-        def gains() -> Rows:
-            return [[tables.gain_table(run, ranking)], [figures.error_bars(run, ranking)]]
+        def comparison() -> Rows:
+            plot = taylor_diagram(paired_ranking(run, ranking, period.value))
+            table = self.difference_table(ranking, period.value)
+            return [[table, plot] if table.rows else [plot]]
 
         def statistics() -> Rows:
             table = data_views.statistics_table(run.data, run.periods)
@@ -159,11 +196,18 @@ class ComparisonTabs(Tabs):
                 heading=SCORES,
                 of_group=False,
             ),
-            Tab("comparison", "Gains", gains, heading=SCORES),
+            Tab("comparison", "Comparison", comparison, heading=SCORES, selectors=(period,)),
             Tab("intervals", "Intervals", intervals, heading=SCORES, of_model=True),
             self.peaks_tab(ranking),
             Tab("scatter", "Scatter", scatters, heading=FIT),
-            Tab("residuals", "Residuals", residuals, heading=FIT, of_model=True),
+            Tab(
+                "residuals",
+                "Residuals and duration curve",
+                residuals,
+                heading=FIT,
+                of_model=True,
+                selectors=(period,),
+            ),
             Tab("statistics", "Statistics", statistics, heading=FIT, of_group=False),
         ]
         tabs.sort(key=lambda tab: (SCORES, FIT, WORKINGS).index(tab.heading))
@@ -185,9 +229,9 @@ class ComparisonTabs(Tabs):
         ]
 
     def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
+        """Return the tabs that compare any of the run's models and simulated series."""
         results = [result for result in trained if isinstance(result, Result)]
-        fit = Tab("fit", "Fit", lambda: [[figures.hydrograph(self.run, results)]])
-        return [*super().comparison_tabs(trained, view), fit]
+        return pairwise_tabs(partial(paired_results, self.run, results), view)
 
     def ranking_of(self, results: Sequence[Result]) -> Ranking:
         """Return a ranking of only these results, which share a lead."""
@@ -203,6 +247,8 @@ class ComparisonTabs(Tabs):
         return Tab("peaks", "Peaks", build, heading=FIT)
 
     def _explanations(self, result: Result, wanted: np.datetime64 | None) -> list[Tab]:
+        if isinstance(result, SimulatedResult):
+            return []
         explanation = explanation_of(self.run, result)
         time = _explained_time(result, wanted)
         structure = workings_tab("structure", "Structure", lambda: [[explanation.structure()]])
@@ -246,6 +292,8 @@ class ComparisonTabs(Tabs):
         for series in run.data:
             if (symbol := run.symbols[series.name]) != series.name:
                 rows.append(["Symbol", f"{symbol} is {series.with_unit(series.name)}"])
+        if run.simulated:
+            rows.append(["Simulated series", simulated_note(run)])
         for scenario in run.study.scenarios:
             inputs = describe_inputs(scenario.inputs, run.symbols)
             rows.append([f"Scenario {scenario.name}", inputs])

@@ -69,7 +69,11 @@ def _scales(radius: float, is_half_circle: bool) -> list[Layer]:
         texts[x, y] = f"{r:g}".replace("-", "−")
     texts[0.98 * radius, radius + gap] = "Correlation"
     # Models lie to the right of these labels unless they are very poor.
-    along = {(1 - 0.87 * error, 0.5 * error): f"{error:g}" for error in errors[1::2] if error < 1.1}
+    along = {
+        (1 - 0.87 * (error + gap), 0.5 * (error + gap)): f"{error:g}"
+        for error in errors[1::2]
+        if error < 1.1
+    }
     return [
         _curves(grid, _GRID),
         _curves(arcs, _ERROR, "Centred RMSE / observed sd", dash=2),

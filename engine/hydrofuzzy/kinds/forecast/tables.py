@@ -11,6 +11,7 @@ from hydrofuzzy.comparison.flood_scores import (
 )
 from hydrofuzzy.comparison.ranking import Ranking
 from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.comparison.simulated import SimulatedResult
 from hydrofuzzy.comparison.views.tables import group_title, model_label
 from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.core.wording import listed, with_unit
@@ -118,6 +119,8 @@ def data_requirements_table(run: Comparison, ranking: Ranking) -> Table:
     columns += [Column(f"{noun} to {what}", Style.COUNT) for what in ("start", "train", "test")]
     rows: list[list[Cell]] = []
     for result in (entry.result for entry in ranking.listed):
+        if isinstance(result, SimulatedResult):
+            continue
         start = result.start_up + result.fitted_rows
         if result.method.learns_online:
             start = result.start_up

@@ -49,7 +49,7 @@ def travel_times(data: Sequence[Series], study: ScenarioStudy) -> list[TravelTim
     """Return the travel time from every other flow or stage, the best correlated first."""
     target = find(data, study.target)
     times = []
-    for gauge in of_quantity(data, Quantity.DISCHARGE, Quantity.STAGE):
+    for gauge in of_quantity(study.without_simulated(data), Quantity.DISCHARGE, Quantity.STAGE):
         if gauge is not target and (time := _travel_time(gauge, target, study)):
             times.append(time)
     return sorted(times, key=lambda time: -time.correlation)

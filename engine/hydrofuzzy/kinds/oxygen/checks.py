@@ -22,6 +22,11 @@ _MAX_ERROR = 1_000_000
 
 def check_oxygen_study(data: Sequence[Series], study: OxygenStudy) -> None:
     """Raise a `Refusal` that names the cause if the study cannot be run on this data."""
+    if study.simulated:
+        raise Refusal(
+            "An oxygen study scores fuzzy numbers, so it takes no “simulated” series. "
+            "Score them in a forecast study of the same target."
+        )
     _check_sonde(find(data, study.target))
     _check_models(data, study)
     check_limit(study.limit.otherwise)

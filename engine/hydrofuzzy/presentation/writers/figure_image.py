@@ -14,7 +14,7 @@ class FigureImage:
 
     figure: Figure
     log: bool
-    x_range: tuple[float, float]
+    x_range: tuple[float, float] | None
 
     def content(self, format: str) -> bytes:
         # matplotlib takes most of a second to import, which the window's start need not pay.

@@ -63,6 +63,7 @@ def _from_format_2(project: Plain) -> None:
     _add_presets(project)
     _add_tuning(project)
     _add_variants(project)
+    _add_simulated(project)
     for run in _at([project], "studies", "run"):
         _wrap_notes(run)
         if run[TAG] == "loads-run":
@@ -90,6 +91,14 @@ def _add_tuning(project: Plain) -> None:
         "tuning",
         None,
     )
+
+
+def _add_simulated(project: Plain) -> None:
+    """Format 2 scored no series that another program had simulated."""
+    runs = _at([project], "studies", "run")
+    studies = _at([project], "studies", "study") + _at(runs, "study")
+    _add([study for study in studies if "scenarios" in study], "simulated", [])
+    _add(_tagged(runs, "comparison") + _tagged(runs, "forecast-run"), "simulated", [])
 
 
 def _add_sites(project: Plain) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from hydrofuzzy.comparison.results import Comparison
+from hydrofuzzy.comparison.simulated import with_simulated
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.times import as_datetime
@@ -118,6 +120,8 @@ def keep_update(project: Project, *updates: Update) -> Project:
             revision=run.revision + 1,
             kept_until=as_datetime(update.applied.issued),
         )
+        if isinstance(run, Comparison):
+            run = with_simulated(run, extended.series)
         extended = extended.with_run(project.current.name, run)
         if update.forecast_statistics and isinstance(run.study, ForecastStudy):
             statistics = {**run.study.forecast_statistics, **update.forecast_statistics}

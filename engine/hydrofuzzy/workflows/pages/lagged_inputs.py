@@ -6,15 +6,17 @@ from typing import Any, cast
 
 from hydrofuzzy.comparison.kind import ComparisonKind
 from hydrofuzzy.comparison.plan import Plan
-from hydrofuzzy.comparison.views.data import correlation_figure
+from hydrofuzzy.comparison.simulated import simulated_series
 from hydrofuzzy.comparison.views.input_search import SearchView, search_view
+from hydrofuzzy.comparison.views.lags import correlation_figure, partial_autocorrelation_figure
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.kinds.registry import kind_of
 from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.lagged_table import SEASON, Input, series_of
-from hydrofuzzy.series.series import find, symbols
+from hydrofuzzy.series.series import find, of_quantity, symbols
+from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.study import presets
 from hydrofuzzy.study.study import ScenarioStudy
 from hydrofuzzy.workflows.pages.scenarios import ScenarioSetup
@@ -56,7 +58,9 @@ class ComparisonSetup:
         self.general: ScenarioSetup = ScenarioSetup(project)
         """Its target, leads, season, site and periods."""
         try:
-            self._plan = plan = kind.plan(data, study)
+            plan = kind.plan(data, study)
+            simulated_series(data, study, plan.periods.step)
+            self._plan = plan
             self.general = ScenarioSetup(project, plan.periods.step, plan.periods)
         except Refusal as refusal:
             self.refusal = refusal
@@ -92,7 +96,10 @@ class ComparisonSetup:
         return search_view(self.study, symbols(self._data) | self.symbols)
 
     def correlation_figure(self, name: str) -> Figure:
-        return correlation_figure(self._data, self.study, name, self.general.step)
+        return correlation_figure(self._data, self.study, name)
+
+    def partial_autocorrelation_figure(self, name: str) -> Figure:
+        return partial_autocorrelation_figure(self._data, self.study, name)
 
     def addable_inputs(self) -> dict[str, list[tuple[str, Input]]]:
         """Return, by series, the columns that could be added to the grid, with their captions."""
@@ -157,6 +164,20 @@ class ComparisonSetup:
             items = (replace(column, series=name) for column in columns)
             layout.append([name or "Calendar", *(item if item in inputs else "" for item in items)])
         return ["Series", *map(_heading, columns)], layout
+
+    def simulation_options(self) -> dict[str, str]:
+        """Return the text of each series that could be a simulation of the target, by its name."""
+        target = find(self._data, self.study.target)
+        alike = of_quantity(self._data, *{target.quantity, Quantity.UNKNOWN})
+        return {
+            series.name: series.with_unit(series.name)
+            for series in self._data
+            if series.name in self.study.simulated or (series in alike and series is not target)
+        }
+
+    def with_simulated_toggled(self, name: str) -> ScenarioStudy:
+        names = [n for n in self.simulation_options() if (n in self.study.simulated) != (n == name)]
+        return self._kind.with_simulated(self._data, self.study, names)
 
     def with_new_scenario(self) -> ScenarioStudy:
         """The new scenario starts as a copy of the last."""

@@ -29,7 +29,7 @@ class TargetChoices:
     def offered(self) -> dict[str, str]:
         """Return the text of each possible target, by its name."""
         project = self.project
-        names = {*self.ticked, *(s.name for s in project.current.kind.targets(project.series))}
+        names = {*self.ticked, *(s.name for s in project.current.kind.targets(project.measured))}
         texts = {}
         for series in (series for series in project.series if series.name in names):
             site, text = site_label(project, series), series.with_unit(series.name)
