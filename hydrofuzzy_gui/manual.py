@@ -31,6 +31,7 @@ PAGES = {
     "papers.md": "The three papers",
     "loads.md": "Loads and trends",
     "oxygen.md": "Dissolved oxygen",
+    "regression.md": "Regression on a table",
     "data.md": "Data files",
     "joining.md": "Joining new data",
     "applying.md": "Applying a model",

@@ -62,6 +62,9 @@ def add_menus(window: QMainWindow, document: Document, commands: Commands) -> No
         document.edit(document.project.with_study_duplicated())
         commands.go_to(PageName.SCENARIOS)
 
+    def suits(kind: AnyKind) -> bool:
+        return has_data() and (document.project.is_dated or not kind.needs_dates)
+
     def new_study(kind: AnyKind) -> None:
         document.edit(document.project.with_new_study(kind))
         commands.go_to(PageName.SCENARIOS)
@@ -88,7 +91,12 @@ def add_menus(window: QMainWindow, document: Document, commands: Commands) -> No
 
     study = bar.addMenu("&Study")
     for kind in KINDS.values():
-        add(study, f"New {kind.label.lower()} study", partial(new_study, kind), when=has_data)
+        add(
+            study,
+            f"New {kind.label.lower()} study",
+            partial(new_study, kind),
+            when=partial(suits, kind),
+        )
     add(study, "D&uplicate this study", duplicate_study, when=has_data)
     add(study, "&Compare studies…", commands.compare_studies, when=has_several_studies)
     add(

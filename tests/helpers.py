@@ -135,6 +135,9 @@ def forecast_study(data, **changes):
 
 
 def write_csv(path, data):
+    if not data[0].is_dated:
+        pd.DataFrame({column.name: column.cells for column in data}).to_csv(path, index=False)
+        return path
     table = pd.DataFrame({s.name: pd.Series(s.values, s.times) for s in data})
     table.to_csv(path, index_label="date")
     return path

@@ -11,6 +11,8 @@ from hydrofuzzy_gui.kinds.forecast.applied_panel import IssuedForecastPanel
 from hydrofuzzy_gui.kinds.forecast.setup import ForecastPanel
 from hydrofuzzy_gui.kinds.loads.setup import LoadsPanel
 from hydrofuzzy_gui.kinds.oxygen.setup import OxygenPanel
+from hydrofuzzy_gui.kinds.regression.setup import RegressionPanel
+from hydrofuzzy_gui.kinds.regression.typed_row import TypedRowPanel
 from hydrofuzzy_gui.kinds.sediment.calculator import Calculator
 from hydrofuzzy_gui.page import Page, PageName
 from hydrofuzzy_gui.setup.lags import LagsPanel
@@ -79,6 +81,13 @@ _PAGES = {
         job="Judge a river's oxygen",
         question="What must the river meet?",
         help=dict.fromkeys((PageName.SCENARIOS, PageName.TRAIN, PageName.RESULTS), "oxygen.md"),
+    ),
+    "regression": KindPages(
+        panel=RegressionPanel,
+        applied_panel=TypedRowPanel,
+        icon="table",
+        job="Fit models to an ordinary table",
+        help=dict.fromkeys(set(PageName) - {PageName.REPORT}, "regression.md"),
     ),
 }
 

@@ -53,6 +53,10 @@ class ApplyPage(Page):
         self.outcome: ApplyResult | None = None
         self._selection = View()
         self._data = NewFiles()
+        self._is_dated = True
+        self._opens_table = False
+        self._other_data = NewFiles()
+        """What is kept for the studies that differ from the current one in needing dates."""
         self._pending_data: NewFiles | None = None
         """With the files that are being read, or whose plan is being shown."""
         self._dialog: JoinDialog | None = None
@@ -83,6 +87,7 @@ class ApplyPage(Page):
         self.issued_box.setPlaceholderText("newest")
         self.issued_box.setToolTip("Forecast from an earlier time. Everything after it is hidden.")
         self.issued_box.show_empty()
+        self._issue_row = holder(row(label("Issue time", "muted"), self.issued_box))
         self.selectors = SelectorRow(self._select)
         self.add_activity("Working")
         self._writer = Worker(self)
@@ -97,8 +102,7 @@ class ApplyPage(Page):
                 self.plan_button,
                 self.forget_button,
                 self.keep_button,
-                label("Issue time", "muted"),
-                self.issued_box,
+                self._issue_row,
             ),
             row(None, self.selectors),
             self.summary,
@@ -111,7 +115,7 @@ class ApplyPage(Page):
     def reset(self) -> None:
         super().reset()
         self._writer.cancel()
-        self._data = NewFiles()
+        self._data = self._other_data = NewFiles()
         self._pending_data = None
         self._stations = None
         self._selection = View()
@@ -137,6 +141,14 @@ class ApplyPage(Page):
             for output_button in panel.output_buttons:
                 self._buttons.addWidget(output_button)
         self.panel = self._panels[kind]
+        needs_dates = self.kind.needs_dates
+        if needs_dates != self._is_dated:
+            # A table's rows and a record's newer data mean nothing to the other sort of study.
+            self._other_data, self._data = self._data, self._other_data
+            self._is_dated = needs_dates
+        self._issue_row.setVisible(needs_dates)
+        self.folder_button.setVisible(needs_dates)
+        self.add_button.setText("Add new data…" if needs_dates else "Open a new table…")
         for panel in self._panels.values():
             panel.clear()
             panel.hide()
@@ -147,16 +159,18 @@ class ApplyPage(Page):
     def _can_keep(self) -> bool:
         """Whether the results are of the project's present data, as a new version must be."""
         project = self.project
-        return bool(project.studies) and project.current.is_trained_on(project.series)
+        is_trained = bool(project.studies) and project.current.is_trained_on(project.series)
+        return is_trained and self._is_dated and self.kind.needs_dates
 
     def offer_to_keep(self) -> bool:
         """Ask about new data and decisions before the project is saved or closed without them.
 
         Returns False if the user cancels, or if they could not be kept.
         """
-        if not self._data.is_unkept:
+        data = self._data if self._is_dated else self._other_data
+        if not data.is_unkept:
             return True
-        subject = "The new data" if self._data.files else "What you accepted or typed"
+        subject = "The new data" if data.files else "What you accepted or typed"
         question = f"{subject} on the Apply page is not in the project yet"
         if not self._can_keep:
             question += ", and cannot be kept until the study is trained again. Go on without it?"
@@ -175,6 +189,10 @@ class ApplyPage(Page):
 
     def add_file(self, path: Path) -> None:
         """Add a file of measurements, unless the kind's panel has a question about it first."""
+        if not self.kind.needs_dates:
+            self._opens_table = True
+            self._use(NewFiles(files=(path,)))
+            return
         add_measured = partial(self._add_measured, path)
         if self._pending_data or not self.panel.ask_about_file(path, add_measured):
             add_measured()
@@ -218,7 +236,8 @@ class ApplyPage(Page):
         self._use(self._data.with_issue_time(moment))
 
     def _ask_for_data(self) -> None:
-        if path := dialogs.data_to_open(self, "Add the newest export"):
+        title = "Add the newest export" if self._is_dated else "Choose the table to predict"
+        if path := dialogs.data_to_open(self, title):
             self.add_file(path)
 
     def _clear(self) -> None:
@@ -271,6 +290,9 @@ class ApplyPage(Page):
         self.keep_button.setEnabled(self._can_keep)
         self._show_withheld(result)
         self._offer_tabs()
+        if self._opens_table:
+            self._opens_table = False
+            self.tabs.setCurrentIndex(self.tabs.count() - 1)
 
     def _show_withheld(self, result: ApplyResult) -> None:
         applied = result.update.applied
@@ -314,7 +336,7 @@ class ApplyPage(Page):
         result = self.outcome
         tab = self._engine_tabs().get(self.tabs.code)
         self.keep_button.setVisible(result is not None and result.update.has_something_to_keep)
-        self.plan_button.setVisible(bool(self._data.files))
+        self.plan_button.setVisible(bool(self._data.files) and self._is_dated)
         self.forget_button.setVisible(bool(result) and self._data != self._data.forgotten())
         shows_panel = self.tabs.code == PANEL
         self.panel.setVisible(shows_panel)

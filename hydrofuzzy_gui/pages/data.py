@@ -16,14 +16,16 @@ from hydrofuzzy.workflows.pages.data import DataOverview, SeriesDetail
 from hydrofuzzy.workflows.pages.edits import Edit
 from hydrofuzzy.workflows.pages.importing import Importer, ImportRequest, PendingImport
 from hydrofuzzy.workflows.pages.joining import JoinReview
+from hydrofuzzy.workflows.pages.ordinary_table import TABLE_KIND, import_rows
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.kinds.registry import all_tools, pages_of
 from hydrofuzzy_gui.page import Page, PageName
 from hydrofuzzy_gui.pages.history_cards import ImportsCard, ValuesCard
-from hydrofuzzy_gui.pages.import_dialog import ImportDialog
+from hydrofuzzy_gui.pages.import_dialog import USE_WITHOUT_DATES, ImportDialog
 from hydrofuzzy_gui.pages.join_dialog import JoinDialog
 from hydrofuzzy_gui.pages.notes import NoteAction, Notes
+from hydrofuzzy_gui.pages.ordinary_table import OrdinaryTableView
 from hydrofuzzy_gui.pages.series_tools import SeriesTools
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.plots.coverage import CoverageChart
@@ -32,6 +34,7 @@ from hydrofuzzy_gui.widgets.basics import (
     Card,
     button,
     column,
+    holder,
     label,
     menu_button,
     named,
@@ -55,7 +58,8 @@ class DataPage(Page):
             "Check what was read",
             "Drop a file here just as the agency or the logger exported it, or press Add file.\n"
             "Your own CSV or Excel table needs a column of dates and a column for each series, "
-            "such as Flow (m³/s).\nCells copied from a spreadsheet can be pasted with Ctrl+V.",
+            "such as Flow (m³/s). A table for a regression needs no dates.\n"
+            "Cells copied from a spreadsheet can be pasted with Ctrl+V.",
         )
         self.requested_kind: AnyKind | None = None
         """The kind of study that the first file should start, or None to tell from its series."""
@@ -65,6 +69,7 @@ class DataPage(Page):
         self._request: ImportRequest | None = None
         """The one that is being read."""
         self._dialog: JoinDialog | None = None
+        self._replaces_table = False
         self._row = 0
         """The index of the chosen series among the project's."""
         self._order: list[int] = []
@@ -112,7 +117,14 @@ class DataPage(Page):
         about.tools.addWidget(self.check_button)
         self.add_activity("Reading").cancel_button.clicked.connect(lambda: self._queue.clear())
         below = row((column(self.tabs, (stack, 1), spacing=4), 2), (about, 1))
-        self.set_body(column(self.series_card, (below, 1)))
+        self._series_view = holder(column(self.series_card, (below, 1)))
+        self.table_view = OrdinaryTableView(self.ask_for_file, self._ask_to_replace)
+        self.set_body(column(self._series_view, self.table_view))
+
+    def _ask_to_replace(self) -> None:
+        if path := dialogs.data_to_open(self, "Choose the new table"):
+            self._replaces_table = True
+            self.add_file(path)
 
     def ask_for_file(self) -> None:
         for path in dialogs.data_files_to_open(self, "Add data files"):
@@ -144,8 +156,34 @@ class DataPage(Page):
                 self._add(queued)
             return
         self._request = queued
-        work = partial(self._importer.read, self.project, self._request)
-        self.worker.start(work, self._take_import)
+        if self._takes_table:
+            work = partial(import_rows, self.project, queued, self._replaces_table)
+            self.worker.start(work, partial(self._take_table, queued))
+        else:
+            self._read_series(queued)
+
+    @property
+    def _takes_table(self) -> bool:
+        """Whether files are read as an ordinary table, which only the user can ask for."""
+        if self.project.series:
+            return not self.project.is_dated
+        return self.requested_kind is not None and not self.requested_kind.needs_dates
+
+    def _take_table(self, request: ImportRequest, project: Project | None) -> None:
+        if project is None:
+            self._read_series(request)
+            return
+        self._request, self._replaces_table = None, False
+        self.edit(project)
+        self._read_next()
+
+    def _read_as_table(self, requests: Sequence[ImportRequest]) -> None:
+        self.requested_kind = TABLE_KIND
+        for request in requests:
+            self._enqueue(request)
+
+    def _read_series(self, request: ImportRequest) -> None:
+        self.worker.start(partial(self._importer.read, self.project, request), self._take_import)
 
     def _take_import(self, pending: PendingImport) -> None:
         if self._request and self._request.options:
@@ -197,6 +235,10 @@ class DataPage(Page):
         requests = [r for r in (request, *self._queue) if isinstance(r, ImportRequest)]
         inspect = {"Look at the file…": partial(self._open_dialog, requests)} if request else {}
         opens_dialog = request and (len(requests) > 1 or request.needs_preview(refusal))
+        if self._takes_table:
+            inspect, opens_dialog = {}, False
+        elif request and request.lacks_dates(refusal) and not self.project.series:
+            inspect[USE_WITHOUT_DATES] = partial(self._read_as_table, requests)
         if request and not opens_dialog and (answers := request.first_answers(refusal)):
             actions = {
                 caption: partial(self._answer, answered) for caption, answered in answers.items()
@@ -205,6 +247,7 @@ class DataPage(Page):
         else:
             unread = ", ".join(queued.name for queued in self._queue)
             self._queue.clear()
+            self._replaces_table = False
             text = f"{refusal} Not read after it: {unread}." if unread else str(refusal)
             self.banner.show_message(text, "error", inspect)
             if opens_dialog:
@@ -227,6 +270,8 @@ class DataPage(Page):
         reader = partial(self._importer.read, self.project)
         dialog = ImportDialog(self, requests, reader, can_add=replaces is None)
         dialog.chosen.connect(partial(self._take_checked, replaces))
+        dialog.undated_button.setEnabled(not self.project.series)
+        dialog.undated.connect(self._read_as_table)
         dialog.open()
 
     def _take_checked(
@@ -245,6 +290,7 @@ class DataPage(Page):
         self.requested_kind = None
         self._queue = []
         self._request = None
+        self._replaces_table = False
         self._row = 0
         self._importer.forget_pasted()
         self._plotted = ("", 0)
@@ -258,6 +304,11 @@ class DataPage(Page):
             self.set_main("Add file…", self.ask_for_file)
             return
         self.set_next(PageName.SCENARIOS)
+        self._series_view.setVisible(self.project.is_dated)
+        self.table_view.setVisible(not self.project.is_dated)
+        if not self.project.is_dated:
+            self.table_view.show_project(self.project)
+            return
         row = min(self._row, len(data) - 1)
         overview = DataOverview(self.project)
         self._order = overview.order
@@ -307,6 +358,8 @@ class DataPage(Page):
     def _show_tab(self) -> None:
         """Show the open tab. The values and the imports are listed only when they are in view."""
         self._stack.setCurrentIndex(self.tabs.currentIndex())
+        if not self.project.is_dated:
+            return
         if self.project.series and self.tabs.code == "values":
             self.values.show_series(self.tools.series_name)
         elif self.project.series and self.tabs.code == "imports":

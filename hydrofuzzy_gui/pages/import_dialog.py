@@ -74,6 +74,7 @@ _TYPED = {
 }
 _ALWAYS_SHOWN = ("header_row", "separator", "date_order", "decimal")
 _SIDE_WIDTH = 290
+USE_WITHOUT_DATES = "It has no dates: use it for a regression"
 
 
 class ImportDialog(QDialog):
@@ -81,6 +82,8 @@ class ImportDialog(QDialog):
 
     chosen = Signal(object, bool)
     """The list of `PendingImport`, and whether their choices should be kept for the next file."""
+    undated = Signal(object)
+    """The list of `ImportRequest`, which the user wants read as an ordinary table."""
 
     def __init__(
         self, parent: QWidget, requests: Sequence[ImportRequest], reader: Reader, can_add: bool
@@ -110,7 +113,10 @@ class ImportDialog(QDialog):
         self.main_button = button("", self._use, "main")
         self._obstacle = ElidedLabel("muted")
         cancel = button("Cancel", self.reject)
-        actions = row(self.remember, None, self._obstacle, cancel, self.main_button)
+        self.undated_button = button(USE_WITHOUT_DATES, self._use_undated)
+        actions = row(
+            self.remember, None, self._obstacle, self.undated_button, cancel, self.main_button
+        )
         self.setLayout(column((row(self._side(can_add), (self._middle(), 1)), 1), actions))
         self.resize(parent.window().size() * 0.93)
         self.finished.connect(self._close)
@@ -223,6 +229,7 @@ class ImportDialog(QDialog):
     def _show(self, preview: ImportPreview) -> None:
         sheet = f", sheet {preview.shown_sheet}" if preview.sheets() else ""
         self._title.setText(preview.request.file.name + sheet)
+        self.undated_button.setVisible(preview.needs_roles)
         outline = preview.outline
         self.lines.show_lines(outline.lines, outline.header_row, preview.skipped_rows)
         self.columns.show_columns(preview)
@@ -256,6 +263,11 @@ class ImportDialog(QDialog):
 
     def _use(self) -> None:
         self.chosen.emit(self.batch.pending, self.remember.isChecked())
+        self.accept()
+
+    def _use_undated(self) -> None:
+        previews = (p for i, p in enumerate(self.batch.previews) if i not in self.batch.excluded)
+        self.undated.emit([ImportRequest(p.request.file, p.options) for p in previews])
         self.accept()
 
     def _close(self) -> None:

@@ -20,10 +20,11 @@ from hydrofuzzy.presentation.writers.images import figure_group, image
 from hydrofuzzy.project.file import SUFFIX, save_project
 from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.tables import with_table
 from hydrofuzzy.series.overlay import select_rows
 from hydrofuzzy.workflows.examples import EXAMPLES
 from hydrofuzzy.workflows.run import run_study
-from hydrofuzzy.workflows.synthetic import synthetic_oxygen
+from hydrofuzzy.workflows.synthetic import synthetic_oxygen, synthetic_scour
 from hydrofuzzy_gui.dialogs import Button
 from network_helpers import LEVELS, make_network, rows_of, station_project, with_last, write_exports
 
@@ -57,16 +58,22 @@ def records():
         "loads": (loads, "2006-08-01"),
         "oxygen": (between(oxygen, "2018-04-01", "2018-11-01"), "2018-10-20"),
     }
-    return {
+    dated = {
         kind: (between(data, "1900", end), between(data, end, "2100"))
         for kind, (data, end) in whole.items()
     }
+    return dated | {"regression": (synthetic_scour(40).series, synthetic_scour(5, seed=1).series)}
 
 
 @cache
 def trained_project(kind):
     data = tuple(replace(series, source=kind) for series in records()[kind][0])
-    project = with_reading(Project(), ImportedFile(Source(kind), data), KINDS[kind])
+    file = ImportedFile(Source(kind), data)
+    project = (
+        with_reading(Project(), file, KINDS[kind])
+        if data[0].is_dated
+        else with_table(Project(), file)
+    )
     study = project.current.study
     if kind == "sediment":
         study = quick_study(
@@ -81,6 +88,10 @@ def trained_project(kind):
             settings=FEW_SETTINGS,
             levels=LEVELS,
             test_from=datetime(2013, 10, 1),
+        )
+    elif kind == "regression":
+        study = replace(
+            study, models=("denfis", "tanaka"), settings={"denfis": {"dthr": 0.3}}, folds=2
         )
     run = run_study(project.series, study)
     return project.with_study(study).with_run(project.current.name, run)

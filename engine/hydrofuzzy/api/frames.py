@@ -21,6 +21,7 @@ from hydrofuzzy.series.align import to_clock
 from hydrofuzzy.series.clock import has_hours, station_clock
 from hydrofuzzy.series.lab_samples import BELOW, MEASURED
 from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.table_columns import as_table
 from hydrofuzzy.series.units import Quantity, recognise
 from hydrofuzzy.series.zones import standard_offset
 
@@ -79,7 +80,10 @@ def read(path: str | os.PathLike[str], **choices: Any) -> pd.DataFrame:
 
 
 def frame_of(data: Sequence[Series]) -> pd.DataFrame:
-    """Return the series as one table, on the station's clock."""
+    """Return the series as one table, on the station's clock or else by row number."""
+    if not data[0].is_dated:
+        table = pd.DataFrame({column.name: column.cells for column in as_table(data)})
+        return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
     clock = station_clock(data)
     columns = [_column(to_clock(series, clock)) for series in data]
     table = pd.concat(columns, axis="columns").sort_index().droplevel("replicate")

@@ -511,7 +511,10 @@ def _frame(rows: Iterable[CsvRow]) -> pd.DataFrame:
     """Return rows as a table, read from their CSV text so that the two cannot differ."""
     text = io.StringIO(delimited(rows))
     frame = pd.read_csv(
-        text, keep_default_na=False, na_values=[""], dtype={"site": str, "target": str}
+        text,
+        keep_default_na=False,
+        na_values=[""],
+        dtype={"site": str, "target": str, "label": str},
     )
     for name in frame.columns:
         if name.lower() in _TIME_COLUMNS:

@@ -9,6 +9,7 @@ from hydrofuzzy.core.wording import quoted
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.kinds.loads.kind import LOADS_KIND
 from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
+from hydrofuzzy.kinds.regression.kind import REGRESSION_KIND
 from hydrofuzzy.kinds.sediment.kind import SEDIMENT_KIND
 from hydrofuzzy.models.registry import warm_up_methods
 from hydrofuzzy.series.series import Series
@@ -19,7 +20,8 @@ from hydrofuzzy.study.tabs import Tabs
 
 AnyKind = StudyKind[Any, Any]
 KINDS: dict[str, AnyKind] = {
-    kind.name: kind for kind in (SEDIMENT_KIND, LOADS_KIND, FORECAST_KIND, OXYGEN_KIND)
+    kind.name: kind
+    for kind in (SEDIMENT_KIND, LOADS_KIND, FORECAST_KIND, OXYGEN_KIND, REGRESSION_KIND)
 }
 
 

@@ -128,6 +128,9 @@ class Features:
     quantities: tuple[Quantity, ...]
     target: Quantity
     used: tuple[int, ...]
+    of_table: bool = False
+    """Whether the rows are cases of an ordinary table. No input then shows a flood, and no negative
+    value is taken for a still stream's zero."""
 
     def is_signed(self, column: int) -> bool:
         derived = self.inputs[column].derived
@@ -162,6 +165,7 @@ class Trainer:
         self._high = x.max(axis=0)
         self._x = x
         self._never_negative = columns.target not in SIGNED_QUANTITIES and bool(is_unsigned(y))
+        self._never_negative &= not (columns.of_table and bool(y.min() < 0))
         self._extrapolator = self._fit_extrapolator() if guarded else None
         zeros = {column: x[:, column] == 0 for column in columns.latest(Quantity.DISCHARGE)}
         candidates = (
@@ -176,6 +180,7 @@ class Trainer:
         flows = columns.latest(Quantity.DISCHARGE, Quantity.STAGE) or columns.latest(
             Quantity.UNKNOWN, *SURROGATES, *CONSTITUENTS
         )
+        flows = [] if columns.of_table else flows
         use_rating = columns.target in SEDIMENT and bool(columns.latest(Quantity.DISCHARGE))
         positions = np.array([columns.used.index(column) for column in flows], dtype=np.int64)
         return Extrapolator.fit(self._x[:, columns.used], self._y, positions, use_rating)
@@ -189,6 +194,8 @@ class Trainer:
         columns = self._columns
         unsigned = np.array([not columns.is_signed(column) for column in columns.used])
         x = self._x[:, columns.used]
+        if columns.of_table:
+            unsigned &= x.min(axis=0) >= 0
         transformer = Transformer.fit(transformation, x, self._y, unsigned)
         return transformer, transformer.inputs(x), transformer.target(self._y)
 

@@ -1,8 +1,9 @@
 """Reading the data that the keys of a study file describe."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from datetime import datetime, time
+from functools import reduce
 from pathlib import Path
 
 from hydrofuzzy.core.errors import Refusal
@@ -12,6 +13,7 @@ from hydrofuzzy.ingest.joining.planning import execute_plan, plan_join
 from hydrofuzzy.ingest.joining.wording import UnresolvedPlan
 from hydrofuzzy.ingest.readers.layout import NoTable
 from hydrofuzzy.ingest.readers.options import Ambiguous, ReadOptions
+from hydrofuzzy.ingest.readers.ordinary_table import DatedFormat, read_ordinary_table
 from hydrofuzzy.ingest.readers.table import ImportedFile, read_table
 from hydrofuzzy.ingest.records import named_by_file, with_samples_matched
 from hydrofuzzy.project.data_changes import with_records
@@ -26,22 +28,29 @@ from hydrofuzzy.project.series_edits import (
     with_time_bounds,
     with_variable,
 )
+from hydrofuzzy.project.tables import OtherColumns, with_column_facts, with_rows
 from hydrofuzzy.series.corrections import corrected
 from hydrofuzzy.series.decisions import Decision, Verdict, merge_decisions
 from hydrofuzzy.series.flags import QualityCode
 from hydrofuzzy.series.preparation import Exclusion, Recipe, TimeRange
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.table_columns import as_table
 from hydrofuzzy.series.time_bounds import TimeBounds
 from hydrofuzzy.series.units import recognise
 from hydrofuzzy.series.variable import Variable
 
 
-def read_data(keys: DataKeys, folder: Path) -> Project:
-    """Return a project with the data that the keys describe, and no study yet."""
+def read_data(keys: DataKeys, folder: Path, needs_dates: bool = True) -> Project:
+    """Return a project with the data that the keys describe, and no study yet.
+
+    For a study that needs no dates, it is an ordinary table if it can be.
+    """
     if unused := keys.files.keys() - set(keys.data):
         raise Refusal(f"[files] names {quoted(sorted(unused))}, which “data” does not list.")
     if not keys.data:
         raise Refusal("“data” must list at least one file.")
+    if not needs_dates and (table := _read_ordinary(keys, folder)):
+        return table
     imported = [_read(folder, name, keys.files.get(name)) for name in dict.fromkeys(keys.data)]
     measured = {
         name: series_keys
@@ -104,9 +113,50 @@ def _join_files(imported: Sequence[ImportedFile], keys: DataKeys) -> Project:
     return with_records(Project(sources=plan.sources), records)
 
 
-def _read(folder: Path, name: str, options: ReadOptions | None) -> ImportedFile:
+def _read_ordinary(keys: DataKeys, folder: Path) -> Project | None:
+    """Return the files as one ordinary table, or None if they must be read as dated series.
+
+    Those are the exports of agencies and loggers, dated files with different columns, and dated
+    files whose keys prepare or join series.
+    """
     try:
-        return read_table(folder / name, options)
+        names = dict.fromkeys(keys.data)
+        files = [_read(folder, name, keys.files.get(name), read_ordinary_table) for name in names]
+    except DatedFormat:
+        return None
+    have_dates = all(any(c.role == "date" for c in as_table(file.series)) for file in files)
+    plain = {
+        name: SeriesKeys(k.quantity, k.unit, synthetic=k.synthetic)
+        for name, k in keys.series.items()
+    }
+    if keys.series != plain or keys.overrule or keys.keep_old or not keys.match_samples:
+        if have_dates:
+            return None
+        raise Refusal(
+            "A table without dates takes only “unit”, “quantity” and “synthetic” under [series]."
+        )
+    try:
+        project = reduce(with_rows, files, Project())
+    except OtherColumns:
+        if have_dates:
+            return None
+        raise
+    for name, own in keys.series.items():
+        facts = {"quantity": own.quantity, "unit": own.unit, "synthetic": own.synthetic}
+        project = with_column_facts(
+            project, name, **{k: v for k, v in facts.items() if v is not None}
+        )
+    return project
+
+
+def _read(
+    folder: Path,
+    name: str,
+    options: ReadOptions | None,
+    reader: Callable[[Path, ReadOptions | None], ImportedFile] = read_table,
+) -> ImportedFile:
+    try:
+        return reader(folder / name, options)
     except Ambiguous as question:
         answers = question.as_keys()
         raise Refusal(

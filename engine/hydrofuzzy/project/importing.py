@@ -61,6 +61,7 @@ def plan_import(
     Refusal
         If the files are added and the project already has all that they hold.
     """
+    project.require_dates("Joining a file by its dates")
     plan = plan_join(
         project.all_records,
         files,
@@ -166,6 +167,7 @@ def without_import(project: Project, source: str, progress: Progress | None = No
     Project
         An empty one if no data remains.
     """
+    project.require_dates("Withdrawing an import")
     order = [old.name for old in project.sources]
     if source not in order:
         raise Refusal(f"There is no import “{source}”. The project has {quoted(order)}.")

@@ -302,7 +302,21 @@ class Project:
         selected = len(self.studies) + self.targets.index(self.current)
         return replace(self, studies=(*self.studies, *copies), selected=selected)
 
+    @property
+    def is_dated(self) -> bool:
+        """Whether its data is series, and not an ordinary table."""
+        return all(series.is_dated for series in self.series)
+
+    def require_dates(self, subject: str) -> None:
+        """Refuse what cannot be done with an ordinary table."""
+        if not self.is_dated:
+            raise Refusal(
+                f"{subject} needs dated series, but this project holds an ordinary table."
+            )
+
     def with_new_study(self, kind: AnyKind) -> "Project":
+        if kind.needs_dates:
+            self.require_dates(f"A study of the kind “{kind.name}”")
         name = unique_name(kind.label, [named.name for named in self.studies])
         study = kind.default_study(self.measured)
         facts = site_list.facts_for(self.sites, self.series, study.target)

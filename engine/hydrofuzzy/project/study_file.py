@@ -19,6 +19,7 @@ from hydrofuzzy.project.data_reading import read_data
 from hydrofuzzy.project.data_writing import decision_keys, write_data
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.tables import write_table
 from hydrofuzzy.project.target_keys import keys_by_target, merged_keys, named_targets
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.units import Quantity
@@ -106,7 +107,7 @@ def study_from_keys(document: Mapping[str, Any], folder: Path, name: str) -> Stu
     """Return the project that a study file's keys describe. Its files are relative to `folder`."""
     keys, study_keys = _split_keys(document)
     kind = kind_named(keys.kind)
-    project = read_data(keys, folder)
+    project = read_data(keys, folder, kind.needs_dates)
     declared: dict[str, Quantity] = {}
     for values in (study_keys, *keys.targets.values()):
         declared |= declared_quantities(kind.study_class, values)
@@ -181,8 +182,12 @@ def write_study_file(project: Project, path: Path) -> None:
     kind = project.current.kind
     data = _used_series(project, studies)
     sampled = [name for study in studies for name in study.sampled_names]
-    data_keys = write_data(data, data_path(path), sampled)
-    for series in data:
+    data_keys = (
+        write_data(data, data_path(path), sampled)
+        if project.is_dated
+        else write_table(data, data_path(path))
+    )
+    for series in data if project.is_dated else ():
         if decisions := decision_keys(project, series.name):
             data_keys["series"][series.name]["decisions"] = decisions
     study_keys = []

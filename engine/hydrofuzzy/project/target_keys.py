@@ -10,7 +10,7 @@ from hydrofuzzy.project.targets import Rename, counterpart
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.site import site_key
 from hydrofuzzy.series.units import Quantity
-from hydrofuzzy.study.keys import KeyValues
+from hydrofuzzy.study.keys import OTHER_TARGETS, KeyValues
 
 _ALL = "all"
 _INPUT_KEYS = (
@@ -71,7 +71,8 @@ def keys_by_target(
         keys = {key: value for key, value in shared.items() if key not in own_keys}
         if target is not origin:
             keys = _at_target(keys, origin, target, data)
-        studies.append({**keys, **own_keys, "target": target.name})
+        names = [other.name for other in targets if other is not target]
+        studies.append({**keys, **own_keys, "target": target.name, OTHER_TARGETS: names})
     return studies
 
 

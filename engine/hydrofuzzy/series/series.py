@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -86,6 +87,9 @@ class Series:
     synthetic : bool
         Whether it was generated rather than measured.
     """
+
+    is_dated: ClassVar[bool] = True
+    """False only for a `TableColumn`."""
 
     name: str
     times: Times

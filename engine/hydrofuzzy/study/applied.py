@@ -43,7 +43,7 @@ class Applied(ABC):
     run : Run
         The trained run, with the extended record.
     issued : numpy.datetime64
-        The issue time, on the station's clock.
+        The issue time, on the station's clock. It is NaT for the rows of an ordinary table.
 
     Notes
     -----

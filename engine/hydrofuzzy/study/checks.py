@@ -36,6 +36,11 @@ def check_study(data: Sequence[Series], study: Study, methods: Mapping[str, Meth
             raise Refusal(f"The series “{name}” has no values.")
         check_amounts(find(data, name))
     _check_clocks([find(data, name) for name in study.series_names])
+    check_models(study, methods)
+
+
+def check_models(study: Study, methods: Mapping[str, Method]) -> None:
+    """Refuse unsound choices of models, of their settings and of their intervals."""
     if not 50 <= study.interval <= 99:
         raise Refusal("The interval must be from 50 to 99 percent.")
     if unknown := {*study.models, *study.settings, *study.grids} - methods.keys():

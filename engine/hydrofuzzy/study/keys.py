@@ -21,6 +21,8 @@ from hydrofuzzy.series.units import Quantity
 S = TypeVar("S")
 KeyValues = Mapping[str, Any]
 """The keys that a study file gives, by name. Their types have been checked."""
+OTHER_TARGETS = "other_targets"
+"""Among a target's keys, the names of the study's other targets. No file gives it."""
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,9 @@ class StudyKind(Protocol[S, R]):
         Whether applying it can use forecasts of its inputs.
     takes_all_targets : bool
         Whether a study file may give `target = "all"`, for every one of `targets`.
+    needs_dates : bool
+        If it does not, its files are read as ordinary tables, and it is applied to a new table's
+        rows alone, which join nothing.
     """
 
     name: str
@@ -76,6 +79,7 @@ class StudyKind(Protocol[S, R]):
     run_files: tuple[str, ...] = ()
     takes_forecasts: bool = False
     takes_all_targets: bool = False
+    needs_dates: bool = True
 
     # Presets
 

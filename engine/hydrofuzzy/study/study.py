@@ -242,7 +242,7 @@ def _write_site(site: Basin, context: KeyContext) -> dict[str, Any] | None:
     return {name: value for name, value in values.items() if value not in (None, {})} or None
 
 
-_SCALES_KEY = Key(
+SCALES_KEY = Key(
     read=lambda scales, _: tuple(scale for scale in Transformation if scale in scales),
     write=lambda scales, _: [scale.value for scale in scales],
 )
@@ -278,7 +278,7 @@ class ScenarioStudy(Study):
     test_from: Annotated[datetime, Key(write=_write_time)]
     validation_from: Annotated[datetime | None, Key(write=_write_time)] = None
     """None gives validation the last quarter of the samples before the test period."""
-    scales: Annotated[tuple[Transformation, ...], _SCALES_KEY] = TUNED_TRANSFORMATIONS
+    scales: Annotated[tuple[Transformation, ...], SCALES_KEY] = TUNED_TRANSFORMATIONS
     season: Annotated[tuple[str, str] | None, _SEASON_KEY] = None
     """The first and last day to predict, as MM-DD. It may cross New Year."""
     site: Annotated[Basin, Key(read=_read_site, write=_write_site)] = field(default_factory=Basin)

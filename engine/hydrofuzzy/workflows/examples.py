@@ -18,6 +18,7 @@ from hydrofuzzy.project.data_changes import with_records
 from hydrofuzzy.project.derived import with_load
 from hydrofuzzy.project.importing import with_reading
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.project.tables import with_table
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import Series, of_quantity
 from hydrofuzzy.series.units import Quantity
@@ -25,6 +26,7 @@ from hydrofuzzy.study.study import ScenarioStudy
 from hydrofuzzy.workflows.synthetic import (
     synthetic_nitrate_samples,
     synthetic_oxygen,
+    synthetic_scour,
     synthetic_sediment,
     synthetic_stations,
 )
@@ -166,5 +168,12 @@ EXAMPLES = (
         title="Dissolved oxygen (synthetic)",
         summary="Three made-up years of 15-minute oxygen and temperature, and hourly flow.",
         open=_oxygen,
+    ),
+    Example(
+        name="scour",
+        kind="regression",
+        title="Bridge-pier scour (synthetic)",
+        summary="240 made-up piers, with their width, flow depth, velocity and grain size.",
+        open=lambda: with_table(Project(), synthetic_scour()),
     ),
 )

@@ -23,7 +23,7 @@ _VERDICTS_BY_HAND = {
 def import_table(project: Project, names: Collection[str] | None = None) -> Table:
     """Return a row for each import of each series, or of these, the newest import first."""
     by_source: dict[str, list[tuple[str, ColumnImport]]] = defaultdict(list)
-    for record in project.all_records:
+    for record in project.all_records if project.is_dated else ():
         if names is None or record.name in names:
             for entry in imports_of(record):
                 by_source[entry.column.source].append((record.name, entry))

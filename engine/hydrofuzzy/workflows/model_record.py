@@ -61,6 +61,8 @@ class ModelRecord:
 
     @property
     def sources(self) -> list[Source]:
+        if not self.project.is_dated:
+            return list(self.project.sources)
         used = {name for s in self.run.data for name in (s.name, *s.computed_from)}
         used.update(self.run.study.simulated_names)
         files = {n for r in self.project.all_records if r.name in used for n in r.source_names}
@@ -113,12 +115,12 @@ class ModelRecord:
     def _history(self) -> list[Block]:
         names = {series.name for series in self.series}
         tables = [import_table(self.project, names)]
-        if self.has_same_data:
+        if self.has_same_data and self.project.is_dated:
             tables.append(decision_table(self.project, names))
         return [first_rows(table, _MAX_HISTORY_ROWS) for table in tables if table.rows]
 
     def _exclusions(self) -> list[Block]:
-        if not self.has_same_data:
+        if not self.has_same_data or not self.project.is_dated:
             return []
         names = {series.name for series in self.series}
         rows: list[list[Cell]] = []

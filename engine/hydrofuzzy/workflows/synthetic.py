@@ -8,6 +8,7 @@ from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source
 from hydrofuzzy.series.flags import Flag
 from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.table_columns import TableColumn
 from hydrofuzzy.series.units import Quantity
 
 _GENERATED = "Synthetic data from a seeded generator."
@@ -156,3 +157,31 @@ def synthetic_nitrate_samples(flow: Series) -> ImportedFile:
         synthetic=True,
     )
     return ImportedFile(Source(name, credit=_GENERATED), (nitrate,))
+
+
+def synthetic_scour(rows: int = 240, seed: int = 1971) -> ImportedFile:
+    """Generate a table of local scour at bridge piers, for no real bridges and not for design.
+
+    Scour grows with the pier's width, and with the depth of flow until that is a few widths. It
+    begins at half of the velocity that moves the bed, and levels off above that velocity.
+    """
+    rng = np.random.default_rng(seed)
+    width = rng.uniform(0.5, 4, rows).round(2)
+    depth = rng.uniform(0.8, 9, rows).round(2)
+    velocity = rng.uniform(0.6, 3.2, rows).round(2)
+    grain = np.exp(rng.uniform(np.log(0.4), np.log(40), rows)).round(1)
+    critical = 6.19 * depth ** (1 / 6) * (grain / 1000) ** (1 / 3)
+    intensity = 0.1 + 0.9 * np.clip(2 * velocity / critical - 1, 0, 1)
+    scour = 1.5 * width * np.tanh(depth / width) * intensity * rng.lognormal(0, 0.12, rows)
+    name = "Synthetic pier scour"
+    facts = {"source": name, "synthetic": True}
+    columns = [TableColumn.of_texts("Pier", [f"P{n + 1:03}" for n in range(rows)], **facts)]
+    for heading, unit, values in (
+        ("Pier width", "m", width),
+        ("Flow depth", "m", depth),
+        ("Velocity", "m/s", velocity),
+        ("Median grain size", "mm", grain),
+        ("Scour depth", "m", scour.round(2)),
+    ):
+        columns.append(TableColumn.of_numbers(heading, values, unit=unit, **facts))
+    return ImportedFile(Source(name, credit=_GENERATED), tuple(columns))

@@ -62,7 +62,8 @@ class NoTable(Refusal):
         example = spelling.replace("NAME", self.names[0])
         return Refusal(
             f"{self} Its columns are {quoted(self.names)}. If some of them give the time, declare "
-            f"the role of each with {example}. ROLE is one of {', '.join(get_args(Role))}."
+            f"the role of each with {example}. ROLE is one of {', '.join(get_args(Role))}. "
+            'If its rows have no dates, it can be used in a study with kind = "regression".'
         )
 
 
@@ -125,7 +126,7 @@ def find_layout(head: Sequence[Numbered], format: Format, options: ReadOptions) 
             header = [*header[:at], "Time of day", *header[at:]]
     below = [_with_whole_units(row) for row in rows[index + 1 : start]] if index is not None else []
     above = rows[index - 1] if index else []
-    names, units = _names(header, above, below, is_plain=not format.signature)
+    names, units = column_names(header, above, below, is_plain=not format.signature)
     roles = _given_roles(names, format, options)
     number = 0 if index is None else head[index][0]
     stamps = time_columns(names, roles, rows[start:]) if is_dated else None
@@ -158,7 +159,7 @@ def _groups(header: Row, above: Row, below: Sequence[Row]) -> list[str]:
 
     A cell above columns that name their own quantities is only a title, and is left out.
     """
-    is_split = bool(below) and not _is_units(below[0]) and not all(header[1:])
+    is_split = bool(below) and not is_units(below[0]) and not all(header[1:])
     upper, lower = (header, below[0]) if is_split else (above, header)
     starts = [column for column in range(1, len(header)) if cell(upper, column)]
     groups = [""] * len(header)
@@ -227,7 +228,7 @@ def _undated_header_position(rows: Sequence[Row], options: ReadOptions) -> tuple
         raise NoTable
     if first == 0 or options.header_row == 0:
         return None, first
-    return first - 1 - (first > 1 and _is_units(rows[first - 1])), first
+    return first - 1 - (first > 1 and is_units(rows[first - 1])), first
 
 
 def _has_data(rows: Sequence[Row]) -> bool:
@@ -305,13 +306,13 @@ def _header_above(rows: Sequence[Row], stamps: TimeColumns) -> int | None:
         if not _UNDER_DATE.fullmatch(cell(rows[i], columns[0])):
             break
     last = candidates[-1]
-    return last - 1 if last - 1 in candidates and _is_units(rows[last]) else last
+    return last - 1 if last - 1 in candidates and is_units(rows[last]) else last
 
 
 def _is_under_header(row: Row, header: Row) -> bool:
     is_data = any(is_number(text) or is_date(text) for text in row)
     under = [cell(row, c) for c, name in enumerate(header) if DATE_WORD.search(name)][:1]
-    return not is_data and (_is_units(row) or all(map(_UNDER_DATE.fullmatch, under or row[:1])))
+    return not is_data and (is_units(row) or all(map(_UNDER_DATE.fullmatch, under or row[:1])))
 
 
 def _is_labelled(row: Row, data: Sequence[Row]) -> bool:
@@ -330,7 +331,7 @@ def _with_whole_units(row: Row) -> Row:
     return joined
 
 
-def _is_units(row: Row) -> bool:
+def is_units(row: Row) -> bool:
     cells = [text for text in row if not _UNDER_DATE.fullmatch(text) or text[:1] in ("(", "[")]
     units = sum(bool(known_unit(text)) or text[0] in "([" or "/" in text for text in cells)
     return row[0] == "TS" or (2 * units >= len(cells) > 0)
@@ -349,9 +350,9 @@ def _rejoined(header: Row, data: Sequence[Row]) -> Row:
     return joined if len(joined) == len(data[0]) else header
 
 
-def _names(header: Row, above: Row, below: Sequence[Row], is_plain: bool) -> tuple[Row, Row]:
+def column_names(header: Row, above: Row, below: Sequence[Row], is_plain: bool) -> tuple[Row, Row]:
     """Names that are all different, and the units under them."""
-    units = next((row for row in below if _is_units(row)), [])
+    units = next((row for row in below if is_units(row)), [])
     more = [row for row in below if is_plain and row is not units and sum(map(bool, row)) > 1]
     more = [row for row in more if not any(map(is_number, row)) and "".join(row).strip("-")]
     texts = [

@@ -101,12 +101,12 @@ def read_table(
     _refuse_early(path, options, progress)
     content = path.text.encode() if isinstance(path, Pasted) else read_bytes(path, cells.MAX_BYTES)
     digest = hashlib.sha256(content).hexdigest()
-    with _named(path):
-        if _is_workbook(path):
+    with naming_file(path):
+        if is_workbook(path):
             book = cells.Workbook(content, options.sheet)
             series, notes, account = read_workbook(book, options, progress)
         else:
-            grid = cells.text_grid(content, _decoding(path, options))
+            grid = cells.text_grid(content, decoding(path, options))
             del content
             series, notes, account = read_grid(grid, options, progress)
     place = str(path.absolute()) if isinstance(path, Path) else ""
@@ -118,10 +118,10 @@ def read_table(
 def first_lines(path: Path | Pasted, options: ReadOptions) -> list[str]:
     """Return the first lines as they are written, or nothing if they cannot be shown."""
     try:
-        if isinstance(path, Path) and _is_workbook(path):
+        if isinstance(path, Path) and is_workbook(path):
             lines = cells.workbook_grid(read_bytes(path, cells.MAX_BYTES), options).lines
         else:
-            all_lines = cells.text_lines(_start(path), _decoding(path, options))
+            all_lines = cells.text_lines(_start(path), decoding(path, options))
             lines = list(itertools.islice(all_lines, SHOWN_LINES))
     except (Refusal, OSError):
         return []
@@ -130,15 +130,15 @@ def first_lines(path: Path | Pasted, options: ReadOptions) -> list[str]:
 
 def first_grids(path: Path | Pasted, options: ReadOptions) -> list[Grid]:
     """Return the rows of each sheet of a workbook, or those at the start of a text file."""
-    if not (isinstance(path, Path) and _is_workbook(path)):
+    if not (isinstance(path, Path) and is_workbook(path)):
         start = _start(path)
-        return [] if is_netcdf(start) else [cells.text_grid(start, _decoding(path, options))]
+        return [] if is_netcdf(start) else [cells.text_grid(start, decoding(path, options))]
     book = cells.Workbook(read_bytes(path, cells.MAX_BYTES), None)
     return [book.grid(name) for name in book.names]
 
 
 @contextlib.contextmanager
-def _named(path: Path | Pasted) -> Iterator[None]:
+def naming_file(path: Path | Pasted) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
@@ -151,12 +151,12 @@ def _named(path: Path | Pasted) -> Iterator[None]:
         ) from error
 
 
-def _decoding(path: Path | Pasted, options: ReadOptions) -> ReadOptions:
+def decoding(path: Path | Pasted, options: ReadOptions) -> ReadOptions:
     """Return the options with the encoding of pasted text, which need not be guessed."""
     return replace(options, encoding="utf_8") if isinstance(path, Pasted) else options
 
 
-def _is_workbook(path: Path | Pasted) -> bool:
+def is_workbook(path: Path | Pasted) -> bool:
     return isinstance(path, Path) and path.suffix.lower() in cells.WORKBOOK_SUFFIXES
 
 
@@ -171,10 +171,10 @@ def _start(path: Path | Pasted) -> bytes:
 
 def _refuse_early(path: Path | Pasted, options: ReadOptions, progress: Progress) -> None:
     """Refuse a large file that is no table, or has too many rows, before it is loaded."""
-    if isinstance(path, Pasted) or _is_workbook(path):
+    if isinstance(path, Pasted) or is_workbook(path):
         return
     # Reading the whole file reports what cannot be opened.
-    with contextlib.suppress(OSError), _named(path):
+    with contextlib.suppress(OSError), naming_file(path):
         size = path.stat().st_size
         cells.refuse_other_formats(_start(path))
         if not min(4 * _PROBE_BYTES, cells.MAX_ROWS) < size <= cells.MAX_BYTES:

@@ -4,6 +4,8 @@ By default there are nine: the left bounds at α = 0, ¼, ½ and ¾, the kernel,
 back down to α = 0.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats
@@ -18,7 +20,15 @@ POSITIONS = [
 ]
 
 
-def triangular_number(left: Floats, centre: Floats, right: Floats) -> Floats:
-    """Return triangular fuzzy numbers, with a last axis of the nine positions."""
-    ends = np.stack([left] * 4 + [centre] + [right] * 4, axis=-1)
-    return np.asarray(ends + ALPHAS * (centre[..., None] - ends))
+def alphas_of(levels: Sequence[float]) -> Floats:
+    """Return the α of each position, given ascending levels from 0 to 1."""
+    return np.array([*levels, *levels[-2::-1]], dtype=np.float64)
+
+
+def triangular_number(
+    left: Floats, centre: Floats, right: Floats, alphas: Floats = ALPHAS
+) -> Floats:
+    """Return triangular fuzzy numbers, with a last axis of the positions."""
+    n_side = len(alphas) // 2
+    ends = np.stack([left] * n_side + [centre] + [right] * n_side, axis=-1)
+    return np.asarray(ends + alphas * (centre[..., None] - ends))

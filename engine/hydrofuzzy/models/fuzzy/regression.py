@@ -1,6 +1,6 @@
 """Fuzzy linear regression by the methods of Tanaka, Diamond, and Khan and Valeo.
 
-Inputs have shape (n_days, n_regressors, 9), and targets (n_days, 9). The last axis holds the nine
+Inputs have shape (n_rows, n_regressors, 9), and targets (n_rows, 9). The last axis holds the nine
 positions of a fuzzy number, as `positions` describes them.
 """
 
@@ -23,6 +23,7 @@ from hydrofuzzy.models.numerics import with_constant
 from hydrofuzzy.models.settings import Settings, setting
 
 _CORNERS = [LEFT, KERNEL, RIGHT]
+_MAX_FUZZY_INPUTS = 10
 
 
 class FuzzyModel(ABC):
@@ -33,7 +34,7 @@ class FuzzyModel(ABC):
 
     @abstractmethod
     def predict_unsorted(self, x: Floats) -> Floats:
-        """Return the predicted positions, with shape (n_days, 9), which may be out of order."""
+        """Return the predicted positions, with shape (n_rows, 9), which may be out of order."""
 
     @property
     @abstractmethod
@@ -41,7 +42,7 @@ class FuzzyModel(ABC):
         """The number of fitted parameters."""
 
     def predict(self, x: Floats) -> Floats:
-        """Return predicted fuzzy numbers in mg/L, with shape (n_days, 9).
+        """Return predicted fuzzy numbers, with shape (n_rows, 9).
 
         The positions are sorted so that the α-cuts are nested, which cannot increase their error.
         """
@@ -55,6 +56,8 @@ class FuzzyMethod(Method):
     fit: Callable[[Floats, Floats, Any], FuzzyModel]
     export_name: str
     """What stands for it in the names of sheets and files, which do not follow its label."""
+    is_triangular: bool = False
+    """Whether it fits triangles, at the nine positions. The others take any odd number of them."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class TanakaSettings(Settings):
     h: float = setting(
         0.25,
         "H",
-        "The level at which predictions must contain every day.",
+        "The level at which predictions must contain every observation.",
         (0, 0.99),
         symbol="H",
     )
@@ -97,10 +100,10 @@ def fit_tanaka(x: Floats, y: Floats, settings: TanakaSettings) -> TanakaRegressi
 
     Parameters
     ----------
-    x : ndarray of shape (n_days, n_regressors, 9)
+    x : ndarray of shape (n_rows, n_regressors, 9)
         Each regressor's fuzzy number, in its own unit or as a logarithm.
-    y : ndarray of shape (n_days, 9)
-        The oxygen's fuzzy number, in mg/L.
+    y : ndarray of shape (n_rows, 9)
+        The target's fuzzy number.
     settings : TanakaSettings
         The degree of fit H, and the form of the objective.
 
@@ -167,7 +170,7 @@ class AlphaCutRegression(FuzzyModel):
 
 @saved("diamond")
 class DiamondRegression(AlphaCutRegression):
-    """A regression of triangular fuzzy numbers, with a triangular constant and crisp slopes."""
+    """A regression of triangular fuzzy numbers, whose slopes are crisp unless its inputs are."""
 
     def predict_unsorted(self, x: Floats) -> Floats:
         return triangular_number(*super().predict_unsorted(x)[:, _CORNERS].T)
@@ -178,10 +181,10 @@ def fit_diamond(x: Floats, y: Floats, settings: Settings) -> DiamondRegression:
 
     Parameters
     ----------
-    x : ndarray of shape (n_days, n_regressors, 9)
+    x : ndarray of shape (n_rows, n_regressors, 9)
         Each regressor's fuzzy number, in its own unit or as a logarithm.
-    y : ndarray of shape (n_days, 9)
-        The oxygen's fuzzy number, in mg/L.
+    y : ndarray of shape (n_rows, 9)
+        The target's fuzzy number.
     settings : Settings
         Unused, since the method has none.
 
@@ -194,21 +197,30 @@ def fit_diamond(x: Floats, y: Floats, settings: Settings) -> DiamondRegression:
     A negative slope swaps its input's left and right, so a bounded least-squares problem is solved
     for each pattern of signs, and the best solution is returned.
 
+    With crisp inputs, the slopes are triangular too, as in Diamond's model for that case. The fit
+    is then ordinary least squares at each corner.
+
     References
     ----------
     Diamond, P. (1988). Fuzzy least squares. Information Sciences 46(3), 141–157.
     doi:10.1016/0020-0255(88)90047-3
     """
     days, regressors = x.shape[:2]
+    is_fuzzy = (x[:, :, LEFT] != x[:, :, RIGHT]).any(axis=0)
+    if not is_fuzzy.any():
+        corners = [line_coefficients(x[:, :, KERNEL], y[:, corner]) for corner in _CORNERS]
+        return DiamondRegression(triangular_number(*corners), is_fuzzy, 3 * (regressors + 1))
+    if is_fuzzy.sum() > _MAX_FUZZY_INPUTS:
+        raise Refusal(f"Diamond's regression takes at most {_MAX_FUZZY_INPUTS} fuzzy inputs.")
     # The constant's kernel, left spread and right spread, at each corner.
     constant = np.tile([[1.0, -1, 0], [1, 0, 0], [1, 0, 1]], (days, 1))
     candidates = []
-    for signs in itertools.product((False, True), repeat=regressors):
+    for signs in itertools.product(*((False, True) if fuzzy else (False,) for fuzzy in is_fuzzy)):
         mirrored = np.array(signs, dtype=bool)
         slopes = (
             _paired(x, mirrored)[:, :, _CORNERS].transpose(0, 2, 1).reshape(3 * days, regressors)
         )
-        lower = np.append([-np.inf, 0, 0], np.where(mirrored, -np.inf, 0))
+        lower = np.append([-np.inf, 0, 0], np.where(mirrored | ~is_fuzzy, -np.inf, 0))
         upper = np.append([np.inf] * 3, np.where(mirrored, 0, np.inf))
         design = np.hstack([constant, slopes])
         solved = lsq_linear(design, y[:, _CORNERS].ravel(), (lower, upper), method="bvls")
@@ -229,7 +241,7 @@ class KhanValeoSettings(Settings):
     signed: bool = setting(
         False,
         "Signed pairing",
-        "Take the lowest oxygen from the highest value of an input whose slope is negative. "
+        "Take the lowest prediction from the highest value of an input whose slope is negative. "
         "The paper pairs left with left.",
     )
 
@@ -244,10 +256,10 @@ def fit_khan_valeo(x: Floats, y: Floats, settings: KhanValeoSettings) -> AlphaCu
 
     Parameters
     ----------
-    x : ndarray of shape (n_days, n_regressors, 9)
+    x : ndarray of shape (n_rows, n_regressors, 9)
         Each regressor's fuzzy number, in its own unit or as a logarithm.
-    y : ndarray of shape (n_days, 9)
-        The oxygen's fuzzy number, in mg/L.
+    y : ndarray of shape (n_rows, 9)
+        The target's fuzzy number.
     settings : KhanValeoSettings
         With `signed`, a regressor whose slope at the kernel is negative has its sides swapped.
 
@@ -261,9 +273,12 @@ def fit_khan_valeo(x: Floats, y: Floats, settings: KhanValeoSettings) -> AlphaCu
     Khan and Valeo (2015). A new fuzzy linear regression approach for dissolved oxygen prediction.
     Hydrological Sciences Journal 60.
     """
-    mirrored = (line_coefficients(x[:, :, KERNEL], y[:, KERNEL])[1:] < 0) & settings.signed
+    kernel = y.shape[1] // 2
+    mirrored = (line_coefficients(x[:, :, kernel], y[:, kernel])[1:] < 0) & settings.signed
     x = _paired(x, mirrored)
-    coefficients = np.column_stack([line_coefficients(x[:, :, p], y[:, p]) for p in range(9)])
+    coefficients = np.column_stack(
+        [line_coefficients(x[:, :, p], y[:, p]) for p in range(y.shape[1])]
+    )
     return AlphaCutRegression(coefficients, mirrored, coefficients.size)
 
 
@@ -284,6 +299,7 @@ DIAMOND = FuzzyMethod(
     colour="#009e73",
     settings=Settings,
     fit=fit_diamond,
+    is_triangular=True,
 )
 TANAKA = FuzzyMethod(
     name="tanaka",
@@ -293,4 +309,5 @@ TANAKA = FuzzyMethod(
     colour="#d55e00",
     settings=TanakaSettings,
     fit=fit_tanaka,
+    is_triangular=True,
 )

@@ -28,6 +28,10 @@ def apply_files(
         if keep and data.issued is not None:
             raise Refusal(NOT_KEPT_WITH_ISSUE_TIME)
         project = open_project(path)
+        if keep and not project.current.kind.needs_dates:
+            raise Refusal(
+                "A regression learns nothing from new rows, so it has no version to keep."
+            )
         applied = apply_targets(project, data, progress)
         files = applied.files(View().selecting(WATER_YEAR_FROM, first_month))
         folder.reserve([*files.csv, *files.tables])

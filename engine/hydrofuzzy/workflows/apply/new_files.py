@@ -23,6 +23,7 @@ from hydrofuzzy.series.timing import TimeStatistic
 from hydrofuzzy.study.running_totals import FORECAST_OPTION
 from hydrofuzzy.workflows.apply.applying import Update, apply_project
 from hydrofuzzy.workflows.apply.rereading import read_like
+from hydrofuzzy.workflows.apply.table_rows import apply_to_tables
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,14 @@ class NewFiles:
 
 
 def apply_data(project: Project, data: NewFiles, progress: Progress) -> Update:
-    """Apply the current study's models to the project's record, extended by these files."""
+    """Apply the current study's models to the project's record, extended by these files.
+
+    A study that needs no dates is applied to the files' rows alone.
+    """
+    if not project.current.kind.needs_dates:
+        if data.issued is not None or data.has_forecast or data.has_corrections:
+            raise Refusal("A regression takes no issue time, forecasts or accepted values.")
+        return apply_to_tables(project, data.files, data.reading_choices, data.answers, progress)
     imported = [
         read_like(project, file, progress, chosen=data.reading_choices)
         for file in dict.fromkeys(data.files)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
@@ -74,6 +76,10 @@ class ApplyResult:
     @property
     def origin(self) -> str:
         """The sentences that say which data the result comes from."""
+        if np.isnat(self.update.applied.issued):
+            names = ", ".join(path.name for path in self.data.files)
+            own = "The table is the project's own. Drop a new one here to predict its rows."
+            return sentences(f"The table is {names}." if names else own, *self.update.notes)
         text = "This is from the project's own record. Drop a newer export here for today's values."
         if self.data.files:
             names = ", ".join(path.name for path in self.data.files)

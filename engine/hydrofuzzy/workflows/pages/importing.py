@@ -48,9 +48,12 @@ class ImportRequest:
         """Return whether the remedy is to choose sheets, or to give columns their roles."""
         if isinstance(refusal, Ambiguous):
             return refusal.option == "sheet" or "date-of-next" in refusal.choices
-        return isinstance(refusal, ColumnsRefused) or (
-            isinstance(refusal, NoTable) and bool(refusal.names)
-        )
+        return isinstance(refusal, ColumnsRefused) or ImportRequest.lacks_dates(refusal)
+
+    @staticmethod
+    def lacks_dates(refusal: Refusal) -> bool:
+        """Return whether there is a table of numbers, in which no dates were found."""
+        return isinstance(refusal, NoTable) and bool(refusal.names)
 
     def first_answers(self, refusal: Refusal) -> dict[str, "ImportRequest"]:
         """Return as many of the `answers` as there is room for."""

@@ -1,0 +1,1 @@
+"""Regression on ordinary tables, whose rows are cases and need no dates."""

@@ -1,0 +1,237 @@
+"""The tabs of a regression study."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from hydrofuzzy.comparison.explain.explained import ExplainedModel, ModelData, Variable
+from hydrofuzzy.comparison.explain.model_tabs import WORKINGS, explanation_tabs
+from hydrofuzzy.comparison.paired import Paired, Predictions, Setting, pair
+from hydrofuzzy.comparison.views.pairwise import pairwise_tabs
+from hydrofuzzy.comparison.views.residuals import residual_histogram, residuals_against_prediction
+from hydrofuzzy.comparison.views.tuning import TuningView
+from hydrofuzzy.core.wording import counted, listed
+from hydrofuzzy.kinds.regression import csv_rows, figures, tables
+from hydrofuzzy.kinds.regression.results import RegressionResult, RegressionRun
+from hydrofuzzy.presentation.values import Cell, Item, Style
+from hydrofuzzy.study.periods import Period
+from hydrofuzzy.study.run import Trained
+from hydrofuzzy.study.tabs import (
+    DEFAULT_VIEW,
+    CsvRows,
+    KeyFigure,
+    Rows,
+    Selector,
+    Tab,
+    TabHeading,
+    Tabs,
+    View,
+)
+from hydrofuzzy.study.usability import NO_USABLE_MODEL, failure_sentence, is_unusable
+
+SCORES = TabHeading("scores", "Scores")
+FIT = TabHeading("fit", "Fit")
+_MIN_TEST_ROWS = 20
+
+
+class RegressionTabs(Tabs):
+    """The results of a regression, for the window and the exports."""
+
+    run: RegressionRun
+
+    def models(self, group: int) -> list[str]:
+        return [result.method.label for result in self.run.listed]
+
+    def _amount(self, value: Cell) -> str:
+        return f"{Style.AMOUNT.text(value)} {self.run.target.unit}".strip()
+
+    def unusable(self, group: int | None) -> list[tuple[str, str]]:
+        run, answer = self.run, self.run.answer
+        nse = run.scores(answer, run.judged_on).nse
+        if not is_unusable(nse):
+            return []
+        is_winner = answer is run.ranked[0]
+        headline = NO_USABLE_MODEL if is_winner else "Warning: the model is not usable"
+        role = "did best in cross-validation" if is_winner else "was chosen to give the answers"
+        score = "a test NSE" if run.judged_on is Period.TEST else "a cross-validated NSE"
+        advice = "Check the data, or try other inputs." if is_winner else "Choose another model."
+        failure = failure_sentence(f"{answer.method.label}, which {role},", nse, score)
+        return [(f"{headline}.", f"{failure} {advice}")]
+
+    def summary(self, group: int | None) -> list[tuple[str, str]]:
+        if warnings := self.unusable(group):
+            return warnings
+        run, answer = self.run, self.run.answer
+        scores, label = run.scores(answer, run.judged_on), answer.method.label
+        rows = tables.rows_text(run)
+        why = "did best in cross-validation" if answer is run.ranked[0] else "was chosen by hand"
+        headline = (
+            f"{label} predicts {run.study.target} with an RMSE of {self._amount(scores.rmse)}."
+        )
+        detail = f"It {why}, and has an NSE of {Style.SCORE.text(scores.nse)} on {rows}."
+        if (coverage := run.coverage(answer, Period.TEST)) is not None:
+            detail += f" Its {run.study.interval:g} % intervals cover {coverage:.0f} % of them."
+        return [(headline, detail)]
+
+    def key_figures(self, view: View) -> list[KeyFigure]:
+        if self.unusable(None):
+            return []
+        run, answer = self.run, self.run.answer
+        scores, rows = run.scores(answer, run.judged_on), tables.rows_text(run)
+        why = "Best in cross-validation" if answer is run.ranked[0] else "Chosen by hand"
+        line = next((result for result in run.results if result.method.baseline), answer)
+        beside = f"{line.method.label}: {Style.SCORE.text(run.scores(line, run.judged_on).nse)}"
+        key_figures = [
+            KeyFigure(f"Model of {run.study.target}", answer.method.label, why),
+            KeyFigure("RMSE", self._amount(scores.rmse), f"On {rows}"),
+            KeyFigure(
+                "NSE", Style.SCORE.text(scores.nse), "1 is perfect" if line is answer else beside
+            ),
+        ]
+        if (coverage := run.coverage(answer, Period.TEST)) is not None:
+            detail = f"Of the {run.study.interval:g} % prediction intervals"
+            key_figures.append(KeyFigure("Coverage", f"{coverage:.0f} %", detail))
+        return key_figures
+
+    def notes(self) -> list[str]:
+        count = int(self.run.cases.is_test.sum())
+        notes = super().notes()
+        if not count:
+            notes.append(
+                "There is no test set, and cross-validated scores are a little optimistic."
+            )
+        elif count < _MIN_TEST_ROWS:
+            notes.append(f"Scores on only {counted(count, 'test row')} are rough.")
+        return notes
+
+    def setup_rows(self) -> list[list[Cell]]:
+        run, study = self.run, self.run.study
+        drawn = f"{study.test_percent:g} % drawn at random"
+        split = f"those with {study.test_condition}" if study.test_where else drawn
+        rows: list[list[Cell]] = [
+            ["Inputs", listed((run.columns[name].label for name in study.inputs), 100)],
+            ["Training rows", f"{run.cases.is_training.sum():,}, in {run.cases.n_folds} folds"],
+            ["Test rows", f"{run.cases.is_test.sum():,}: {split}"],
+            ["Seed", str(study.seed)],
+        ]
+        rows += [[f"Spreads of {name}", listed(sides)] for name, sides in study.spreads.items()]
+        if any(result.fuzzy for result in run.results):
+            rows.append(["α levels", listed((f"{level:g}" for level in study.levels), 100)])
+        return rows
+
+    def csv_files(self) -> dict[str, Callable[[], CsvRows]]:
+        files: dict[str, Callable[[], CsvRows]] = {
+            "scores.csv": partial(csv_rows.score_rows, self.run),
+            "predictions.csv": partial(csv_rows.prediction_rows, self.run),
+            "trials.csv": partial(csv_rows.trial_rows, self.run),
+        }
+        if any(result.fuzzy for result in self.run.results):
+            files["coefficients.csv"] = partial(csv_rows.coefficient_rows, self.run)
+        return files
+
+    def paired(self, results: Sequence[RegressionResult], period: Period) -> Paired:
+        run = self.run
+        keys = run.cases.rows[run.rows(period)] + 1
+        models = []
+        for result in results:
+            observed, predicted = run.pairs(result, period)
+            name, colour = result.method.label, result.method.colour
+            models.append(
+                Predictions(
+                    name=name, colour=colour, keys=keys, observed=observed, predicted=predicted
+                )
+            )
+        target = run.columns[run.study.target]
+        word = "test" if period is Period.TEST else "cross-validated"
+        return pair(models, Setting(label=target.label, unit=target.unit, period=word))
+
+    def explained(self, result: RegressionResult) -> ExplainedModel:
+        run = self.run
+
+        def variable(name: str) -> Variable:
+            column = run.columns[name]
+            return Variable(name, "" if column.label == name else column.unit)
+
+        def load() -> ModelData:
+            return ModelData(
+                inputs=[variable(name) for name in run.study.inputs],
+                target=variable(run.study.target),
+                x=run.cases.x,
+                y=run.cases.y,
+                fitted=run.cases.is_training,
+                row_numbers=np.asarray(run.cases.rows + 1),
+                reported=result.predicted,
+            )
+
+        return ExplainedModel(result.estimator, result.method, load)
+
+    def fit_figures(self, result: RegressionResult) -> list[Item]:
+        return [figures.scatter(self.run, result), figures.interval_figure(self.run, result)]
+
+    def _residuals_tab(self, result: RegressionResult, view: View) -> Tab:
+        inputs = dict(enumerate(self.run.study.inputs))
+        selector = Selector.in_view(view, "residual_input", "Input", inputs, 0, "Against")
+
+        def build() -> Rows:
+            paired = self.paired([result], self.run.judged_on)
+            by_input = figures.residual_figure(self.run, result, selector.value)
+            return [[by_input], [residuals_against_prediction(paired), residual_histogram(paired)]]
+
+        return Tab(
+            "residuals", "Residuals", build, heading=FIT, of_model=True, selectors=(selector,)
+        )
+
+    def tuning(self, result: RegressionResult) -> TuningView:
+        base = next((r.tuning for r in self.run.results if r.model == result.variant_of), None)
+        return TuningView(result.tuning, result.method, self.run.target.unit, base)
+
+    def workings(self, result: RegressionResult) -> list[Tab]:
+        """Return the tabs that show how a model works."""
+        tabs = [*self.tuning(result).tabs(), *explanation_tabs(self.explained(result))]
+        if not result.fuzzy:
+            return tabs
+
+        def build() -> Rows:
+            return [
+                [tables.coefficient_table(self.run, result)],
+                [tables.fuzzy_score_table(self.run)],
+            ]
+
+        return [Tab("coefficients", "Coefficients", build, heading=WORKINGS, of_model=True), *tabs]
+
+    def model_tabs(self, trained: Trained, view: View = DEFAULT_VIEW) -> list[Tab]:
+        assert isinstance(trained, RegressionResult)
+        fit = Tab("fit", "Fit", lambda: [[figure] for figure in self.fit_figures(trained)])
+        return [fit, *self.workings(trained)]
+
+    def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
+        results = [result for result in trained if isinstance(result, RegressionResult)]
+        periods = list(dict.fromkeys([self.run.judged_on, Period.VALIDATION]))
+        return pairwise_tabs(partial(self.paired, results), view, periods)
+
+    def tabs(self, view: View) -> list[Tab]:
+        run, result = self.run, self.run.listed[view.model]
+        compared = (
+            tab for tab in self.comparison_tabs(self.run.listed, view) if tab.code != "residuals"
+        )
+
+        def overview() -> Rows:
+            return [self.fit_figures(result), [tables.ranking_table(run)]]
+
+        return [
+            Tab("overview", "Overview", overview, heading=SCORES, of_model=True),
+            Tab("folds", "Cross-validation", lambda: [[tables.fold_table(run)]], heading=SCORES),
+            *(replace(tab, heading=SCORES) for tab in compared),
+            self._residuals_tab(result, view),
+            Tab(
+                "predictions",
+                "Predictions",
+                lambda: [[tables.case_table(run, result)]],
+                heading=FIT,
+                of_model=True,
+            ),
+            Tab("statistics", "Statistics", lambda: [[tables.statistics_table(run)]], heading=FIT),
+            *self.workings(result),
+        ]

@@ -1,0 +1,58 @@
+from helpers import write_csv
+from hydrofuzzy.workflows.synthetic import synthetic_scour
+from hydrofuzzy_gui.page import PageName
+from hydrofuzzy_gui.pages.import_dialog import ImportDialog
+from walking.desk import trained_project
+
+
+def choose(choice, text):
+    index = next(i for i in range(choice.count()) if choice.itemText(i).startswith(text))
+    choice.setCurrentIndex(index)
+    choice.activated.emit(index)
+
+
+def test_a_table_without_dates_becomes_a_regression_only_when_the_user_says_so(
+    window, user, tmp_path
+):
+    rows = "".join(f"{n % 7 + 0.5},{n * 1.5},{n % 3 / 10},{int(n < 5)}\n" for n in range(24))
+    (path := tmp_path / "table.csv").write_text(f"x,y,spread,holdout\n{rows}")
+    window.open_file(path)
+    user.wait()
+    assert not window.document.project.series
+    user.click(window.findChild(ImportDialog).undated_button)
+    assert len(window.data.table_view.rows.view.source.rows) == 24
+    user.press_main()
+
+    panel, document = window.scenarios.panel, window.document
+    assert (panel.target.value, list(panel.inputs)) == ("y", ["x", "spread", "holdout"])
+    for choice, text in ((panel.test_column, "By holdout"), (panel.left, "spread")):
+        choose(choice, text)
+        user.wait()
+    study = document.project.current.study
+    assert (study.inputs, study.test_where) == (("x",), {"holdout": 1})
+    assert study.spreads == {"y": ("spread",)}
+    assert "tanaka" in study.models
+    assert "19 training rows" in window.scenarios.banner.text
+    user.click(panel.inputs["x"])
+    assert not window.scenarios.main_button.isEnabled()
+    document.undo()
+    user.wait()
+    assert panel.inputs["x"].isChecked()
+    assert window.scenarios.main_button.isEnabled()
+
+
+def test_a_typed_row_and_a_new_table(window, user, tmp_path):
+    window.document.open(trained_project("regression"))
+    window.go_to(PageName.APPLY)
+    user.wait()
+    panel = window.apply.panel
+    assert not panel.caution.text
+    assert not window.apply.issued_box.isVisible()
+    user.type(panel.boxes["Velocity"], "30")
+    assert "“Velocity”" in panel.caution.text
+    user.click(
+        window.apply.add_button, write_csv(tmp_path / "new.csv", synthetic_scour(5, 1).series)
+    )
+    assert len(window.apply.view.first_table.view.source.rows) == 5
+    assert window.apply.offer_to_keep()
+    assert not user.questions
