@@ -46,6 +46,10 @@ def test_every_view_shows_it_with_its_caution(scored):
     tabs = FORECAST_KIND.tabs(run)
     assert tabs.models(0)[-1] == "mike11_cfs (simulated)"
     assert all(tab.build() for tab in tabs.tabs(View(model=len(tabs.models(0)) - 1)))
+    listed = run.trained[-1]
+    assert listed.method.label == "mike11_cfs (simulated)"
+    for tab in (*tabs.model_tabs(listed), *tabs.comparison_tabs([run.results[0], listed])):
+        assert tab.build()
     assert "cannot know on what data it was calibrated" in scored.summary
     items = {item.name: item for item in report_items(run)}
     assert "mike11_cfs (simulated) has only" in items["Ranking"].note

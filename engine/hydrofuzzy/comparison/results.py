@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from hydrofuzzy.comparison.tuning_record import TuningRecord
 from hydrofuzzy.core.arrays import Floats, Ints, Mask, Times
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.external import ExternalSimulation, external_method
 from hydrofuzzy.models.fitted import FittedModel, PredictionTask
 from hydrofuzzy.models.methods.baselines import PERSISTENCE
 from hydrofuzzy.models.methods.hbv import HBV
@@ -171,6 +173,17 @@ class Result:
         return self.estimator.rule_count
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SimulatedResult(Result):
+    """A simulated series on the rows of one scenario and lead. It is made when it is shown."""
+
+    source: Method
+
+    @property
+    def method(self) -> Method:
+        return self.source
+
+
 @saved("comparison")
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Comparison(Run):
@@ -187,7 +200,38 @@ class Comparison(Run):
 
     @property
     def trained(self) -> Sequence[Result]:
-        return self.results
+        return (*self.results, *self.simulated_results)
+
+    @cached_property
+    def simulated_results(self) -> tuple[SimulatedResult, ...]:
+        """Each simulated series, on those rows of each scenario and lead that it has."""
+        cases: dict[tuple[str, int], list[Result]] = {}
+        for result in self.results if self.simulated else ():
+            cases.setdefault((result.scenario, result.lead), []).append(result)
+        return tuple(
+            self._simulated_beside(max(peers, key=lambda peer: int(peer.scored.sum())), index)
+            for peers in cases.values()
+            for index in range(len(self.simulated))
+        )
+
+    def _simulated_beside(self, result: Result, index: int) -> SimulatedResult:
+        series = self.simulated[index]
+        method = external_method(series.name, index, self.methods)
+        values = series.at(result.times, self.periods.step)
+        rows = np.isfinite(values)
+        return SimulatedResult(
+            source=method,
+            model=method.name,
+            scenario=result.scenario,
+            lead=result.lead,
+            estimator=ExternalSimulation(series),
+            periods=self.periods,
+            times=result.times[rows],
+            observed=result.observed[rows],
+            predicted=values[rows],
+            extrapolated=np.zeros(rows.sum(), dtype=bool),
+            scored=result.scored[rows],
+        )
 
     @property
     def methods(self) -> Mapping[str, Method]:

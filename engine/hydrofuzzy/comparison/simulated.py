@@ -1,21 +1,17 @@
 """Series that another program simulated, which are scored beside the models but never used."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from hydrofuzzy.comparison.ranking import RankedModel, Ranking
-from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.comparison.results import Comparison
 from hydrofuzzy.core.arrays import in_both
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import quoted
-from hydrofuzzy.models.contract import Method
-from hydrofuzzy.models.fitted import Predictions, PredictionTask
-from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.series.align import to_clock_of, to_timing_of, to_unit_of
-from hydrofuzzy.series.lagged_table import Input
 from hydrofuzzy.series.resampling import Resampling, resample
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
@@ -24,45 +20,6 @@ from hydrofuzzy.study.run import fingerprints_of
 from hydrofuzzy.study.study import ScenarioStudy
 
 C = TypeVar("C", bound=Comparison)
-_COLOURS = ("#117733", "#661100", "#6699cc")
-_SUMMARY = "It was simulated by another program, and is not ranked."
-
-
-@dataclass(frozen=True)
-class _Simulation:
-    """A simulated series in the place of a fitted model."""
-
-    series: Series
-    rule_count = None
-
-    def describe(self, method: Method) -> str:
-        return "simulated by another program"
-
-    def describe_inputs(self, scenario: Sequence[Input], symbols: Mapping[str, str]) -> str:
-        return "not known"
-
-    def needed_inputs(self, target: str) -> Sequence[Input]:
-        return ()
-
-    def predict_record(self, task: PredictionTask) -> Predictions:
-        times = find(task.data, task.target).times
-        values = self.series.at(times, task.step)
-        rows = np.isfinite(values)
-        return Predictions(times=times[rows], values=values[rows], extrapolated=~rows[rows])
-
-    def why_not_ready(self, task: PredictionTask, issued: np.datetime64) -> str:
-        return "only the program that simulated it can continue it"
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SimulatedResult(Result):
-    """A simulated series on the rows of one scenario and lead. It is made when it is shown."""
-
-    source: Method
-
-    @property
-    def method(self) -> Method:
-        return self.source
 
 
 def _like_target(series: Series, target: Series, step: Step) -> Series:
@@ -117,56 +74,17 @@ def with_simulated(run: C, data: Sequence[Series]) -> C:
     return replace(run, simulated=simulated, fingerprints=fingerprints)
 
 
-def _beside(run: Comparison, result: Result) -> list[SimulatedResult]:
-    """Return each simulated series on those rows of a result's scenario and lead that it has."""
-    peers = (r for r in run.results if (r.scenario, r.lead) == (result.scenario, result.lead))
-    longest = max(peers, key=lambda peer: int(peer.scored.sum()))
-    taken = run.methods
-    results = []
-    for index, series in enumerate(run.simulated):
-        values = series.at(longest.times, run.periods.step)
-        rows = np.isfinite(values)
-        method = Method(
-            name=f"{series.name} (simulated)" if series.name in taken else series.name,
-            label=f"{series.name} (simulated)",
-            summary=_SUMMARY,
-            colour=_COLOURS[index % len(_COLOURS)],
-            settings=Settings,
-            ranked=False,
-        )
-        results.append(
-            SimulatedResult(
-                source=method,
-                model=method.name,
-                scenario=result.scenario,
-                lead=result.lead,
-                estimator=_Simulation(series),
-                periods=run.periods,
-                times=longest.times[rows],
-                observed=longest.observed[rows],
-                predicted=values[rows],
-                extrapolated=np.zeros(rows.sum(), dtype=bool),
-                scored=longest.scored[rows],
-            )
-        )
-    return results
-
-
-def simulated_results(run: Comparison) -> list[SimulatedResult]:
-    """Return each simulated series on the rows of each scenario and lead."""
-    cases = {(result.scenario, result.lead): result for result in run.results}
-    return [simulated for result in cases.values() for simulated in _beside(run, result)]
-
-
 def with_simulated_entries(run: Comparison, ranking: Ranking) -> Ranking:
     """Return the ranking with the simulated series listed after its models, on the same rows."""
+    chosen = ranking.chosen.result
     entries = (
         RankedModel(
             result,
             result.scores_at(in_both(ranking.validation_times, result.times)),
             result.scores_at(ranking.times_of(result)),
         )
-        for result in _beside(run, ranking.chosen.result)
+        for result in run.simulated_results
+        if (result.scenario, result.lead) == (chosen.scenario, chosen.lead)
     )
     return replace(ranking, simulations=(*ranking.simulations, *entries))
 

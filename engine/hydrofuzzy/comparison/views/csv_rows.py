@@ -7,7 +7,6 @@ import numpy as np
 from hydrofuzzy.comparison.coverage import coverage
 from hydrofuzzy.comparison.flood_scores import flood_scores, skill
 from hydrofuzzy.comparison.results import Comparison, Result
-from hydrofuzzy.comparison.simulated import simulated_results
 from hydrofuzzy.comparison.views.tuning import TRIAL_COLUMNS, trial_csv_rows
 from hydrofuzzy.presentation.values import Cell
 from hydrofuzzy.study.periods import Period
@@ -16,9 +15,7 @@ from hydrofuzzy.study.tabs import CsvRows
 
 def score_rows(run: Comparison) -> CsvRows:
     """Yield the header and rows of `scores.csv`."""
-    for index, (result, period) in enumerate(
-        itertools.product([*run.results, *simulated_results(run)], Period)
-    ):
+    for index, (result, period) in enumerate(itertools.product(run.trained, Period)):
         cells = _scores(run, result, period)
         if index == 0:
             yield list(cells)
@@ -64,7 +61,7 @@ def trial_rows(run: Comparison) -> CsvRows:
 def prediction_rows(run: Comparison) -> CsvRows:
     """Yield the header of `predictions.csv`, and then each result's columns."""
     has_forecasts = any(result.used_forecast is not None for result in run.results)
-    for index, result in enumerate([*run.results, *simulated_results(run)]):
+    for index, result in enumerate(run.trained):
         lower, upper = result.bounds
         periods = np.full(len(lower), "", dtype=object)
         for period in Period:

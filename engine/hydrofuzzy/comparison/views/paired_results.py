@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from hydrofuzzy.comparison.paired import Paired, Predictions, Setting, pair
 from hydrofuzzy.comparison.ranking import Ranking
-from hydrofuzzy.comparison.results import Comparison, Result
-from hydrofuzzy.comparison.simulated import SimulatedResult, simulated_note
+from hydrofuzzy.comparison.results import Comparison, Result, SimulatedResult
+from hydrofuzzy.comparison.simulated import simulated_note
 from hydrofuzzy.comparison.views.differences import Difference, difference
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Style

@@ -7,8 +7,7 @@ import numpy as np
 from hydrofuzzy.comparison.coverage import coverage
 from hydrofuzzy.comparison.input_search import BestInputs, scenario_of
 from hydrofuzzy.comparison.ranking import Ranking
-from hydrofuzzy.comparison.results import Comparison, Result
-from hydrofuzzy.comparison.simulated import SimulatedResult
+from hydrofuzzy.comparison.results import Comparison, Result, SimulatedResult
 from hydrofuzzy.core.arrays import Times, among
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import counted, with_unit

@@ -10,8 +10,8 @@ from hydrofuzzy.comparison.explain.model_tabs import WORKINGS, workings_tab
 from hydrofuzzy.comparison.explain.registry import explanation_of
 from hydrofuzzy.comparison.paired import Answer
 from hydrofuzzy.comparison.ranking import Ranking, lead_title, rank
-from hydrofuzzy.comparison.results import Comparison, Result
-from hydrofuzzy.comparison.simulated import SimulatedResult, simulated_note, with_simulated_entries
+from hydrofuzzy.comparison.results import Comparison, Result, SimulatedResult
+from hydrofuzzy.comparison.simulated import simulated_note, with_simulated_entries
 from hydrofuzzy.comparison.views import data as data_views
 from hydrofuzzy.comparison.views import figures, tables
 from hydrofuzzy.comparison.views.csv_rows import prediction_rows, score_rows, trial_rows
@@ -222,6 +222,8 @@ class ComparisonTabs(Tabs):
             scatter = figures.scatter(run, ranking, ranking.listed[0])
             return [[figures.hydrograph(run, [result])], [scatter]]
 
+        if isinstance(result, SimulatedResult):
+            return [Tab("fit", "Fit", fit)]
         return [
             *self.tuning_view(result).tabs(),
             Tab("fit", "Fit", fit),

@@ -10,8 +10,7 @@ from hydrofuzzy.comparison.flood_scores import (
     skill,
 )
 from hydrofuzzy.comparison.ranking import Ranking
-from hydrofuzzy.comparison.results import Comparison, Result
-from hydrofuzzy.comparison.simulated import SimulatedResult
+from hydrofuzzy.comparison.results import Comparison, Result, SimulatedResult
 from hydrofuzzy.comparison.views.tables import group_title, model_label
 from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.core.wording import listed, with_unit
