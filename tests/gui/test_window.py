@@ -136,7 +136,7 @@ def test_expert_settings_reach_the_study(window, user):
     page.choices.rows["mars"].form.editors["cubic"].click()
     page.choices.rows["denfis"].box.click()
     assert study(window).settings == {"mars": {"degree": 2, "cubic": True}}
-    assert study(window).models == ("anfis-fcm", "mars", "gaussian-process")
+    assert study(window).models == ("anfis-fcm", "mars")
 
 
 def test_a_typed_grid_reaches_the_study_and_a_wrong_one_is_explained(window):

@@ -8,11 +8,14 @@ import pytest
 
 import hydrofuzzy as hf
 from helpers import FEW_SETTINGS, changed, quick_study, result, river, scenario
+from hydrofuzzy.comparison.reprediction import repredict
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.kinds.sediment.total_views import model_text
 from hydrofuzzy.kinds.sediment.totals import SedimentTotals, totals_model
 from hydrofuzzy.load_estimation.given_estimates import NestedErrors
+from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.workflows.run import run_study
 
@@ -82,6 +85,20 @@ def test_the_process_is_ranked_with_the_rest_and_fills_unless_another_is_chosen(
     rows = np.isnan(mars.observed) & mars.rows(Period.TEST)
     assert filled.values[rows] == pytest.approx(mars.predicted[rows])
     assert "MARS, which was chosen" in model_text(totals)
+
+
+def test_the_process_has_its_views_and_survives_saving(run, tmp_path):
+    project = Project("P", (), run.data, (NamedStudy("Study", run.study, run),))
+    save_project(project, tmp_path / "p.hydrofuzzy")
+    opened = open_project(tmp_path / "p.hydrofuzzy").trained_run()
+    process = result(opened, PROCESS, "S1")
+    assert sum(process.estimator.variance_shares.values()) == pytest.approx(100)
+    assert all(tab.build() for tab in tabs_of(opened).model_tabs(process))
+    again = repredict(opened, process, opened.data)
+    test = process.rows(Period.TEST)
+    assert again.predicted[again.index(process.times[test])] == pytest.approx(
+        process.predicted[test]
+    )
 
 
 def test_the_test_period_does_not_reach_the_process(run):
