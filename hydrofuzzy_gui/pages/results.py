@@ -55,6 +55,7 @@ class ResultsPage(Page):
         self.key_figures = KeyFigureRow()
         self.views: dict[str, TabView] = {}
         self.headings = TabBar("Kind of results", self._open_heading, "chapters")
+        self.headings.setUsesScrollButtons(False)
         self.tabs = TabBar("Results", self._draw_open_tab)
         self.busy_indicator = holder(busy_indicator("Running the model"))
         self._stack.addWidget(self.busy_indicator)

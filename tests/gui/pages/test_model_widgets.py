@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication
 
 from explained_helpers import explained_table
 from hydrofuzzy.comparison.explain.model_tabs import explanation_tabs
 from hydrofuzzy_gui.pages.tab_view import TabView
+from hydrofuzzy_gui.widgets.tab_order import order_tabs
 
 
 @pytest.fixture(scope="module")
@@ -81,3 +83,19 @@ def test_the_slider_steps_from_birth_to_birth(qtbot, show):
 def test_every_input_has_its_plot_of_membership_functions(show):
     cards = show("memberships").cards
     assert [card.plot.figure.x_label for card in cards] == [f"x{n} (mm)" for n in range(1, 7)]
+
+
+def test_tab_reaches_every_input_and_brings_it_into_view(qtbot, show):
+    view = show("rules")
+    QApplication.processEvents()
+    order_tabs(view)
+    view.activateWindow()
+    view.row_number.setFocus()
+    qtbot.waitUntil(view.row_number.hasFocus)
+    for expected in (view.strongest_first, *view.boxes, view.grid):
+        qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+        assert expected.hasFocus()
+        if expected in view.boxes:
+            column = view.grid.plot_area(view.boxes.index(expected)).topLeft().toPoint()
+            left = view.grid.viewport().mapToGlobal(column).x()
+            assert expected.mapToGlobal(QPoint()).x() == pytest.approx(left, abs=2)

@@ -11,7 +11,12 @@ from scipy.optimize import linear_sum_assignment
 from hydrofuzzy.comparison.explain.explained import ExplainedModel, evenly_spaced, key_text
 from hydrofuzzy.comparison.explain.importance import main_pair
 from hydrofuzzy.comparison.explain.memberships import half_widths, joined
-from hydrofuzzy.comparison.explain.surface import MAX_POINTS, points_layer, points_note
+from hydrofuzzy.comparison.explain.surface import (
+    MAX_POINTS,
+    points_label,
+    points_layer,
+    points_note,
+)
 from hydrofuzzy.comparison.online import started
 from hydrofuzzy.core.arrays import Floats, Ints, Times, chunks
 from hydrofuzzy.core.progress import Progress
@@ -227,7 +232,7 @@ class _Evolution:
         born, pruned, change = self._latest_change(step)
         extent = "Cluster radii" if replay.are_clusters else "Membership 0.5"
         layers = [
-            points_layer("Samples", samples[:learnt], "#a9b4bf"),
+            points_layer(points_label("Samples", len(samples)), samples[:learnt], "#a9b4bf"),
             Layer("line", extent, joined(outlines[..., across]), joined(outline_y), "#6db1dc"),
             Layer("marks", "Centres", *centres, _BLUE, symbol="o"),
             Layer("marks", "Born", *placed(born), "#d55e00", symbol="^", size=14),
@@ -245,4 +250,10 @@ class _Evolution:
             y_style=vertical.style,
             covers=frame,
         )
-        return figure, sentences(change, points_note(learnt, "samples so far"), replay.note)
+        coincide = len(np.unique(centres, axis=1).T) < len(regions.centres)
+        return figure, sentences(
+            change,
+            "Rules that differ only in other inputs coincide here." * coincide,
+            points_note(learnt, "samples so far"),
+            replay.note,
+        )

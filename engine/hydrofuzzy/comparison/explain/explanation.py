@@ -7,7 +7,7 @@ from typing import Generic, TypeVar, cast
 
 import numpy as np
 
-from hydrofuzzy.comparison.explain.importance import Effect, input_effects
+from hydrofuzzy.comparison.explain.importance import Effect, importance_figures, input_effects
 from hydrofuzzy.comparison.explain.model_tabs import explanation_tabs, importance_tab, workings_tab
 from hydrofuzzy.comparison.explain.spreadsheet import SHEET_COLUMNS, Sheet
 from hydrofuzzy.comparison.inspection import explained_model, input_symbols
@@ -73,11 +73,15 @@ class Explanation(ABC):
         """Return the figures of its membership functions or basis functions, if it has any."""
         return []
 
+    def importance(self) -> tuple[Figure, list[Figure]]:
+        """Return a figure of the inputs' importance, and a figure of the response to each."""
+        return importance_figures(self.effects(), self.result.method, self.run.target.unit)
+
     def tabs(self) -> list[Tab]:
         """Return the tabs that show the model itself, not yet built."""
         return [
             workings_tab("parameters", "Parameters", lambda: [[self.description()]]),
-            importance_tab(self.effects, self.result.method, lambda: self.run.target.unit),
+            importance_tab(self.importance),
         ]
 
     def for_workbook(self, time: np.datetime64 | None) -> list[Table]:

@@ -120,8 +120,10 @@ def _rms(values: Floats) -> float:
     return float(np.sqrt(np.mean(values**2)))
 
 
-def importance_figures(effects: Sequence[Effect], method: Method, unit: str) -> list[Figure]:
-    """Return a figure of the inputs' importance, and then the response to each, in that order."""
+def importance_figures(
+    effects: Sequence[Effect], method: Method, unit: str
+) -> tuple[Figure, list[Figure]]:
+    """Return a figure of the inputs' importance, and a figure of the response to each."""
     shown = effects[:_MAX_BARS]
     sizes = np.array([effect.importance for effect in shown])
     title = f"Permutation importance in {method.label}"
@@ -145,4 +147,4 @@ def importance_figures(effects: Sequence[Effect], method: Method, unit: str) -> 
         )
         for rank, effect in enumerate(effects, 1)
     ]
-    return [bars, *curves]
+    return bars, curves

@@ -14,7 +14,6 @@ from hydrofuzzy.comparison.explain.evolution import evolution_viewer, evolves
 from hydrofuzzy.comparison.explain.explained import ExplainedModel
 from hydrofuzzy.comparison.explain.importance import (
     MAIN_INPUTS,
-    Effect,
     importance_figures,
     input_effects,
 )
@@ -23,9 +22,9 @@ from hydrofuzzy.comparison.explain.memberships import membership_figures
 from hydrofuzzy.comparison.explain.rule_tables import RuleTables
 from hydrofuzzy.comparison.explain.rule_viewer import rule_viewer
 from hydrofuzzy.comparison.explain.surface import surface_viewer
-from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.methods.auto import Ensemble
 from hydrofuzzy.presentation.interactive import Gallery, MemberViewer
+from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.study.tabs import Rows, Tab, TabHeading
 
 WORKINGS = TabHeading("explanation", "How it works")
@@ -39,19 +38,22 @@ def explanation_tabs(explained: ExplainedModel) -> list[Tab]:
     tabs.append(workings_tab("surface", "Surface", lambda: [[surface_viewer(explained)]]))
     if explained.method.explained_by == "rules" and evolves(explained):
         tabs.append(workings_tab("evolution", "Evolution", lambda: [[evolution_viewer(explained)]]))
-    effects = partial(input_effects, explained)
-    return [*tabs, importance_tab(effects, explained.method, lambda: explained.data.target.unit)]
+
+    def importance() -> tuple[Figure, list[Figure]]:
+        unit = explained.data.target.unit
+        return importance_figures(input_effects(explained), explained.method, unit)
+
+    return [*tabs, importance_tab(importance)]
 
 
-def importance_tab(
-    effects: Callable[[], list[Effect]], method: Method, unit: Callable[[], str]
-) -> Tab:
+def importance_tab(importance: Callable[[], tuple[Figure, list[Figure]]]) -> Tab:
     """Return the tab of the inputs' importance, and of the response to every one."""
 
     def build() -> Rows:
-        bars, *curves = importance_figures(effects(), method, unit())
+        bars, curves = importance()
         title = "Response to each input, the most important first"
-        return [[bars], [Gallery("Responses", title, curves, exported=MAIN_INPUTS)]]
+        gallery = Gallery("Responses", title, curves, exported=MAIN_INPUTS)
+        return [[bars], [gallery]] if curves else [[bars]]
 
     return workings_tab("importance", "Importance", build)
 

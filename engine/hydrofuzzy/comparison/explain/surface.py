@@ -49,6 +49,11 @@ def points_layer(label: str, points: Floats, colour: str) -> Layer:
     return Layer("points", label, x, y, colour)
 
 
+def points_label(label: str, count: int) -> str:
+    """Return a legend's entry for so many points, which says if only a sample is drawn."""
+    return f"{label} (at most {MAX_POINTS:,} drawn)" if count > MAX_POINTS else label
+
+
 def points_note(count: int, rows: str) -> str:
     """Say how many of the rows are drawn as points."""
     sample = f"an even sample of {MAX_POINTS:,} of " if count > MAX_POINTS else ""
@@ -110,7 +115,7 @@ def _curve(explained: ExplainedModel, title: str, base: Floats, column: int) -> 
         y_label=data.target.label,
         layers=[
             Layer("hatch", _OUTSIDE, outside_x, outside_y, _GREY),
-            points_layer("Observed", points, "#8d98a3"),
+            points_layer(points_label("Observed", len(points)), points, "#8d98a3"),
             Layer("line", "Predicted", x, predicted, "#0072b2"),
         ],
         y_style=data.target.style,
@@ -134,7 +139,7 @@ def _surface(explained: ExplainedModel, title: str, base: Floats, across: int, u
         y_label=data.inputs[up].label,
         layers=[
             Layer("hatch", _OUTSIDE, outside_x, outside_y, _GREY),
-            points_layer("Data", points, "#b34700"),
+            points_layer(points_label("Data", len(points)), points, "#b34700"),
         ],
         y_style=data.inputs[up].style,
         surface=Surface(

@@ -7,7 +7,7 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from hydrofuzzy.comparison.explain.importance import MAIN_INPUTS, importance_figures
+from hydrofuzzy.comparison.explain.importance import MAIN_INPUTS
 from hydrofuzzy.comparison.explain.registry import explanation_of
 from hydrofuzzy.comparison.ranking import RankedModel, Ranking
 from hydrofuzzy.comparison.results import Result
@@ -323,8 +323,8 @@ class ComparisonChapters(Chapters):
     def _workings(self, ranking: Ranking) -> list[Block]:
         explanation = explanation_of(self.run, ranking.chosen.result)
         structure = explanation.structure()
-        method, unit = explanation.result.method, self.run.target.unit
-        bars, *curves = importance_figures(explanation.effects(), method, unit)
+        method = explanation.result.method
+        bars, curves = explanation.importance()
         functions = explanation.figures()
         kind = "Membership" if method.explained_by == "rules" else "Basis"
         caption = group_title(f"{kind} functions of {method.label}", ranking)
