@@ -59,7 +59,8 @@ class RuleView(Card):
         self._header.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._header.setFixedHeight(_HEADER_HEIGHT)
-        self._header.setWidget(holder(row(self._inputs, None, spacing=0)))
+        self._strip = holder(self._inputs)
+        self._header.setWidget(self._strip)
         self.grid.horizontalScrollBar().valueChanged.connect(self._follow_grid)
         self._header.horizontalScrollBar().rangeChanged.connect(self._follow_grid)
         # The header must not scroll by itself, as it would to show a box that gets the focus.
@@ -110,6 +111,7 @@ class RuleView(Card):
     def _align_header(self) -> None:
         for cell in self._cells:
             cell.setFixedWidth(self.grid.column_width)
+        self._strip.setFixedWidth(len(self._cells) * self.grid.column_width)
         self._strength_heading.setFixedWidth(self.grid.strength_width)
         self._output_heading.setFixedWidth(self.grid.output_width)
         self._follow_grid()

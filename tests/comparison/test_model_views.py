@@ -75,6 +75,15 @@ def test_a_date_gives_what_the_study_predicted_or_says_why_not(runs, name):
     assert "nearest is shown" in viewer.at_key(np.datetime64("1900-01-01", "s")).note
 
 
+@pytest.mark.parametrize("shape", ["gaussian", "bell", "triangle"])
+def test_the_rule_viewer_gives_the_prediction_for_each_shape_of_anfis(shape):
+    explained = explained_table("anfis-grid", epochs=5, membership=shape)
+    viewer = rule_viewer(explained)
+    inputs = np.random.default_rng(0).uniform(0, [120, 12], (40, 2))
+    predictions = [viewer.infer(0, values).prediction for values in inputs]
+    np.testing.assert_allclose(predictions, explained.model.predict(inputs), rtol=1e-6)
+
+
 def test_post_processing_is_said_to_have_changed_a_prediction(runs):
     trained = result(runs["raw"], "denfis", "S")
     moved = replace(trained, predicted=np.full(len(trained.times), 12_345.0))
