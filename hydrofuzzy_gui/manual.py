@@ -28,6 +28,7 @@ PAGES = {
     "tutorial-morning.md": "Morning tutorial",
     "tutorial-oxygen.md": "Oxygen tutorial",
     "studies.md": "Studies",
+    "workbench.md": "The modelling workbench",
     "papers.md": "The three papers",
     "loads.md": "Loads and trends",
     "oxygen.md": "Dissolved oxygen",
