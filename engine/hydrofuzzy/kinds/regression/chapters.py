@@ -17,6 +17,7 @@ from hydrofuzzy.presentation.blocks import (
     first_rows,
     renamed,
 )
+from hydrofuzzy.presentation.interactive import stills
 from hydrofuzzy.presentation.values import Figure, Table
 from hydrofuzzy.study.chapters import Chapters, methods_table, setup_table
 from hydrofuzzy.study.periods import Period
@@ -98,7 +99,7 @@ class RegressionChapters(Chapters):
 
     def _workings(self) -> list[Block]:
         tabs = explanation_tabs(self.tabs.explained(self.run.answer))
-        items = [item for tab in tabs for item in chain(*tab.build())]
+        items = [item for tab in tabs for item in stills(chain(*tab.build()))]
         blocks: list[Block] = [first_rows(t, _MAX_ROWS) for t in items if isinstance(t, Table)]
         return [*blocks, *(FigureGroup(f.title, [f]) for f in items if isinstance(f, Figure))]
 
