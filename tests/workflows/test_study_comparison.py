@@ -49,6 +49,15 @@ def test_studies_are_compared_on_the_rows_that_all_of_them_tested(first, tmp_pat
     assert "Later: " in (tmp_path / "curves.svg").read_text()
 
 
+def test_regression_studies_are_compared_on_the_rows_that_both_held_out():
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    table = pd.DataFrame({"depth": x, "scour": 5 + x + noise})
+    one = hf.run(table, kind="regression", target="scour", models=["stepwise"], test_percent=50)
+    other = one.duplicate("Other", seed=1).train()
+    held_out = [set(study.predictions.query("period == 'test'").row) for study in (one, other)]
+    assert list(other.compare().scores.n) == [len(held_out[0] & held_out[1])] * 2
+
+
 def test_a_study_of_another_target_is_refused_by_name(first):
     project = first.duplicate("Upper")._project
     project = project.with_study(FORECAST_KIND.default_study(project.series, "upper_m3s"))

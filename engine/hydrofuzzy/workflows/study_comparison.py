@@ -64,8 +64,11 @@ class StudyComparison:
         self._answers = {name: _answers(project, name) for name in names}
         if len(self._answers) < 2:
             raise Refusal("Choose at least two trained studies of the same target.")
-        if len({answers[0].setting.step for answers in self._answers.values()}) > 1:
+        settings = [answers[0].setting for answers in self._answers.values()]
+        if len({setting.step for setting in settings}) > 1:
             raise Refusal(f"{quoted(names)} have different time steps, so they share no rows.")
+        if len({setting.period for setting in settings}) > 1:
+            raise Refusal(f"Only some of {quoted(names)} have test rows. Give all a test set.")
         runs = (_with_target(project, name).run for name in names)
         self._synthetic = any(run.synthetic for run in runs if run)
 

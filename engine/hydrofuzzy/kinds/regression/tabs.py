@@ -8,7 +8,7 @@ import numpy as np
 
 from hydrofuzzy.comparison.explain.explained import ExplainedModel, ModelData, Variable
 from hydrofuzzy.comparison.explain.model_tabs import WORKINGS, explanation_tabs
-from hydrofuzzy.comparison.paired import Paired, Predictions, Setting, pair
+from hydrofuzzy.comparison.paired import Answer, Paired, Predictions, Setting, pair
 from hydrofuzzy.comparison.views.pairwise import pairwise_tabs
 from hydrofuzzy.comparison.views.residuals import residual_histogram, residuals_against_prediction
 from hydrofuzzy.comparison.views.tuning import TuningView
@@ -146,6 +146,11 @@ class RegressionTabs(Tabs):
         target = run.columns[run.study.target]
         word = "test" if period is Period.TEST else "cross-validated"
         return pair(models, Setting(label=target.label, unit=target.unit, period=word))
+
+    def answers(self) -> list[Answer]:
+        """Return the predictions of the model that gives the answers, to compare studies."""
+        paired = self.paired([self.run.answer], self.run.judged_on)
+        return [Answer(group="", lead=0, predictions=paired.models[0], setting=paired.setting)]
 
     def explained(self, result: RegressionResult) -> ExplainedModel:
         run = self.run
