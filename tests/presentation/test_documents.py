@@ -109,14 +109,15 @@ def test_word_leads_with_the_summary_and_has_real_tables_with_the_right_numbers(
     document = docx.Document(written[1] / "report.docx")
     headings = [p.text for p in document.paragraphs if p.style.name == "Heading 1"]
     assert (headings[0], headings[-1]) == ("1. Summary", "Appendix E. Model record")
-    ranking = word_tables(document)[1]
+    ranking = word_tables(document)[2]
     assert ranking[1][4:6] == ["NSE", "RMSE (t/day)"]
     row = next(row for row in ranking if row[0] == "Rating curve (baseline)")
     assert tuple(row[4:6]) == curve_scores()
     captions = [p.text for p in document.paragraphs if p.style.name == "Caption"]
-    assert "Table 2. Each model's best scenario, from flow alone" in captions
+    assert "Table 3. Each model's best scenario, from flow alone" in captions
+    assert any(caption.startswith("Table 1. Sediment carried in each") for caption in captions)
     assert sum(c.startswith("Table") for c in captions) == len(document.tables)
-    assert sum(c.startswith("Figure") for c in captions) == len(document.inline_shapes) == 5
+    assert sum(c.startswith("Figure") for c in captions) == len(document.inline_shapes) == 7
     assert {round(shape.width.mm) for shape in document.inline_shapes} == {170}
     assert all(sum(c.width.mm for c in table.columns) < 170.5 for table in document.tables)
 
@@ -125,7 +126,7 @@ def test_no_figure_runs_off_its_edge(written):
     with zipfile.ZipFile(written[1] / "report.docx") as archive:
         names = [name for name in archive.namelist() if name.startswith("word/media/")]
         pictures = [Image.open(io.BytesIO(archive.read(name))).convert("L") for name in names]
-    assert len(pictures) == 5
+    assert len(pictures) == 7
     for grey in map(np.asarray, pictures):
         assert grey[[0, -1]].min() == grey[:, [0, -1]].min() == 255
 
