@@ -88,13 +88,18 @@ def _walk(window: Window, example: Example, folder: Path) -> None:
     press(window.scenarios, window.train)
     snap("3-train-ready")
     press(window.train, window.train)
-    _wait(lambda: window.train.table.view.source.rowCount() > 6 or not window.train.worker.busy)
+    _wait(lambda: bool(window.train.panel.views) or not window.train.worker.busy)
     snap("3-train-running")
     _wait(lambda: not window.train.worker.busy)
     snap("3-train-done")
     run = window.document.project.current.run
     if run is None or run.skipped:
         raise RuntimeError(f"Training failed. {window.train.banner.text}")
+    if window.train.table.keys:
+        window.train.table.select(len(window.train.table.keys) - 1)
+        _wait(lambda: not window.train.panel.worker.busy)
+        _expect(window.train.panel.isVisible(), "The selected model did not open.")
+        snap("3-train-model")
     press(window.train, window.results)
     if window.document.project.has_several_targets:
         _expect(window.results.comparison.isVisible(), "The targets are not compared.")

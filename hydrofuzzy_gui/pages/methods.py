@@ -73,7 +73,6 @@ class MethodsCard(Card):
         self.expert.toggled.connect(self._show_expert_settings)
         self.tools.addWidget(self.expert)
         self.body.setSpacing(12)
-        self.setFixedWidth(400)
 
     def refresh(self) -> None:
         study = self._page.study

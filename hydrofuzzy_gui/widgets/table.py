@@ -50,6 +50,8 @@ class _Model(QAbstractTableModel):
         self.table = Table("", "", [], [])
         self.rows: Sequence[list[Cell]] = []
         self.order: list[int] = []
+        self.ticks: set[int] | None = None
+        """The rows that are ticked, or None if the first column has no tick boxes."""
         self._bold = QFont()
         self._bold.setWeight(QFont.Weight.DemiBold)
 
@@ -71,6 +73,8 @@ class _Model(QAbstractTableModel):
         cell = self.rows[row][index.column()]
         if role == Role.DisplayRole:
             return self.table.columns[index.column()].style.text(cell)
+        if role == Role.CheckStateRole and self.ticks is not None and index.column() == 0:
+            return Qt.CheckState.Checked if row in self.ticks else Qt.CheckState.Unchecked
         if role == Role.TextAlignmentRole:
             return self._side(index.column()) | Qt.AlignmentFlag.AlignVCenter
         if role == Role.FontRole and (row in self.table.marked or row == len(self.table.rows)):
@@ -78,6 +82,18 @@ class _Model(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return self.table.tooltip(cell)
         return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if self.ticks is not None and index.column() == 0:
+            return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
+        return super().flags(index)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if role != Role.CheckStateRole or self.ticks is None:
+            return False
+        self.ticks ^= {self.order[index.row()]}
+        self.dataChanged.emit(index, index)
+        return True
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole

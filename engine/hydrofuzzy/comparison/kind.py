@@ -15,6 +15,7 @@ from hydrofuzzy.comparison.views.tabs import ComparisonTabs
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import quoted
+from hydrofuzzy.models.methods.gaussian_process import GAUSSIAN_PROCESS
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS, Transformation
 from hydrofuzzy.presentation.values import Table
@@ -35,6 +36,7 @@ from hydrofuzzy.study.presets import Preset, first_lag
 from hydrofuzzy.study.run import Run
 from hydrofuzzy.study.scenario_keys import read_scenario, scenario_keys
 from hydrofuzzy.study.study import Scenario, ScenarioStudy
+from hydrofuzzy.study.variants import ModelKey
 
 S = TypeVar("S", bound=ScenarioStudy)
 R = TypeVar("R", bound=Run)
@@ -47,6 +49,19 @@ class ScenarioKind(StudyKind[S, R]):
     run_files: tuple[str, ...] = ("scores.csv", "predictions.csv")
     paper_presets: tuple[Preset, ...] = ()
     """The presets that follow a published study."""
+
+    has_test_scores = True
+
+    def planned_models(self, study: S) -> list[ModelKey]:
+        processes = study.with_variants({GAUSSIAN_PROCESS.name: GAUSSIAN_PROCESS})
+        keys = (
+            ModelKey(name, "" if name in processes else scenario.name, lead)
+            for name in study.model_names
+            for scenario in study.scenarios
+            if study.trains(name, scenario.name)
+            for lead in study.leads
+        )
+        return list(dict.fromkeys(keys))
 
     @abstractmethod
     def presets(self, data: Sequence[Series], study: S) -> list[Preset]:

@@ -14,6 +14,7 @@ from hydrofuzzy.ingest.records import (
 )
 from hydrofuzzy.kinds.registry import AnyKind, kind_of
 from hydrofuzzy.project import sites as site_list
+from hydrofuzzy.project.model_edits import after_edit
 from hydrofuzzy.project.targets import following_edit, study_for_target
 from hydrofuzzy.series.decisions import Decision
 from hydrofuzzy.series.preparation import Record
@@ -39,6 +40,11 @@ class NamedStudy:
     @property
     def kind(self) -> AnyKind:
         return kind_of(self.study)
+
+    def edited(self, study: Study) -> "NamedStudy":
+        """Return it with other choices. Its results stay, whether or not they are current."""
+        study, run = after_edit(self.study, study, self.run)
+        return replace(self, study=study, run=run, problem="")
 
     def is_trained_on(self, data: Sequence[Series]) -> bool:
         """Return whether it has results for its present settings and this data."""
@@ -215,15 +221,15 @@ class Project:
         if study.target != before.target:
             if any(named.study.target == study.target for named in self.targets):
                 return self.with_target_selected(study.target)
-            return self.with_current(replace(self.current, study=study, problem=""))
+            return self.with_current(self.current.edited(study))
 
-        project = self.with_current(replace(self.current, study=study, problem=""))
+        project = self.with_current(self.current.edited(study))
 
         def edited(named: NamedStudy) -> NamedStudy:
             if named.name != self.current.name or named is project.current:
                 return named
             new = following_edit(self.series, named.study, before, study)
-            return named if new == named.study else replace(named, study=new, problem="")
+            return named if new == named.study else named.edited(new)
 
         return replace(project, studies=tuple(map(edited, project.studies)))
 

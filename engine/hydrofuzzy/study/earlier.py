@@ -18,12 +18,12 @@ class Earlier:
     ----------
     run : Run or None
         With None, every model is trained.
-    only : collection of ModelKey, or None
-        If it is given, any other model that is out of date is left untrained.
+    only : collection of str, or None
+        The names of the models to train. Any other model that is out of date is left untrained.
     """
 
     run: Run | None = None
-    only: Collection[ModelKey] | None = None
+    only: Collection[str] | None = None
 
     def kept(self, data: Sequence[Series], study: Study) -> dict[ModelKey, Any]:
         """Return the earlier results that training this study on this data would give again."""
@@ -37,7 +37,7 @@ class Earlier:
 
         A model that failed before is always tried again, so that its reason stays on record.
         """
-        if self.only is None or key in self.only:
+        if self.only is None or key.model in self.only:
             return None
         for skip in self.run.skipped if self.run else ():
             if (skip.model, skip.scenario, skip.lead) == key and not skip.is_postponed:

@@ -10,8 +10,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.models.contract import Method
-from hydrofuzzy.models.registry import METHODS
-from hydrofuzzy.presentation.values import Cell, Column, Table
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.series.input_choice import InputChoice, InputRole, choose_input
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.study.applied import Applied
@@ -20,10 +19,11 @@ from hydrofuzzy.study.checks import check_scenario_names
 from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.keys import KeyValues, read_keys, write_keys
 from hydrofuzzy.study.new_data import NewData
-from hydrofuzzy.study.run import Run, Skip, Trained
-from hydrofuzzy.study.score_tables import training_table
+from hydrofuzzy.study.periods import Period
+from hydrofuzzy.study.run import Run
 from hydrofuzzy.study.study import Study
 from hydrofuzzy.study.tabs import CsvRows, Tabs
+from hydrofuzzy.study.variants import ModelKey
 
 S = TypeVar("S", bound=Study)
 R = TypeVar("R", bound=Run)
@@ -63,6 +63,8 @@ class StudyKind(Protocol[S, R]):
         The CSV files that `run` may write, which are reserved before the work begins.
     takes_forecasts : bool
         Whether applying it can use forecasts of its inputs.
+    has_test_scores : bool
+        Whether its models are scored on a test period, which choices made by hand can spoil.
     takes_all_targets : bool
         Whether a study file may give `target = "all"`, for every one of `targets`.
     needs_dates : bool
@@ -80,6 +82,7 @@ class StudyKind(Protocol[S, R]):
     takes_forecasts: bool = False
     takes_all_targets: bool = False
     needs_dates: bool = True
+    has_test_scores: bool = False
 
     # Presets
 
@@ -194,9 +197,26 @@ class StudyKind(Protocol[S, R]):
 
     # Results
 
-    def training_table(self, outcomes: Sequence[Trained | Skip], target: Series) -> Table:
-        """Return the table that the Train page fills as the models arrive."""
-        return training_table(outcomes, METHODS, target.unit)
+    def planned_models(self, study: S) -> list[ModelKey]:
+        """Return the models that a study will train, apart from its baselines.
+
+        The scenario is empty for a model whose scenario is known only once it is trained.
+        """
+        return [ModelKey(name, "", 0) for name in study.model_names]
+
+    @property
+    def list_columns(self) -> list[Column]:
+        """The columns of scores in the model list."""
+        periods = (Period.VALIDATION, Period.TEST)[: 1 + self.has_test_scores]
+        return [Column("NSE", Style.SCORE, period.label) for period in periods]
+
+    def list_cells(self, model: Any, run: R | None) -> list[Cell]:
+        """Return the cells of `list_columns` for one of the kind's trained models.
+
+        `run` is the run that holds it, or None while that is being trained.
+        """
+        test = [model.scores(Period.TEST).nse] if self.has_test_scores else []
+        return [model.validation.nse, *test]
 
     @abstractmethod
     def tabs(self, run: R) -> Tabs:

@@ -1,6 +1,6 @@
 """Training a study, and writing all that it gave."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -43,11 +43,16 @@ def run_study(
 
 
 def train_targets(
-    project: Project, progress: Progress, threads: int | None = None, find_inputs: bool = False
+    project: Project,
+    progress: Progress,
+    threads: int | None = None,
+    find_inputs: bool = False,
+    only: Collection[str] | None = None,
 ) -> tuple[dict[str, Run | Refusal], list[str]]:
     """Train every target of the current study, in parallel.
 
     Each model is published through `progress` as it arrives, paired with its target's name.
+    Results that are still current are kept. With `only`, other models are left for later.
 
     Returns
     -------
@@ -62,13 +67,16 @@ def train_targets(
         If no target could be trained.
     """
     notes = {}
+    runs = {named.study.target: named.run for named in project.targets}
 
     def train(study: Study, progress: Progress, threads: int | None) -> Run:
         if find_inputs:
             kind = kind_of(study)
             kind.check(project.series, study)
             study, notes[study.target] = kind.find_inputs(project.series, study, progress, threads)
-        return run_study(project.series, study, progress, threads)
+        return run_study(
+            project.series, study, progress, threads, Earlier(runs[study.target], only)
+        )
 
     outcomes: dict[str, Run | Refusal]
     if project.has_several_targets:

@@ -19,8 +19,9 @@ def test_targets_are_ticked_trained_and_compared(window, user):
     next(action for action in actions if action.text().startswith("Lower load")).trigger()
     assert window.scenarios.targets.button.text() == "2 targets"
     user.press_main(2)
-    trained = {row[0] for row in window.train.table.view.source.rows}
-    assert trained == {"Upper load", "Lower load"}
+    for target in ("Lower load", "Upper load"):
+        window.train.show_target(target)
+        assert window.train.selected.trained in window.document.project.current.run.results
 
     user.press_main()
     results = window.results

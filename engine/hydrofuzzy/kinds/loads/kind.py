@@ -13,13 +13,13 @@ from hydrofuzzy.kinds.loads.checks import checked_inputs
 from hydrofuzzy.kinds.loads.csv_files import FILE_NAMES
 from hydrofuzzy.kinds.loads.load_summary import LoadSummary
 from hydrofuzzy.kinds.loads.presets import default_surrogates
-from hydrofuzzy.kinds.loads.results import LoadsRun
+from hydrofuzzy.kinds.loads.results import ALL_SAMPLES, LoadResult, LoadsRun
 from hydrofuzzy.kinds.loads.run import methods_of, run_loads
 from hydrofuzzy.kinds.loads.study import LoadsStudy
 from hydrofuzzy.kinds.loads.tabs import LoadsTabs
 from hydrofuzzy.load_estimation.concentration.autoregression import compile_kernels
 from hydrofuzzy.models.contract import Method
-from hydrofuzzy.presentation.values import Table
+from hydrofuzzy.presentation.values import Cell, Column, Table
 from hydrofuzzy.series.input_choice import InputRole
 from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.units import Quantity
@@ -30,7 +30,7 @@ from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues
 from hydrofuzzy.study.kind import ComparedColumns, StudyKind
 from hydrofuzzy.study.new_data import NewData
-from hydrofuzzy.study.run import Skip, Trained
+from hydrofuzzy.study.variants import ModelKey
 
 
 class LoadsKind(StudyKind[LoadsStudy, LoadsRun]):
@@ -41,7 +41,7 @@ class LoadsKind(StudyKind[LoadsStudy, LoadsRun]):
     summary = "Of sediment, nutrients or salts, from flow and a few samples."
     training_note = (
         "Each method is scored on blocks of samples that it has not seen, and is then fitted to "
-        "all of them. Auto gives the answers if it is ticked, and otherwise the best that is."
+        "all of them. Auto gives the answers, unless you choose another in the list."
     )
     expert_options = ("interval",)
     study_class = LoadsStudy
@@ -100,8 +100,15 @@ class LoadsKind(StudyKind[LoadsStudy, LoadsRun]):
     def warm_up(self, progress: Progress) -> None:
         compile_kernels()
 
-    def training_table(self, outcomes: Sequence[Trained | Skip], target: Series) -> Table:
-        return tables.training_table(outcomes)
+    def planned_models(self, study: LoadsStudy) -> list[ModelKey]:
+        return [ModelKey(name, ALL_SAMPLES, 0) for name in study.model_names]
+
+    @property
+    def list_columns(self) -> list[Column]:
+        return list(tables.SCORE_COLUMNS)
+
+    def list_cells(self, model: LoadResult, run: LoadsRun | None) -> list[Cell]:
+        return tables.score_cells(model)
 
     def tabs(self, run: LoadsRun) -> LoadsTabs:
         return LoadsTabs(run)

@@ -1,7 +1,5 @@
 """The tables of a study of loads."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from hydrofuzzy.core.wording import listed, sentences
@@ -14,7 +12,6 @@ from hydrofuzzy.kinds.loads.wording import (
     substance,
 )
 from hydrofuzzy.load_estimation.concentration.contract import COMPONENT_LABELS
-from hydrofuzzy.load_estimation.concentration.registry import LOAD_METHODS
 from hydrofuzzy.load_estimation.cross_validation import FOLDS
 from hydrofuzzy.load_estimation.flow_normalisation import TrendQuantity
 from hydrofuzzy.load_estimation.inputs import SampleStatus
@@ -22,44 +19,31 @@ from hydrofuzzy.load_estimation.totals import TotalSpan
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.series.lab_samples import ABOVE, BELOW
 from hydrofuzzy.stats.scores import Undefined
-from hydrofuzzy.study.run import Skip, Trained
 
-_SCORE_COLUMNS = [Column("Typical error (%)", Style.COUNT), Column("Load bias (%)", Style.SIGNED)]
+SCORE_COLUMNS = [Column("Typical error (%)", Style.COUNT), Column("Load bias (%)", Style.SIGNED)]
 SCORES_NOTE = (
     f"Runs of consecutive samples were held out in {FOLDS} turns, and each method was fitted and "
     "tuned afresh without them. A positive bias is too high a load."
 )
 
 
-def _score_cells(result: LoadResult) -> list[Cell]:
+def score_cells(result: LoadResult) -> list[Cell]:
     if result.scores is None:
         return [Undefined("too few samples are left to fit when some are held out")] * 2
     return [result.scores.typical_error, result.scores.load_bias]
-
-
-def training_table(outcomes: Sequence[Trained | Skip]) -> Table:
-    rows: list[list[Cell]] = []
-    for outcome in outcomes:
-        if isinstance(outcome, LoadResult):
-            rows.append([outcome.method.label, *_score_cells(outcome), outcome.describe()])
-        elif isinstance(outcome, Skip) and outcome.model:
-            label = LOAD_METHODS[outcome.model].label
-            rows.append([label, None, None, f"Skipped. {outcome.reason}"])
-    columns = [Column("Method"), *_SCORE_COLUMNS, Column("Fit")]
-    return Table("Training", "Methods, on samples that each had not seen", columns, rows)
 
 
 def methods_table(summary: LoadSummary, note: str = "") -> Table:
     heading = "Mean load" if summary.annual.complete_years else "Load"
     columns = [
         Column("Method"),
-        *_SCORE_COLUMNS,
+        *SCORE_COLUMNS,
         Column(f"{heading} ({summary.unit})", Style.AMOUNT),
     ]
     rows: list[list[Cell]] = [
         [
             result.method.label,
-            *_score_cells(result),
+            *score_cells(result),
             summary.mean_load_by(result) * summary.per_tonne,
         ]
         for result in summary.run.results
@@ -244,7 +228,7 @@ def station_table(summary: LoadSummary) -> Table:
         Column("Concentration trend (%)", Style.SIGNED, code="concentration_trend"),
         Column("Likelihood, of load"),
         Column("Method"),
-        *_SCORE_COLUMNS,
+        *SCORE_COLUMNS,
         Column("Load at unsampled flows (%)", Style.COUNT),
     ]
     mass = summary.annual.mean_load
@@ -262,7 +246,7 @@ def station_table(summary: LoadSummary) -> Table:
         *means,
         *trends,
         run.answer.method.label,
-        *_score_cells(run.answer),
+        *score_cells(run.answer),
         run.record.share_of_load(run.record.unsampled_flow),
     ]
     return Table("Stations", "Loads and trends at each station", columns, [row])

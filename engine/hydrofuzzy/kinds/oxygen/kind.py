@@ -12,16 +12,18 @@ from hydrofuzzy.kinds.oxygen.applied.views import AppliedOxygen
 from hydrofuzzy.kinds.oxygen.assessment.tabs import station_verdicts
 from hydrofuzzy.kinds.oxygen.chapters import OxygenChapters
 from hydrofuzzy.kinds.oxygen.checks import check_oxygen_study
+from hydrofuzzy.kinds.oxygen.daily_minimum.result import AUTO_MINIMUM, MinimumResult
 from hydrofuzzy.kinds.oxygen.fuzzy import numbers
 from hydrofuzzy.kinds.oxygen.presets import KHAN_2015, OXYGEN_PRESET, OXYGEN_ROLES, oxygen_targets
-from hydrofuzzy.kinds.oxygen.results import OXYGEN_METHODS, OxygenRun
+from hydrofuzzy.kinds.oxygen.results import OXYGEN_METHODS, FuzzyResult, OxygenRun
 from hydrofuzzy.kinds.oxygen.run import run_oxygen
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.kinds.oxygen.tabs import OxygenTabs
 from hydrofuzzy.models.contract import Method
-from hydrofuzzy.presentation.values import Table
+from hydrofuzzy.presentation.values import Cell, Table
 from hydrofuzzy.series.input_choice import InputRole
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.stats.scores import score
 from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
 from hydrofuzzy.study.earlier import FRESH, Earlier
@@ -29,9 +31,9 @@ from hydrofuzzy.study.input_roles import refuse_undecided
 from hydrofuzzy.study.keys import KeyValues, declared_quantities
 from hydrofuzzy.study.kind import ComparedColumns
 from hydrofuzzy.study.new_data import NewData
+from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.presets import Preset
-from hydrofuzzy.study.run import Skip, Trained
-from hydrofuzzy.study.score_tables import training_table
+from hydrofuzzy.study.variants import ModelKey
 
 
 class OxygenKind(ScenarioKind[OxygenStudy, OxygenRun]):
@@ -108,8 +110,17 @@ class OxygenKind(ScenarioKind[OxygenStudy, OxygenRun]):
         numbers.fuzzify(readings, errors, np.array([0, 24]))
         numbers.histogram(readings, errors)
 
-    def training_table(self, outcomes: Sequence[Trained | Skip], target: Series) -> Table:
-        return training_table(outcomes, OXYGEN_METHODS, target.unit)
+    def planned_models(self, study: OxygenStudy) -> list[ModelKey]:
+        auto = AUTO_MINIMUM.name
+        leads = sorted({1, *study.leads} - {0}) if auto in study.models else []
+        regressions = [key for key in super().planned_models(study) if key.model != auto]
+        return [*(ModelKey(auto, study.scenario_name, lead) for lead in leads), *regressions]
+
+    def list_cells(self, model: FuzzyResult | MinimumResult, run: OxygenRun | None) -> list[Cell]:
+        rows = model.scored(Period.TEST)
+        predicted = model.predicted if isinstance(model, FuzzyResult) else model.forecast.expected
+        test = score(model.observed[rows].ravel(), predicted[rows].ravel())
+        return [model.validation.nse, test.nse]
 
     def tabs(self, run: OxygenRun) -> OxygenTabs:
         return OxygenTabs(run)

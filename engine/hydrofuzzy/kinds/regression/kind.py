@@ -10,17 +10,20 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.regression import presets
 from hydrofuzzy.kinds.regression.applied import AppliedRegression
 from hydrofuzzy.kinds.regression.chapters import RegressionChapters
-from hydrofuzzy.kinds.regression.results import SCENARIO, RegressionRun
+from hydrofuzzy.kinds.regression.results import SCENARIO, RegressionResult, RegressionRun
 from hydrofuzzy.kinds.regression.run import problem_of, run_regression, used_series
 from hydrofuzzy.kinds.regression.study import FUZZY_MODELS, RegressionStudy
 from hydrofuzzy.kinds.regression.tabs import RegressionTabs
 from hydrofuzzy.models.contract import Method
+from hydrofuzzy.presentation.values import Cell
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.checks import check_scenario_names
 from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.keys import OTHER_TARGETS, KeyValues, read_keys
 from hydrofuzzy.study.kind import StudyKind
 from hydrofuzzy.study.new_data import NewData
+from hydrofuzzy.study.periods import Period
+from hydrofuzzy.study.variants import ModelKey
 
 
 class RegressionKind(StudyKind[RegressionStudy, RegressionRun]):
@@ -37,6 +40,7 @@ class RegressionKind(StudyKind[RegressionStudy, RegressionRun]):
     study_class = RegressionStudy
     run_files = ("scores.csv", "predictions.csv", "trials.csv", "coefficients.csv")
     needs_dates = False
+    has_test_scores = True
 
     def suits(self, data: Sequence[Series]) -> int:
         """It is the only kind for an ordinary table, and is never assumed for dated series."""
@@ -85,6 +89,12 @@ class RegressionKind(StudyKind[RegressionStudy, RegressionRun]):
         earlier: Earlier = FRESH,
     ) -> RegressionRun:
         return run_regression(data, study, progress, threads, earlier)
+
+    def planned_models(self, study: RegressionStudy) -> list[ModelKey]:
+        return [ModelKey(name, SCENARIO, 0) for name in study.model_names]
+
+    def list_cells(self, model: RegressionResult, run: RegressionRun | None) -> list[Cell]:
+        return [model.validation.nse, run.scores(model, Period.TEST).nse if run else None]
 
     def tabs(self, run: RegressionRun) -> RegressionTabs:
         return RegressionTabs(run)

@@ -1,19 +1,23 @@
 """The training of a project's current study, as the Train page follows it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from hydrofuzzy.comparison.tuning_record import LiveEpochs
+from hydrofuzzy.comparison.views.tuning_figures import live_figure
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted, sentences
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS
-from hydrofuzzy.presentation.values import Table
+from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.series import find
 from hydrofuzzy.study.run import Run, Skip, Trained
+from hydrofuzzy.study.variants import ModelKey
+from hydrofuzzy.workflows.pages.model_list import methods_of, model_rows, outcome_row
 from hydrofuzzy.workflows.run import train_targets
-from hydrofuzzy.workflows.targets import failures, stacked_table, usability_warnings
+from hydrofuzzy.workflows.targets import failures
 
 SCALE_CAPTIONS: dict[Any, str] = {
     scale: scale.label.capitalize() for scale in TUNED_TRANSFORMATIONS
@@ -22,48 +26,70 @@ SCALE_CAPTIONS: dict[Any, str] = {
 
 
 class Training:
-    """One training of the current study, with the table of the models that have arrived."""
+    """One training of the current study, with the rows of its models as they arrive.
 
-    def __init__(self, project: Project) -> None:
+    It keeps the results that are current, unless it is `afresh`. With `only`, it leaves any other
+    model that is out of date for later.
+    """
+
+    def __init__(
+        self, project: Project, only: Collection[str] | None = None, afresh: bool = False
+    ) -> None:
         self.name = project.current.name
+        self._only = only
+        if afresh:
+            studies = tuple(replace(named, run=None) for named in project.studies)
+            project = replace(project, studies=studies)
         self._project = project
-        self._outcomes: dict[str, list[Trained | Skip]] = {
-            named.study.target: [] for named in project.targets
-        }
+        self._targets = {named.study.target: named for named in project.targets}
+        self._live: tuple[str, LiveEpochs] | None = None
+        self.rows = {name: model_rows(project.with_target_selected(name)) for name in self._targets}
+        """By target, the rows of its model list."""
+
+    def is_of(self, project: Project) -> bool:
+        """Return whether it is training the project's current study, as that now is."""
+        named = self._targets.get(project.current.study.target)
+        is_same_data = project.series is self._project.series
+        current = project.current
+        return (
+            is_same_data
+            and named is not None
+            and (named.name, named.study) == (current.name, current.study)
+        )
 
     def run(self, progress: Progress) -> dict[str, Run | Refusal]:
         """Train every target, and publish each model through `progress`, with its target."""
-        return train_targets(self._project, progress)[0]
+        return train_targets(self._project, progress, only=self._only)[0]
 
     def add_outcomes(self, outcomes: Sequence[tuple[str, Trained | Skip | LiveEpochs]]) -> None:
         for target, outcome in outcomes:
-            if not isinstance(outcome, LiveEpochs):
-                self._outcomes[target].append(outcome)
+            rows = self.rows[target]
+            if isinstance(outcome, LiveEpochs):
+                self._live = target, outcome
+                key = ModelKey(outcome.model, outcome.scenario, outcome.lead)
+                if key in rows and rows[key].is_due:
+                    status = f"Training: epoch {len(outcome.curve.training)}"
+                    rows[key] = replace(rows[key], status=status)
+            elif not (isinstance(outcome, Skip) and outcome.is_postponed):
+                row = outcome_row(self._targets[target], outcome)
+                rows.pop(row.key._replace(scenario=""), None)
+                rows[row.key] = row
 
-    def table(self) -> Table:
-        project = self._project
-        tables: dict[tuple[str, ...], Table] = {
-            (name,): project.current.kind.training_table(outcomes, find(project.series, name))
-            for name, outcomes in self._outcomes.items()
-            if outcomes or name == project.current.study.target
-        }
-        if project.has_several_targets:
-            return stacked_table(["Target"], tables)
-        return next(iter(tables.values()))
+    def curve(self) -> Figure | None:
+        """Return the latest training curve of any fit, if one has been published."""
+        if self._live is None:
+            return None
+        target, live = self._live
+        method = methods_of(self._targets[target]).get(live.model)
+        unit = find(self._project.series, target).unit
+        return live_figure(live, method.label if method else live.model, unit)
 
-    @staticmethod
-    def warns(project: Project) -> bool:
-        """Return whether the sentences of `result` must look like a warning."""
-        return any(named.problem for named in project.targets) or bool(usability_warnings(project))
 
-    @classmethod
-    def result(cls, project: Project) -> tuple[str, Table]:
-        """Return the sentences and the table for a study that has been trained."""
-        training, runs = cls(project), project.trained_runs()
-        for run in runs:
-            training._outcomes[run.study.target] = [*run.skipped, *run.trained]
-        trained = sum(len(run.trained) for run in runs)
-        text = f"{counted(trained, 'model')} trained." if trained else "It is done."
-        if skipped := sum(len(run.skipped) for run in runs):
-            text += f" {skipped:,} could not be: see the table."
-        return sentences(*usability_warnings(project), text, *failures(project)), training.table()
+def result_text(project: Project) -> str:
+    """Return the sentences on a study that has been trained."""
+    runs = project.trained_runs()
+    trained = sum(len(run.trained) for run in runs)
+    text = f"{counted(trained, 'model')} trained." if trained else "This study needed no model."
+    if skipped := sum(len(run.skipped) for run in runs):
+        text += f" {skipped:,} could not be: see the list."
+    return sentences(text, *failures(project))

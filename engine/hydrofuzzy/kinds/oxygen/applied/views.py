@@ -97,7 +97,9 @@ class AppliedOxygen(Applied):
             self.withheld_until = tuple(unaccepted)
         self._fitted = fitted
         self._doubts = recent_doubts_text(self.run.review)
-        first = {forecast.result.lead: forecast for forecast in reversed(self.forecasts)}
+        answer = fitted.study.answer_model
+        preferred = sorted(self.forecasts, key=lambda item: item.result.method.name != answer)
+        first = {forecast.result.lead: forecast for forecast in reversed(preferred)}
         self.issuing = [first[lead] for lead in sorted(first) if lead]
         """The one model that stands behind each lead. The same day is measured, not estimated."""
         reasons = [
@@ -149,7 +151,9 @@ class AppliedOxygen(Applied):
         if self._is_already_below(forecast):
             return f"No forecast is needed for {day}:", "it has already been below the limit."
         if not forecast.gives_minimum:
-            reasons = [f"{NO_USABLE_MODEL}. The best model is {model}.", forecast.caveat]
+            is_chosen = forecast.result.method.name == self.run.study.answer_model
+            standing = "chosen" if is_chosen else "best"
+            reasons = [f"{NO_USABLE_MODEL}. The {standing} model is {model}.", forecast.caveat]
             if AUTO_MINIMUM.name not in self.run.study.models:
                 reasons.append("Auto usually does better: tick it, and train again.")
             return f"No forecast is given for {day}.", sentences(*reasons)

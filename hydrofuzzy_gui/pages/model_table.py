@@ -1,0 +1,85 @@
+"""The model list as a table whose rows can be selected, sorted and ticked."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+
+from hydrofuzzy.presentation.values import Table
+from hydrofuzzy.study.variants import ModelKey
+from hydrofuzzy_gui.widgets.table import TableView
+
+_MIN_SETTINGS_WIDTH = 90
+
+
+class ModelTable(TableView):
+    """A table of models that keeps its order, selection and ticks while its rows change."""
+
+    selected = Signal()
+    ticks_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.keys: list[ModelKey] = []
+        self.key: ModelKey | None = None
+        """The selected model."""
+        self.ticked: list[ModelKey] = []
+        self._is_filling = False
+        self.source.ticks = set()
+        self.source.dataChanged.connect(self._take_ticks)
+        self.source.modelReset.connect(self._reselect)
+        self.row_chosen.connect(self._take_row)
+        self.setSelectionMode(TableView.SelectionMode.SingleSelection)
+        self.setToolTip("In the first column, Space ticks a model. In the others, it sorts.")
+
+    def show_models(self, table: Table, keys: Sequence[ModelKey]) -> None:
+        header = self.horizontalHeader()
+        column, order = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        has_same_columns = table.columns == self.source.table.columns
+        position = self.verticalScrollBar().value()
+        self._is_filling = True
+        self.keys = list(keys)
+        self.source.ticks = {row for row, key in enumerate(keys) if key in self.ticked}
+        self.show_table(table)
+        if has_same_columns and column >= 0:
+            self.sortByColumn(column, order)
+        self.verticalScrollBar().setValue(position)
+        self._is_filling = False
+        self._reselect()
+        self.viewport().update()
+
+    def _spread(self) -> None:
+        # The settings give way, so that the scores stay in view.
+        codes = [column.code for column in self.source.table.columns]
+        if "settings" in codes and len(codes) == len(self._widths):
+            column = codes.index("settings")
+            others = sum(self._widths) - self._widths[column]
+            self._widths[column] = max(self.viewport().width() - others, _MIN_SETTINGS_WIDTH)
+        super()._spread()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        current = self.currentIndex()
+        if event.key() == Qt.Key.Key_Space and current.column() == 0:
+            self.source.setData(current, None, Qt.ItemDataRole.CheckStateRole)
+        else:
+            super().keyPressEvent(event)
+
+    def _reselect(self) -> None:
+        if self._is_filling:
+            return
+        self._is_filling = True
+        if self.key in self.keys:
+            row = self.source.order.index(self.keys.index(self.key))
+            self.setCurrentIndex(self.source.index(row, max(self.currentIndex().column(), 0)))
+        else:
+            self.selectionModel().clear()
+        self._is_filling = False
+
+    def _take_row(self, row: int) -> None:
+        if not self._is_filling:
+            self.key = self.keys[row]
+            self.selected.emit()
+
+    def _take_ticks(self) -> None:
+        self.ticked = [self.keys[row] for row in sorted(self.source.ticks or ())]
+        self.ticks_changed.emit()

@@ -1,0 +1,92 @@
+"""Variants, the answer model, and training that keeps the results which are current."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from helpers import quick_study, river, scenario
+from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.kinds.registry import kind_of
+from hydrofuzzy.project.file import open_project, save_project
+from hydrofuzzy.project.model_edits import without_model
+from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.study.run import key_of
+from hydrofuzzy.study.variants import Variant
+from hydrofuzzy.workflows.pages import model_list
+from hydrofuzzy.workflows.run import run_study, train_targets
+
+DATA = tuple(river())
+COARSE = Variant("denfis", {"dthr": 0.3}, "S2")
+
+
+def trained(project, only=None):
+    return project.with_outcomes("Study", train_targets(project, Progress(), only=only)[0])
+
+
+def tables(run):
+    tabs = kind_of(run.study).tabs(run)
+    return {name: repr(list(tabs.csv(name))) for name in tabs.csv_files()}
+
+
+@pytest.fixture(scope="module")
+def project():
+    study = quick_study(DATA, models=("denfis",), variants={"coarse": COARSE})
+    return trained(Project("River", (), DATA, (NamedStudy("Study", study),)))
+
+
+def test_an_incremental_run_equals_a_fresh_one_and_keeps_what_the_list_shows(project):
+    rng = random.Random(0)
+    edits = [
+        lambda s: replace(s, settings=s.settings | {"denfis": {"dthr": rng.uniform(0.1, 0.3)}}),
+        lambda s: replace(s, variants=s.variants | {"new": Variant("mars", {"degree": 1})}),
+        lambda s: replace(s, scenarios=(*s.scenarios, scenario("S9", flow_m3s=[0, 9]))),
+        lambda s: replace(s, scenarios=s.scenarios[1:]),
+        lambda s: replace(s, leads=(0, 8)),
+        lambda s: without_model(s, "coarse"),
+    ]
+    for edit in rng.sample(edits, len(edits)):
+        project = project.with_study(edit(project.current.study))
+        shown = [row.trained for row in model_list.model_rows(project).values() if row.trained]
+        project = trained(project)
+        run = project.current.run
+        estimators = {key_of(result): result.estimator for result in run.results}
+        assert shown
+        assert all(estimators[key_of(result)] is result.estimator for result in shown)
+        assert tables(run) == tables(run_study(DATA, project.current.study))
+
+
+def test_a_model_trained_alone_leaves_the_other_out_of_date(project):
+    for name in ("a", "b"):
+        project = model_list.with_variant(project, name, COARSE)
+    project = trained(project, only=["a"])
+    assert not project.is_trained
+    assert [key.model for key, row in model_list.model_rows(project).items() if row.is_due] == ["b"]
+    assert trained(project).is_trained
+
+
+def test_the_chosen_model_answers_and_is_marked_after_renaming_and_saving(project, tmp_path):
+    assert project.current.study.tuned_after_test == ()
+    project = model_list.with_answer(project, model_list.model_rows(project)["coarse", "S2", 0])
+    project = model_list.with_model_renamed(project, "coarse", "few rules")
+    save_project(project, tmp_path / "p.hydrofuzzy")
+    project = open_project(tmp_path / "p.hydrofuzzy")
+    assert project.is_trained
+    tabs = project.current.kind.tabs(project.current.run)
+    assert tabs.rankings[0].chosen.result.model == "few rules"
+    assert "DENFIS, few rules on S2 was chosen to give the answers" in " ".join(tabs.summary(0)[0])
+    assert any("few rules was chosen by hand after test scores" in note for note in tabs.notes())
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "message"),
+    [
+        ("mars", COARSE, "name of a method"),
+        ("a", Variant("linear"), "needs one of"),
+        ("a", Variant("denfis", {"dthr": 7}), "variant “a” cannot be trained"),
+    ],
+)
+def test_an_unsound_variant_is_refused(name, variant, message):
+    with pytest.raises(Refusal, match=message):
+        run_study(DATA, quick_study(DATA, variants={name: variant}))
