@@ -28,7 +28,8 @@ class ModelTable(TableView):
         self.source.ticks = set()
         self.source.dataChanged.connect(self._take_ticks)
         self.source.modelReset.connect(self._reselect)
-        self.row_chosen.connect(self._take_row)
+        # Tab makes a row current without selecting it, and so does not open a model.
+        self.selectionModel().selectionChanged.connect(self._take_selection)
         self.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.setToolTip("In the first column, Space ticks a model. In the others, it sorts.")
 
@@ -75,9 +76,10 @@ class ModelTable(TableView):
             self.selectionModel().clear()
         self._is_filling = False
 
-    def _take_row(self, row: int) -> None:
-        if not self._is_filling:
-            self.key = self.keys[row]
+    def _take_selection(self) -> None:
+        rows = self.selectionModel().selectedRows()
+        if rows and not self._is_filling:
+            self.key = self.keys[self.source.order[rows[0].row()]]
             self.selected.emit()
 
     def _take_ticks(self) -> None:

@@ -59,7 +59,15 @@ def test_no_order_of_edits_and_training_lets_a_stale_result_pass(
     def finish_training():
         qtbot.waitUntil(lambda: not train.worker.busy, timeout=120_000)
 
+    def act_on_a_model():
+        window.go_to(PageName.TRAIN)
+        if window.page is train and train.table.keys:
+            train.table.select(rng.randrange(len(train.table.keys)))
+            buttons = train.duplicate_button, train.answer_button, train.delete_button
+            rng.choice([*buttons, train.editor.train_button]).click()
+
     weights = {
+        act_on_a_model: 3,
         edit_study: 2,
         edit_unit: 2,
         start_training: 4,
