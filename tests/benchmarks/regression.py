@@ -16,12 +16,15 @@ from ._common import duration, print_header, print_row
 
 
 def friedman(rows):
-    """Synthetic: Friedman's first function of ten inputs, five of them idle, with noise of SD 1."""
+    """Synthetic: Friedman's first function of ten inputs, five of them idle, with noise of SD 1.
+
+    It is raised by 5, so that it is positive and every transformation is tried.
+    """
     rng = np.random.default_rng(1991)
     x = rng.random((10, rows))
     y = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
     columns = {f"x{number}": values for number, values in enumerate(x, 1)}
-    return pd.DataFrame(columns | {"y": y + rng.normal(size=rows)}).round(6)
+    return pd.DataFrame(columns | {"y": 5 + y + rng.normal(size=rows)}).round(6)
 
 
 def main():
