@@ -60,6 +60,11 @@ def test_missing_values_keep_their_rows_and_are_reported():
     assert all(text in notes for text in ("“NA” (1×)", "“<0.5” (1×)", "“-9999” (1×)"))
 
 
+def test_headings_that_are_numbers():
+    columns, _ = read("400,410,y\n1.5,2,3\n2.5,4,7\n")
+    assert {name: column.count for name, column in columns.items()} == {"400": 2, "410": 2, "y": 2}
+
+
 def test_one_row_and_one_column():
     assert read("x,y\n1.5,2\n")[0]["y"].values.tolist() == [2]
     assert read("flow depth\n1.5\n2.5\n")[0]["flow depth"].values.tolist() == [1.5, 2.5]

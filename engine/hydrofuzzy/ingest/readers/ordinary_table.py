@@ -204,6 +204,11 @@ def _find_header(head: Sequence[Numbered], options: ReadOptions) -> tuple[Row, R
         pairs = (i for i in range(len(rows)) if all(is_data[i : i + 2]))
         first = next(pairs, len(rows))
         worded = [i for i in range(first) if is_mostly(rows[i], words=True)]
+        if not worded and first < len(rows):
+            # Some columns may be named by numbers, such as wavelengths or sieve sizes.
+            texts = (cell(rows[first], column) for column in numeric)
+            has_word = any(t[:1].isalpha() and not _MISSING.fullmatch(t) for t in texts)
+            worded = [first] if has_word else []
         if options.header_row == 0 or not worded:
             return [], [], head[first][0] - 1 if first < len(rows) else 0
         # The first rows of data may have words for what is missing, beside some numbers.

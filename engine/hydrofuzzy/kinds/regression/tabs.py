@@ -70,7 +70,7 @@ class RegressionTabs(Tabs):
         headline = (
             f"{label} predicts {run.study.target} with an RMSE of {self._amount(scores.rmse)}."
         )
-        detail = f"It {why}, and has an NSE of {Style.SCORE.text(scores.nse)} on {rows}."
+        detail = f"It {why}. On {rows}, its NSE is {Style.SCORE.text(scores.nse)}."
         if (coverage := run.coverage(answer, Period.TEST)) is not None:
             detail += f" Its {run.study.interval:g} % intervals cover {coverage:.0f} % of them."
         return [(headline, detail)]
