@@ -16,7 +16,7 @@ from walking.walk import TOPICS, Walk
 
 def test_random_actions_over_every_kind_of_study_and_a_network(tmp_path):
     walk = Walk(tmp_path, seed=0)
-    walk.go(150, stay=30)
+    walk.go(30 * len(TOPICS), stay=30)
     assert not walk.faults, "\n\n".join(walk.faults.values())
     assert set(TOPICS) <= {topic for topic, page in walk.visits}
     assert walk.checks["projects reopened"]

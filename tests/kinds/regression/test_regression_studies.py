@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -111,6 +112,8 @@ def test_declared_test_rows_missing_values_and_copies():
     assert set(range(1, 41)) - set(rows.index) == {13, 14, 40}
     assert "2 of 40 rows are excluded" in project.summary
     assert "Copies" in project.summary
+    drawn = REGRESSION_KIND.with_keys((), run_of(project).study, {"test_percent": 10}, Path())
+    assert (drawn.test_where, drawn.test_percent) == ({}, 10)
 
 
 def test_intervals_cover_new_rows():

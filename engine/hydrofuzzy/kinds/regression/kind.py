@@ -68,6 +68,14 @@ class RegressionKind(StudyKind[RegressionStudy, RegressionRun]):
             study = replace(study, models=(*study.models, *FUZZY_MODELS))
         return study
 
+    def with_keys(
+        self, data: Sequence[Series], study: RegressionStudy, keys: KeyValues, folder: Path
+    ) -> RegressionStudy:
+        if "test_percent" in keys:
+            study = replace(study, test_where={})
+        study = read_keys(study, keys, data, folder)
+        return study if "inputs" in keys else study.with_inputs(study.inputs)
+
     def keys_of(self, study: RegressionStudy, data: Sequence[Series]) -> dict[str, Any]:
         return super().keys_of(study, data) | ({"test_percent": None} if study.test_where else {})
 
