@@ -69,7 +69,8 @@ class DataPage(Page):
         self._request: ImportRequest | None = None
         """The one that is being read."""
         self._dialog: JoinDialog | None = None
-        self._replaces_table = False
+        self._replacement: Path | None = None
+        """The file that was chosen to replace the table, where any other adds rows to it."""
         self._row = 0
         """The index of the chosen series among the project's."""
         self._order: list[int] = []
@@ -123,7 +124,7 @@ class DataPage(Page):
 
     def _ask_to_replace(self) -> None:
         if path := dialogs.data_to_open(self, "Choose the new table"):
-            self._replaces_table = True
+            self._replacement = path
             self.add_file(path)
 
     def ask_for_file(self) -> None:
@@ -157,8 +158,8 @@ class DataPage(Page):
             return
         self._request = queued
         if self._takes_table:
-            work = partial(import_rows, self.project, queued, self._replaces_table)
-            self.worker.start(work, partial(self._take_table, queued))
+            work = partial(import_rows, self.project, queued, queued.file is self._replacement)
+            self.worker.start(work, partial(self._take_table, queued, self.project))
         else:
             self._read_series(queued)
 
@@ -169,12 +170,15 @@ class DataPage(Page):
             return not self.project.is_dated
         return self.requested_kind is not None and not self.requested_kind.needs_dates
 
-    def _take_table(self, request: ImportRequest, project: Project | None) -> None:
+    def _take_table(self, request: ImportRequest, before: Project, project: Project | None) -> None:
         if project is None:
             self._read_series(request)
             return
-        self._request, self._replaces_table = None, False
-        self.edit(project)
+        self._request = None
+        if before is self.project:
+            self.edit(project)
+        else:
+            self._queue.insert(0, request)
         self._read_next()
 
     def _read_as_table(self, requests: Sequence[ImportRequest]) -> None:
@@ -247,7 +251,6 @@ class DataPage(Page):
         else:
             unread = ", ".join(queued.name for queued in self._queue)
             self._queue.clear()
-            self._replaces_table = False
             text = f"{refusal} Not read after it: {unread}." if unread else str(refusal)
             self.banner.show_message(text, "error", inspect)
             if opens_dialog:
@@ -290,7 +293,6 @@ class DataPage(Page):
         self.requested_kind = None
         self._queue = []
         self._request = None
-        self._replaces_table = False
         self._row = 0
         self._importer.forget_pasted()
         self._plotted = ("", 0)
