@@ -16,13 +16,16 @@ from hydrofuzzy.study.run import key_of
 from hydrofuzzy.study.variants import Variant
 from hydrofuzzy.workflows.pages import model_list
 from hydrofuzzy.workflows.run import run_study, train_targets
+from walking.desk import trained_project
 
 DATA = tuple(river())
 COARSE = Variant("denfis", {"dthr": 0.3}, "S2")
 
 
 def trained(project, only=None):
-    return project.with_outcomes("Study", train_targets(project, Progress(), only=only)[0])
+    return project.with_outcomes(
+        project.current.name, train_targets(project, Progress(), only=only)[0]
+    )
 
 
 def tables(run):
@@ -90,3 +93,14 @@ def test_the_chosen_model_answers_and_is_marked_after_renaming_and_saving(projec
 def test_an_unsound_variant_is_refused(name, variant, message):
     with pytest.raises(Refusal, match=message):
         run_study(DATA, quick_study(DATA, variants={name: variant}))
+
+
+def test_loads_are_estimated_again_with_a_kept_model_that_is_chosen():
+    project = trained_project("loads")
+    before = project.current.run.results
+    project = trained(
+        model_list.with_answer(project, model_list.outcome_row(project.current, before[1]))
+    )
+    assert project.current.run.answer is before[1]
+    assert set(project.current.run.results) == set(before)
+    assert tables(project.current.run) == tables(run_study(project.series, project.current.study))

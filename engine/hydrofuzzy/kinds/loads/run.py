@@ -88,8 +88,17 @@ def run_loads(
             str(o.reason) for o in outcomes if isinstance(o, Skip) and o.model == study.answer_model
         )
         raise Refusal(sentences(f"The answer model “{study.answer_model}” has no fit.", *reasons))
-    model = fits[0].model or TieredModel.fit(
-        LOAD_METHODS[fits[0].result.method.base.name], inputs.observations, progress
+    # A kept result has no model. It is refitted on one BLAS thread, so that its digits agree.
+    (model,) = in_parallel(
+        lambda fit: (
+            fit.model
+            or TieredModel.fit(
+                LOAD_METHODS[fit.result.method.base.name], inputs.observations, progress
+            )
+        ),
+        fits[:1],
+        progress,
+        threads,
     )
     record, normalised = _record_and_normalised(inputs, model, factor, study, progress, threads)
     used = [find(data, name) for name in study.series_names]
