@@ -120,6 +120,7 @@ class DataPage(Page):
         below = row((column(self.tabs, (stack, 1), spacing=4), 2), (about, 1))
         self._series_view = holder(column(self.series_card, (below, 1)))
         self.table_view = OrdinaryTableView(self.ask_for_file, self._ask_to_replace)
+        self.table_view.hide()
         self.set_body(column(self._series_view, self.table_view))
 
     def _ask_to_replace(self) -> None:

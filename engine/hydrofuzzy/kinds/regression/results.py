@@ -9,6 +9,7 @@ import numpy as np
 from hydrofuzzy.comparison.tuning_record import TuningRecord
 from hydrofuzzy.core.arrays import Floats, Mask
 from hydrofuzzy.core.saved import saved
+from hydrofuzzy.core.wording import counted
 from hydrofuzzy.kinds.regression.cases import Cases, Columns
 from hydrofuzzy.kinds.regression.fuzzy import FuzzyFit
 from hydrofuzzy.kinds.regression.presets import METHODS
@@ -76,7 +77,11 @@ class RegressionResult:
         return self.estimator.rule_count
 
     def describe(self) -> str:
-        return self.estimator.describe(self.method)
+        if self.fuzzy is None or self.tuning is None:
+            return self.estimator.describe(self.method)
+        size = counted(len(self.fuzzy.coefficients), "fuzzy coefficient")
+        settings = self.method.settings(**self.tuning.chosen.settings).describe()
+        return f"{settings} ({size})" if settings else size
 
     def bounds(self, predicted: Floats) -> tuple[Floats, Floats]:
         """Return the lower and upper bounds of the prediction intervals of these predictions."""
