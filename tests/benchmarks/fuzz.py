@@ -28,6 +28,7 @@ def fuzz(seconds):
         from hydrofuzzy.core.errors import Refusal
         from hydrofuzzy.ingest.readers.forecasts import read_forecasts
         from hydrofuzzy.ingest.readers.options import Ambiguous, ReadOptions
+        from hydrofuzzy.ingest.readers.ordinary_table import read_ordinary_table
         from hydrofuzzy.ingest.readers.table import read_table
 
     path = FOLDER / "input.csv"
@@ -35,6 +36,8 @@ def fuzz(seconds):
     def read(content):
         """A question about the file gets an answer, so that the code behind it is reached."""
         path.write_bytes(content)
+        with suppress(Refusal):
+            read_ordinary_table(path)
         with suppress(Refusal):
             try:
                 (read_forecasts if b"issue" in content[:200].lower() else read_table)(path)
