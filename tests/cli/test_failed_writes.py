@@ -1,6 +1,6 @@
 """Each write of a command fails in turn, by an error or by the death of the process.
 
-The models and documents are made once and then remembered, so that only the writing is repeated.
+The inputs are read, and the models and documents made, only once. Only the writing is repeated.
 """
 
 import contextlib
@@ -49,13 +49,13 @@ def write_inputs(days):
     write_exports(Path("exports"), days, first=1)
 
 
-def remember(monkeypatch, module, name):
-    function, results = getattr(module, name), []
+def remember(monkeypatch, module, name, key_of=lambda *_: None):
+    function, results = getattr(module, name), {}
 
     def once(*arguments, **options):
-        if not results:
-            results.append(function(*arguments, **options))
-        return results[0]
+        if (key := key_of(*arguments)) not in results:
+            results[key] = function(*arguments, **options)
+        return results[key]
 
     monkeypatch.setattr(module, name, once)
 
@@ -77,9 +77,13 @@ def earlier_results(command, tmp_path, monkeypatch):
     make_network(Path("network"))
     assert main(COMMANDS[command].split()) == 0
     write_inputs(2)
+    remember(monkeypatch, run, "read_study_file")
     remember(monkeypatch, run, "train_project")
+    remember(monkeypatch, apply, "open_project")
     remember(monkeypatch, apply, "apply_targets")
+    remember(monkeypatch, stations, "read_study_file")
     remember(monkeypatch, stations, "run_study")
+    remember(monkeypatch, stations, "_stations_in", lambda _, site, *rest: site.name)
     remember(monkeypatch, morning, "_bulletin_files")
     monkeypatch.setattr("time.sleep", lambda _: None)
     return shutil.copytree(OUT, Path("earlier"))
