@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -40,7 +39,7 @@ class Document(QObject):
         if self._applied is None:
             return None
         project, blocks = self._applied
-        return blocks if replace(project, name=self.project.name) == self.project else None
+        return blocks if project.unedited == self.project.unedited else None
 
     @property
     def unsaved(self) -> bool:

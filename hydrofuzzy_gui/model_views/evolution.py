@@ -1,7 +1,5 @@
 """A slider through the samples that an evolving model learnt."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
@@ -59,12 +57,11 @@ class EvolutionView(QWidget):
 
     def _draw(self, keep_zoom: bool = False) -> None:
         viewer, step = self._viewer, self.slider.value()
-        figure, note = viewer.draw(step, *self.axes.chosen)
-        for card, shown in ((self.card, figure), (self.counts, viewer.counts(step))):
-            marked = replace(shown, synthetic=viewer.synthetic)
+        figure, counts, note = viewer.shown(step, *self.axes.chosen)
+        for card, shown in ((self.card, figure), (self.counts, counts)):
             if keep_zoom:
-                card.update_figure(marked)
+                card.update_figure(shown)
             else:
-                card.show_figure(marked)
+                card.show_figure(shown)
         self.note.setText(note)
         self.note.setMinimumHeight(2 * self.note.fontMetrics().lineSpacing())

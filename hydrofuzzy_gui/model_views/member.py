@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from hydrofuzzy.presentation.interactive import MemberViewer
-from hydrofuzzy.study.tabs import Rows, labelled
+from hydrofuzzy.study.tabs import Rows
 from hydrofuzzy_gui.model_views.axis_choices import narrow_choice
 from hydrofuzzy_gui.widgets.basics import Choice, column, row
 
@@ -33,4 +33,4 @@ class MemberView(QWidget):
     def _draw(self) -> None:
         views = self._viewer.views(self.member.value)
         self.view.offer(((title, title) for title in views), self.view.value)
-        self._show_rows(labelled(views[self.view.value](), self._viewer.synthetic))
+        self._show_rows(self._viewer.shown(self.member.value, self.view.currentIndex()))

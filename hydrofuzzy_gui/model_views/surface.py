@@ -1,6 +1,5 @@
 """A model's response surface, with the choice of its two inputs and the values of the others."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -69,7 +68,7 @@ class SurfaceView(QWidget):
             for text, box in zip(viewer.labels, self.boxes, strict=True)
         ]
         fill(self._values, self._cells, spacing=12)
-        self._show(*viewer.opening)
+        self._show(*viewer.shown(*viewer.axes, self._held))
 
     def _hold(self, position: int, value: float | None) -> None:
         self._held[position] = self._viewer.medians[position] if value is None else value
@@ -80,10 +79,10 @@ class SurfaceView(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        self._show(*self._viewer.draw(*self.axes.chosen, self._held))
+        self._show(*self._viewer.shown(*self.axes.chosen, self._held))
 
     def _show(self, figure: Figure, note: str) -> None:
-        self.card.show_figure(replace(figure, synthetic=self._viewer.synthetic))
+        self.card.show_figure(figure)
         self.note.setText(note)
         for position, (cell, box) in enumerate(zip(self._cells, self.boxes, strict=True)):
             box.show_number(self._held[position])

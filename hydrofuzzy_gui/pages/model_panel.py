@@ -1,6 +1,6 @@
 """The panel beside the model list, with the tabs of one model or of a comparison."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.study.origins import Origins
+from hydrofuzzy.study.run import Trained, key_of
 from hydrofuzzy.study.tabs import Rows, Tab, Tabs, View
 from hydrofuzzy_gui.pages.tab_view import TabView
 from hydrofuzzy_gui.widgets.basics import ElidedLabel, button, column, label, row
 from hydrofuzzy_gui.widgets.selectors import SelectorRow
 from hydrofuzzy_gui.widgets.tab_bar import TabBar
 from hydrofuzzy_gui.worker import Worker
-
-TabSource = Callable[[View], list[Tab]]
 
 
 class ModelPanel(QWidget):
@@ -38,9 +38,8 @@ class ModelPanel(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.message)
         self._view = View()
-        self._subject: object = None
+        self._trained: Sequence[Trained] = ()
         self._results: Tabs | None = None
-        self._source: TabSource = lambda view: []
         self._offered: dict[str, Tab] = {}
         self.worker.refused.connect(self._show_refusal)
         layout = column(
@@ -53,11 +52,12 @@ class ModelPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
-    def show_tabs(self, title: str, subject: object, results: Tabs, source: TabSource) -> None:
-        """Show the tabs of a subject, unless they are already in view."""
+    def show_tabs(self, title: str, trained: Sequence[Trained], results: Tabs) -> None:
+        """Show the tabs of one model or of several, unless they are already in view."""
         self.title.setText(title)
-        if (subject, results) != (self._subject, self._results):
-            self._subject, self._results, self._source = subject, results, source
+        keys = list(map(key_of, trained))
+        if (keys, results) != (list(map(key_of, self._trained)), self._results):
+            self._trained, self._results = trained, results
             self._offer(View())
 
     def show_message(self, title: str, text: str) -> None:
@@ -71,14 +71,15 @@ class ModelPanel(QWidget):
 
     def _clear(self, title: str) -> None:
         self.worker.cancel()
-        self._subject = self._results = None
+        self._results = None
         self.title.setText(title)
         self.tabs.hide()
         self.selectors.show_selectors(())
 
     def _offer(self, view: View) -> None:
         self._view = view
-        self._offered = {tab.code: tab for tab in self._source(view)}
+        tabs = self._results.tabs_of(self._trained, view) if self._results else []
+        self._offered = {tab.code: tab for tab in tabs}
         self.tabs.offer({code: tab.title for code, tab in self._offered.items()})
         self.tabs.show()
         self._draw()
@@ -89,9 +90,8 @@ class ModelPanel(QWidget):
             return
         self.selectors.show_selectors(tab.selectors)
         self._show_text("Drawing…")
-        self.worker.start(
-            lambda _: results.rows(tab), partial(self._show_rows, tab.code, tab.linked)
-        )
+        build = partial(Origins(results).rows, tab, self._view, self._trained)
+        self.worker.start(lambda _: build(), partial(self._show_rows, tab.code, tab.linked))
 
     def _show_rows(self, code: str, linked: bool, rows: Rows) -> None:
         if code not in self.views:

@@ -23,6 +23,7 @@ from hydrofuzzy.workflows.report import Report
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.page import NOT_TRAINED, Page
+from hydrofuzzy_gui.pages.report_items import ReportItemsDialog
 from hydrofuzzy_gui.plots.card import IMAGE_KINDS
 from hydrofuzzy_gui.widgets.basics import (
     Card,
@@ -68,7 +69,12 @@ class ReportPage(Page):
         self.letterhead.refused.connect(self.show_refusal)
         self.view, self.update_button = ReportView(), button("Update preview", self._preview)
         preview = Card("Preview", (row(None, (self.view, 1000), None), 1))
+        self.items_dialog = ReportItemsDialog(self, document)
+        self.items_button = button(
+            "Tables and figures…", lambda: self.items_dialog.open_with(self.chapters)
+        )
         preview.tools.addWidget(self.update_button)
+        preview.tools.addWidget(self.items_button)
         self.title_box = named(QLineEdit(maxLength=200), "Title of the report")
         self.title_box.editingFinished.connect(self._take_title)
         sections = Card("Title and sections", self.title_box, (self.contents, 1))
@@ -119,7 +125,7 @@ class ReportPage(Page):
             return
         renamed = replace(self.project, name=title)
         if self.report and self._pages and self._reported == self.project:
-            self.report.title = title
+            self.report.follow(renamed)
             self._reported = renamed
             self._pages = replace(self._pages, title=self.report.printable_title)
             self._show_pages()
@@ -129,13 +135,15 @@ class ReportPage(Page):
         """Bring the list and the preview up to date, once any file has been written."""
         project = self.project
         if project.has_results and self.isVisible() and not self._is_exporting:
-            if project != self._reported or self.document.applied is not self._applied:
+            is_same_data = self.document.applied is self._applied
+            if project != self._reported or not is_same_data:
                 self._applied = self.document.applied
-                self.report = None
                 self._reported = project
                 self._pages = None
-                self.contents.clear()
-                self.view.clear()
+                if not (is_same_data and self.report and self.report.follow(project)):
+                    self.report = None
+                    self.contents.clear()
+                    self.view.clear()
             if self._is_preview_stale:
                 self._preview()
         self._show_state()
@@ -211,6 +219,7 @@ class ReportPage(Page):
             widget.setEnabled(is_ready)
         self.enable_main(is_ready or self._formats.isHidden())
         self.view.setPlaceholderText(DRAWING if self.worker.busy else "")
+        self.items_button.setEnabled(is_ready and not self._is_preview_stale)
         self.update_button.setVisible(self._is_preview_stale and not self.worker.busy)
 
     def _ask_for_file(self, suffix: str) -> None:

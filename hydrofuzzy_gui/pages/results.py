@@ -10,6 +10,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.times import as_datetime, as_time
 from hydrofuzzy.core.wording import counted, sentences
 from hydrofuzzy.project.project import NamedStudy
+from hydrofuzzy.study.origins import Origins
 from hydrofuzzy.study.tabs import Rows, Tab, Tabs, View
 from hydrofuzzy.workflows.pages.targets import TargetComparison
 from hydrofuzzy_gui.document import Document
@@ -244,12 +245,13 @@ class ResultsPage(Page):
         view.step_seconds = results.step_seconds
         self.warn_if_stale()
         draw = partial(self._draw, tab, keep_zoom)
+        build = partial(Origins(results).rows, tab, self._view)
         if tab.slow:
             view.show_rows([[]])
-            self.worker.start(lambda _: results.rows(tab), draw)
+            self.worker.start(lambda _: build(), draw)
             return
         try:
-            draw(results.rows(tab))
+            draw(build())
         except Refusal as refusal:
             self.show_refusal(refusal)
             view.show_rows([[]])

@@ -179,10 +179,10 @@ class TrainPage(Page):
                 panel.show_message(title, "Tick models of one lead to compare them.")
             else:
                 tabs = self._tabs_of(run)
-                panel.show_tabs(title, ticked, tabs, partial(tabs.comparison_tabs, ticked))
+                panel.show_tabs(title, ticked, tabs)
         elif run and model and model.trained:
             tabs = self._tabs_of(run)
-            panel.show_tabs(model.title, model.key, tabs, partial(tabs.model_tabs, model.trained))
+            panel.show_tabs(model.title, [model.trained], tabs)
         elif model:
             advice = ". Train it to see its results." if model.is_due else ""
             panel.show_message(model.title, model.status + advice)

@@ -27,6 +27,7 @@ from hydrofuzzy_gui.widgets.basics import (
     styled,
     tool,
 )
+from hydrofuzzy_gui.widgets.item_tools import ReportButton
 
 _GAPS = -1
 """Stands for the gaps among the positions of the layers that are switched off."""
@@ -55,7 +56,9 @@ class FigureCard(Card):
         self.log_box = QCheckBox("Log")
         self.log_box.setAccessibleName("Logarithmic scale")
         self.log_box.toggled.connect(lambda: self._draw(self._figure.x_is_time))
+        self.report_button = ReportButton()
         tools = (
+            self.report_button,
             tool(
                 "fit-to-screen-outline",
                 "Show all (scroll to zoom, drag to pan)",
@@ -73,6 +76,7 @@ class FigureCard(Card):
         self._figure = figure
         self._hidden_layers = set()
         self.show_title(figure)
+        self.report_button.offer(figure)
         self.colour_bar.show_surface(figure.surface)
         self.log_box.setVisible(figure.may_be_log)
         clear(self._legend)
@@ -92,6 +96,7 @@ class FigureCard(Card):
         """Show new values of the same layers, keeping the legend and the zoom."""
         self._figure = figure
         self.show_title(figure)
+        self.report_button.offer(figure)
         self._draw(keep_zoom=True)
 
     def hide_legend(self) -> None:

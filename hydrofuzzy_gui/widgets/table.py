@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QTableView
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.presentation.writers.delimited import delimited
 from hydrofuzzy_gui.widgets.basics import Card, label, tool
+from hydrofuzzy_gui.widgets.item_tools import ReportButton
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -314,11 +315,14 @@ class TableCard(Card):
         self._note = label(role="note", wrap=True)
         super().__init__("", (self.view, 1), self._note)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.report_button = ReportButton()
+        self.tools.addWidget(self.report_button)
         self.tools.addWidget(tool("content-copy", "Copy table", self.view.copy))
 
     def show_table(self, table: Table, max_rows: int | None = None) -> None:
         """Show a table. With `max_rows`, the card is as tall as its rows, up to that many."""
         self.show_title(table)
+        self.report_button.offer(table)
         self._note.setText(table.footnote)
         self._note.setVisible(bool(table.footnote))
         self.view.show_table(table)

@@ -1,10 +1,11 @@
 """What a report is made of, before it is fitted to a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from hydrofuzzy.presentation.origin import Origin
 from hydrofuzzy.presentation.values import Figure, Item, Table
 
 AnyItem = TypeVar("AnyItem", bound=Item)
@@ -30,6 +31,8 @@ class Prose:
     """The words that lead the paragraph."""
     introduces: bool = False
     """Whether it stays on the page of what follows."""
+    origin: Origin | None = None
+    """That of the table or figure whose absence it explains."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,28 @@ class Chapter:
             elif isinstance(block, Table | Excerpt):
                 items.append(block.whole if isinstance(block, Excerpt) else block)
         return items
+
+
+def with_items(blocks: Iterable[Block], change: Callable[[Any], Any]) -> list[Block]:
+    """Return the blocks with each table and figure changed, or dropped where `change` gives None.
+
+    A group whose figures stay the same objects stays the same object, and is not drawn again.
+    """
+    changed: list[Block | None] = []
+    for block in blocks:
+        if isinstance(block, Table):
+            changed.append(change(block))
+        elif isinstance(block, Excerpt):
+            whole = change(block.whole)
+            shown = whole and block.shown and change(replace(block.shown, origin=whole.origin))
+            changed.append(whole and Excerpt(whole, shown))
+        elif isinstance(block, FigureGroup):
+            figures = [figure for figure in map(change, block.figures) if figure]
+            is_same = figures == list(block.figures)
+            changed.append(block if is_same else replace(block, figures=figures))
+        else:
+            changed.append(block)
+    return [block for block in changed if block]
 
 
 def renamed(block: Block, suffix: str) -> Block:

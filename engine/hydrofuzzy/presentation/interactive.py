@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Ints, Times
+from hydrofuzzy.presentation.blocks import AnyItem
 from hydrofuzzy.presentation.values import Figure, Item, Style
 
 
@@ -20,6 +21,27 @@ class Interactive(Item, ABC):
     @abstractmethod
     def still(self) -> Sequence[Item]:
         """Return the tables and figures that stand for it in an export."""
+
+    def items_at(self, state: Sequence[float]) -> Sequence[Item]:
+        """Return what it shows in a state. Raise LookupError if it has no such state."""
+        return []
+
+    def own(self, item: AnyItem, *state: float) -> AnyItem:
+        """Return an item that it shows in a state, with its own origin and label as synthetic."""
+        origin = self.origin
+        if origin:
+            key = replace(origin.key, code=item.name, state=(*origin.key.state, *map(float, state)))
+            origin = replace(origin, key=key)
+        item = replace(item, synthetic=self.synthetic, origin=origin)
+        if isinstance(item, Gallery):
+            return replace(item, figures=[item.own(figure) for figure in item.figures])
+        return item
+
+
+def items_at(items: Iterable[Item], state: Sequence[float]) -> Iterator[Item]:
+    """Yield the tables and figures, and those that the interactive views show in a state."""
+    for item in items:
+        yield from item.items_at(state) if isinstance(item, Interactive) else [item]
 
 
 def stills(items: Iterable[Item]) -> Iterator[Item]:
@@ -39,6 +61,9 @@ class Gallery(Interactive):
 
     def still(self) -> Sequence[Item]:
         return self.figures[: self.exported]
+
+    def items_at(self, state: Sequence[float]) -> Sequence[Item]:
+        return self.figures
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +197,21 @@ class SurfaceViewer(Interactive):
     def still(self) -> Sequence[Item]:
         return [self.opening[0]]
 
+    def shown(self, x: int, y: int, held: Sequence[float]) -> tuple[Figure, str]:
+        """Return what `draw` gives, as its own. The state has the values only if any was moved."""
+        is_at_medians = list(held) == list(self.medians)
+        is_opening = is_at_medians and (x, y) == self.axes
+        figure, note = self.opening if is_opening else self.draw(x, y, held)
+        state = () if is_opening else (x, y) if is_at_medians else (x, y, *held)
+        return self.own(figure, *state), note
+
+    def items_at(self, state: Sequence[float]) -> Sequence[Item]:
+        x, y = map(int, state[:2] or self.axes)
+        held = state[2:] or self.medians
+        if len(held) != len(self.medians) or max(x, y) >= len(held):
+            raise LookupError(state)
+        return [self.shown(x, y, held)[0]]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EvolutionViewer(Interactive):
@@ -209,6 +249,18 @@ class EvolutionViewer(Interactive):
     def still(self) -> Sequence[Item]:
         return [self.counts(self.last_step), self.draw(self.last_step, *self.axes)[0]]
 
+    def shown(self, step: int, x: int, y: int) -> tuple[Figure, Figure, str]:
+        """Return its own figures of the centres and of the counts at a step, and the note."""
+        figure, note = self.draw(step, x, y)
+        state = () if (step, (x, y)) == (self.last_step, self.axes) else (step, x, y)
+        return self.own(figure, *state), self.own(self.counts(step), *state), note
+
+    def items_at(self, state: Sequence[float]) -> Sequence[Item]:
+        step, x, y = map(int, state or (self.last_step, *self.axes))
+        if step > self.last_step or max(x, y) >= len(self.labels):
+            raise LookupError(state)
+        return self.shown(step, x, y)[:2]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MemberViewer(Interactive):
@@ -217,6 +269,15 @@ class MemberViewer(Interactive):
     members: Sequence[str]
     views: Callable[[int], dict[str, Callable[[], Sequence[Sequence[Item]]]]]
     """Gives the builder of each of a member's views, by its title."""
+
+    def shown(self, member: int, view: int) -> Sequence[Sequence[Item]]:
+        """Return the rows of one of a member's views, as its own."""
+        rows = list(self.views(member).values())[view]()
+        return [[self.own(item, member, view) for item in row] for row in rows]
+
+    def items_at(self, state: Sequence[float]) -> Sequence[Item]:
+        rows = self.shown(int(state[0]), int(state[1]))
+        return list(items_at((item for row in rows for item in row), state[2:]))
 
     def still(self) -> Sequence[Item]:
         return []

@@ -10,6 +10,8 @@ import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Times, chunks
 from hydrofuzzy.core.wording import time_text
+from hydrofuzzy.presentation.figure_edits import FigureEdits
+from hydrofuzzy.presentation.origin import Origin
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.stats.scores import Undefined
@@ -138,6 +140,8 @@ class Item:
     """The key by which it is found, which also names its sheet or file. Only `title` is shown."""
     title: str
     synthetic: bool = field(default=False, kw_only=True)
+    origin: Origin | None = field(default=None, kw_only=True, compare=False)
+    """Where it is among a study's results. Without one, its edits are not kept."""
 
     @property
     def caption(self) -> str:
@@ -406,6 +410,8 @@ class Figure(Item):
     covers: Floats | None = None
     """Points of shape (n, 2) that the axes include, so that a series of figures keeps its axes."""
     surface: Surface | None = None
+    edits: FigureEdits = field(default_factory=FigureEdits)
+    """The user's changes, which files and reports follow."""
 
     @property
     def logs_x(self) -> bool:

@@ -1,7 +1,7 @@
 """The project: data, studies and their results."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hydrofuzzy.core.errors import Refusal
@@ -13,7 +13,9 @@ from hydrofuzzy.ingest.records import (
     unique_name,
 )
 from hydrofuzzy.kinds.registry import AnyKind, kind_of
+from hydrofuzzy.presentation.origin import Origin
 from hydrofuzzy.project import sites as site_list
+from hydrofuzzy.project.item_edits import ItemEdits
 from hydrofuzzy.project.model_edits import after_edit
 from hydrofuzzy.project.targets import following_edit, study_for_target
 from hydrofuzzy.series.decisions import Decision
@@ -36,6 +38,8 @@ class NamedStudy:
     run: Run | None = None
     problem: str = ""
     """Why this target has no results, if it failed while the study's others were trained."""
+    edits: ItemEdits = field(default_factory=ItemEdits)
+    """The user's changes to its tables, its figures and its report."""
 
     @property
     def kind(self) -> AnyKind:
@@ -248,6 +252,9 @@ class Project:
                 return named
             if isinstance(outcome, Refusal):
                 return replace(named, run=None, problem=str(outcome))
+            if named.run and named.run.study.target != outcome.study.target:
+                # The titles, labels and limits were those of another variable.
+                named = replace(named, edits=replace(named.edits, figures=()))
             return replace(named, run=outcome, problem="")
 
         project = replace(self, studies=tuple(map(updated, self.studies)))
@@ -255,6 +262,27 @@ class Project:
         if project.current.problem and trained:
             return project.with_target_selected(trained[0].study.target)
         return project
+
+    def edits_of(self, origin: Origin) -> ItemEdits:
+        """Return the edits of the target that a table or figure belongs to."""
+        owner = self._owner(origin)
+        return owner.edits if owner else ItemEdits()
+
+    def with_edits(self, origin: Origin, edits: ItemEdits) -> "Project":
+        """Replace the edits of the target that a table or figure belongs to."""
+        owner = self._owner(origin)
+        studies = (replace(n, edits=edits) if n is owner else n for n in self.studies)
+        return replace(self, studies=tuple(studies))
+
+    def _owner(self, origin: Origin) -> NamedStudy | None:
+        targets = self.targets if self.studies else []
+        return next((n for n in targets if n.run and n.run.study.target == origin.target), None)
+
+    @property
+    def unedited(self) -> "Project":
+        """The project without its title and its edits, which change no result."""
+        studies = tuple(replace(named, edits=ItemEdits()) for named in self.studies)
+        return replace(self, name="", studies=studies)
 
     def with_threshold(self, threshold: float | None) -> "Project":
         if threshold is not None:

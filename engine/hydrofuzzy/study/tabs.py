@@ -65,6 +65,7 @@ class Selector:
     value: Any
     label: str = ""
     """Shown before it, if its options do not explain themselves."""
+    is_default: bool = True
 
     @classmethod
     def in_view(
@@ -79,7 +80,14 @@ class Selector:
         """Return a selector with the view's value, or the default if that is not an option."""
         chosen = view.selected.get(code, default)
         value = chosen if chosen in options else default
-        return cls(code=code, name=name, options=options, value=value, label=label)
+        return cls(
+            code=code,
+            name=name,
+            options=options,
+            value=value,
+            label=label,
+            is_default=value == default,
+        )
 
 
 @dataclass(frozen=True)
@@ -174,6 +182,12 @@ class Tabs(ABC):
         """Return the tabs that compare some of the run's models."""
         return [Tab("scores", "Scores", lambda: [[self._validation_table(trained)]])]
 
+    def tabs_of(self, trained: Sequence[Trained], view: View) -> list[Tab]:
+        """Return the tabs of one model, of a comparison of several, or with none of Results."""
+        if len(trained) > 1:
+            return self.comparison_tabs(trained, view)
+        return self.model_tabs(trained[0], view) if trained else self.tabs(view)
+
     def _validation_table(self, trained: Sequence[Trained]) -> Table:
         return validation_table(trained, self.run.target.unit)
 
@@ -200,9 +214,17 @@ class Tabs(ABC):
         """The title of each lead or group of scenarios, and a short one for sheets and files."""
         return [("", "")]
 
-    def models(self, group: int) -> list[str]:
+    def listed(self, group: int) -> Sequence[Trained]:
         """The models among which the user may choose, in tabs that show one."""
         return []
+
+    def models(self, group: int) -> list[str]:
+        """The labels of the `listed` models."""
+        return [model.method.label for model in self.listed(group)]
+
+    def model_names(self) -> dict[str, str]:
+        """The name of each model, by the text that stands for it in the names of items."""
+        return {method.label: method.name for method in self.run.trained_methods}
 
     def appendix(self, group: int) -> list[Item]:
         """Return the tables and figures that are exported but have no tab."""

@@ -6,12 +6,21 @@ from functools import cached_property, partial
 from itertools import chain
 
 from hydrofuzzy.core.wording import listed, sentences
-from hydrofuzzy.presentation.blocks import Block, Chapter, Heading, Prose, of_subject, subject_item
+from hydrofuzzy.presentation.blocks import (
+    Block,
+    Chapter,
+    Heading,
+    Prose,
+    of_subject,
+    subject_item,
+    with_items,
+)
 from hydrofuzzy.presentation.values import Figure, Item, Table
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.chapters import METHODS_TABLE
 from hydrofuzzy.workflows.model_record import introduction, reference_blocks
 from hydrofuzzy.workflows.report import MODEL_RECORD, SUMMARY, Report
+from hydrofuzzy.workflows.report_items import of_all_targets
 from hydrofuzzy.workflows.target_comparison import comparison_figure, fitted_to_page
 from hydrofuzzy.workflows.targets import failures, target_tables
 
@@ -65,7 +74,7 @@ class ComparisonReport(Report):
         """Return a section for each target of whose report `build` gives any blocks."""
         blocks: list[Block] = []
         for number, (name, report) in enumerate(self._reports.items(), 1):
-            own = [of_subject(block, name, number) for block in build(report)]
+            own = [of_subject(block, name, number) for block in report.with_origins(build(report))]
             if own and not isinstance(own[0], Heading):
                 blocks.append(Heading(name))
             blocks += own
@@ -93,10 +102,13 @@ class ComparisonReport(Report):
         return target_tables(self._project)
 
     def _compare(self) -> list[Block]:
-        return [fitted_to_page(self._tables[0]), comparison_figure(self._project)]
+        blocks: list[Block] = [fitted_to_page(self._tables[0]), comparison_figure(self._project)]
+        return with_items(blocks, partial(of_all_targets, self._project))
 
     def _details(self) -> list[Block]:
-        return [fitted_to_page(table) for table in self._tables[1:]]
+        return with_items(
+            map(fitted_to_page, self._tables[1:]), partial(of_all_targets, self._project)
+        )
 
     def _openings(self) -> list[Block]:
         return self._sections(lambda report: report.kind_chapters.opening())
@@ -143,12 +155,12 @@ class ComparisonReport(Report):
         works = (report.record.references(report.kind_chapters) for report in reports)
         return [
             introduction(self._method_cautions),
-            *shared,
+            *self.with_origins(shared),
             *self._sections(lambda report: (b for b in evidence[report] if b not in shared)),
-            *reference_blocks(chain(*works)),
+            *self.with_origins(reference_blocks(chain(*works))),
         ]
 
-    def items(self, chapters: Sequence[Chapter], everything: bool = True) -> list[Item]:
+    def unedited_items(self, chapters: Sequence[Chapter], everything: bool) -> list[Item]:
         codes = {chapter.code for chapter in chapters}
         if "results" in codes:
             # A target's own report has these tables and figures in its summary.
@@ -156,7 +168,7 @@ class ComparisonReport(Report):
         wanted = (c for c in self._comparisons if everything or c.code in codes)
         items = [item for chapter in wanted for item in chapter.items()]
         for number, (name, report) in enumerate(self._reports.items(), 1):
-            own = report.items([c for c in report.chapters if c.code in codes], everything)
+            own = report.unedited_items([c for c in report.chapters if c.code in codes], everything)
             items += [subject_item(item, name, number) for item in own]
         return sorted(items, key=lambda item: isinstance(item, Figure))
 

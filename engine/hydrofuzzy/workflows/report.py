@@ -1,6 +1,6 @@
 """The report of a project's current study: its chapters, and the tables and figures in them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -17,15 +17,20 @@ from hydrofuzzy.presentation.blocks import (
     FigureGroup,
     Heading,
     Prose,
+    with_items,
 )
+from hydrofuzzy.presentation.origin import Origin
 from hydrofuzzy.presentation.values import Cell, Figure, Item, Table
 from hydrofuzzy.presentation.writers.delimited import printable
 from hydrofuzzy.presentation.writers.export import export_document, export_workbook
 from hydrofuzzy.presentation.writers.letterhead import PLAIN, Letterhead
 from hydrofuzzy.presentation.writers.pages import Pages
+from hydrofuzzy.project.item_edits import ADDED
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.chapters import PAIR
+from hydrofuzzy.study.origins import Origins
 from hydrofuzzy.workflows.model_record import ModelRecord
+from hydrofuzzy.workflows.report_items import added_blocks, edited, edited_chapter
 from hydrofuzzy.workflows.targets import omitted_inputs
 
 SUMMARY, MODEL_RECORD = "summary", "model_record"
@@ -42,27 +47,47 @@ class Report:
     ) -> None:
         """`applied` gives what Apply produced from this project's results, if it was used."""
         self.run = project.trained_run()
-        self.title = project.name
+        self._project = project
         self.is_synthetic = self.run.synthetic
         self.is_stale = not project.current.is_trained_on(project.series)
         self._kind = kind_of(self.run.study)
         self.tabs = self._kind.tabs(self.run)
+        self.origins = Origins(self.tabs)
         self.kind_chapters = self._kind.chapters(self.tabs)
         self.record = ModelRecord(project, self.run)
         self._omitted = omitted_inputs(project, self.run)
         self._drawn: dict[FigureGroup, tuple[bytes, float]] = {}
-        self._summary_chapter = Chapter(SUMMARY, "Summary", self._summary)
-        self._record_chapter = Chapter(
+        record = Chapter(
             MODEL_RECORD,
             "Model record",
             partial(self.record.blocks, self.kind_chapters),
             is_appendix=True,
         )
-        chapters = [self._summary_chapter]
+        self._record_chapter = self._with_origins(record)
+        chapters = [Chapter(SUMMARY, "Summary", self._summary)]
         if applied:
             chapters.append(Chapter("application", "The models at work", applied))
-        chapters += [*self.kind_chapters.chapters(), self._record_chapter]
+        chapters += self.kind_chapters.chapters()
+        if added := project.current.edits.added:
+            build = partial(added_blocks, self.origins, self.run.study.target, added)
+            chapters.append(Chapter(ADDED, "Further tables and figures", build))
+        chapters = [*map(self._with_origins, chapters), self._record_chapter]
         self.chapters = sorted(chapters, key=lambda chapter: chapter.is_appendix)
+
+    def with_origins(self, blocks: Iterable[Block]) -> list[Block]:
+        """Return blocks of this report with the origins by which their edits are found."""
+        return with_items(blocks, self.origins.in_report)
+
+    def _with_origins(self, chapter: Chapter) -> Chapter:
+        return replace(chapter, build=lambda: self.with_origins(chapter.blocks))
+
+    def follow(self, project: Project) -> bool:
+        """Take a project's title and edits. Return False if it needs a new report instead."""
+        added = ([named.edits.added for named in p.studies] for p in (project, self._project))
+        if project.unedited != self._project.unedited or next(added) != next(added):
+            return False
+        self._project = project
+        return True
 
     @property
     def default_chapters(self) -> list[Chapter]:
@@ -70,12 +95,13 @@ class Report:
 
     @property
     def printable_title(self) -> str:
-        return printable(self.title)
+        return printable(self._project.name)
 
     def pages(self, chapters: Sequence[Chapter], progress: Progress) -> Pages:
         # matplotlib takes most of a second to import, which the window's start need not pay.
         from hydrofuzzy.presentation.writers.typesetting import typeset
 
+        chapters = [edited_chapter(self._project, chapter) for chapter in chapters]
         pieces = typeset(chapters, self.is_synthetic, self._drawn, progress)
         if self.is_stale:
             pieces.insert(0, Prose(_STALE_REPORT, "Out of date."))
@@ -162,14 +188,28 @@ class Report:
 
         Each comes once, and the tables come first.
         """
+        items = self.unedited_items(chapters, everything)
+        if not everything:
+            kept = (edited_chapter(self._project, chapter) for chapter in chapters)
+            taken_out = _origins(chapters) - _origins(kept)
+            items = [item for item in items if item.origin not in taken_out]
+        return [edited(self._project, item) for item in items]
+
+    def unedited_items(self, chapters: Sequence[Chapter], everything: bool) -> list[Item]:
+        """Return the `items` as these chapters and the tabs give them."""
         items: list[Item] = []
-        if everything or self.is_stale or self._summary_chapter in chapters:
+        if everything or self.is_stale or any(chapter.code == SUMMARY for chapter in chapters):
             items.append(self.summary_table())
         if everything:
-            items += self.tabs.items()
-            chapters = [*chapters, self._record_chapter]
+            items += map(self.origins.in_report, self.tabs.items())
+            added = (chapter for chapter in self.chapters if chapter.code == ADDED)
+            chapters = [*chapters, *added, self._record_chapter]
         items += [item for chapter in chapters for item in chapter.items()]
         unique: dict[str, Item] = {}
         for item in items:
             unique.setdefault(item.name, replace(item, synthetic=self.run.synthetic))
         return sorted(unique.values(), key=lambda item: isinstance(item, Figure))
+
+
+def _origins(chapters: Iterable[Chapter]) -> set[Origin]:
+    return {item.origin for chapter in chapters for item in chapter.items() if item.origin}

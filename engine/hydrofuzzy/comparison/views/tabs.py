@@ -68,8 +68,8 @@ class ComparisonTabs(Tabs):
     def groups(self) -> list[tuple[str, str]]:
         return [(ranking.title, ranking.short_title) for ranking in self.rankings]
 
-    def models(self, group: int) -> list[str]:
-        return [entry.result.method.label for entry in self.rankings[group].listed]
+    def listed(self, group: int) -> Sequence[Trained]:
+        return [entry.result for entry in self.rankings[group].listed]
 
     def summary(self, group: int | None) -> list[tuple[str, str]]:
         wanted = (r for r in self.rankings if group is None or r.lead == self.rankings[group].lead)

@@ -1,6 +1,6 @@
 """How the results of a dissolved-oxygen study are arranged, and summed up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -25,6 +25,7 @@ from hydrofuzzy.kinds.oxygen.results import OxygenRun
 from hydrofuzzy.models.literature import KHAN
 from hydrofuzzy.presentation.values import Cell, Item
 from hydrofuzzy.study.papers import tabs_of_paper
+from hydrofuzzy.study.run import Trained
 from hydrofuzzy.study.tabs import CsvRows, Rows, Selector, Tab, TabHeading, Tabs, View, timing_rows
 from hydrofuzzy.study.usability import NO_USABLE_MODEL
 
@@ -55,8 +56,12 @@ class OxygenTabs(Tabs):
         groups = [(lead.name.capitalize(), f"lead {lead.lead}") for lead in self.leads]
         return groups or super().groups()
 
-    def models(self, group: int) -> list[str]:
-        return [result.method.label for result in self.leads[group].results] if self.leads else []
+    def listed(self, group: int) -> Sequence[Trained]:
+        return self.leads[group].results if self.leads else []
+
+    def model_names(self) -> dict[str, str]:
+        methods = (result.method for lead in self.leads for result in lead.results)
+        return super().model_names() | {method.export_name: method.name for method in methods}
 
     def summary(self, group: int | None) -> list[tuple[str, str]]:
         """Return the verdict, and then the forecast or, failing that, the regressions."""

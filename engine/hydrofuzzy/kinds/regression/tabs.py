@@ -41,8 +41,8 @@ class RegressionTabs(Tabs):
 
     run: RegressionRun
 
-    def models(self, group: int) -> list[str]:
-        return [result.method.label for result in self.run.listed]
+    def listed(self, group: int) -> Sequence[Trained]:
+        return self.run.listed
 
     def _amount(self, value: Cell) -> str:
         return f"{Style.AMOUNT.text(value)} {self.run.target.unit}".strip()

@@ -247,6 +247,7 @@ def with_model_renamed(project: Project, old: str, new: str) -> Project:
         study, run = study_with_model_renamed(named.study, old, new), named.run
         if run and new in run.study.model_names:
             raise Refusal(f"The earlier results have a model “{new}”. Train first, then rename.")
-        return replace(named, study=study, run=run and run_with_model_renamed(run, old, new))
+        run = run and run_with_model_renamed(run, old, new)
+        return replace(named, study=study, run=run, edits=named.edits.with_model_renamed(old, new))
 
     return replace(project, studies=tuple(map(renamed, project.studies)))

@@ -6,6 +6,7 @@ from hydrofuzzy.core.wording import counted
 from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.tabs import Rows
+from hydrofuzzy.workflows.report_items import of_all_targets
 from hydrofuzzy.workflows.targets import failures, site_label, target_tables, usability_warnings
 
 _HINT = "Choose a target above, or double-click its row, to see its own results."
@@ -60,7 +61,7 @@ class TargetComparison:
 
     @classmethod
     def of(cls, project: Project) -> "TargetComparison":
-        tables = target_tables(project)
+        tables = [of_all_targets(project, table) for table in target_tables(project)]
         failed = failures(project)
         warnings = usability_warnings(project)
         total = len(project.targets)

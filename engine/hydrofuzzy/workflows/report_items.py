@@ -1,0 +1,117 @@
+"""The tables and figures of a report, as the user has edited, added and taken them out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from hydrofuzzy.presentation.blocks import (
+    AnyItem,
+    Block,
+    Chapter,
+    Excerpt,
+    FigureGroup,
+    Prose,
+    first_rows,
+    with_items,
+)
+from hydrofuzzy.presentation.origin import ItemKey, Origin
+from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.project.item_edits import AddedItem
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.study.origins import Origins
+
+_MAX_ADDED_ROWS = 60
+
+
+def edited(project: Project, item: AnyItem) -> AnyItem:
+    """Return a table or figure with the project's edits of it. An unedited one stays itself."""
+    if item.origin is None:
+        return item
+    edits = project.edits_of(item.origin)
+    result: Item = item
+    if isinstance(item, Table):
+        result = edits.of_table(item.origin).applied_to(item)
+    elif isinstance(item, Figure) and edits.of_figure(item.origin) != item.edits:
+        result = replace(item, edits=edits.of_figure(item.origin))
+    assert isinstance(result, type(item))
+    return result
+
+
+def of_all_targets(project: Project, item: AnyItem) -> AnyItem:
+    """Return an item that compares a study's targets, whose edits are kept with the first."""
+    target = project.trained_runs()[0].study.target
+    return replace(item, origin=Origin(target, ItemKey(item.name, "@targets")))
+
+
+def edited_chapter(project: Project, chapter: Chapter) -> Chapter:
+    """Return the chapter with the project's edits, and without what was taken out of it."""
+
+    def kept(item: AnyItem) -> AnyItem | None:
+        is_out = item.origin and project.edits_of(item.origin).is_taken_out(
+            chapter.code, item.origin
+        )
+        return None if is_out else edited(project, item)
+
+    return replace(chapter, build=lambda: with_items(chapter.blocks, kept))
+
+
+def added_blocks(origins: Origins, target: str, added: Sequence[AddedItem]) -> list[Block]:
+    """Return the added items from the current results, and a mention of each that they lack."""
+    blocks: list[Block] = []
+    for number, entry in enumerate(added, 1):
+        origin = Origin(target, entry.key, entry.tab, entry.trained)
+        item = origins.rebuilt(origin)
+        title = item.title if item else entry.title
+        if subject := origins.subject(origin, title):
+            title = f"{title} ({subject})"
+        name = f"Added {number} {item.name if item else ''}"
+        if isinstance(item, Table):
+            blocks.append(first_rows(replace(item, name=name, title=title), _MAX_ADDED_ROWS))
+        elif isinstance(item, Figure):
+            blocks.append(FigureGroup(title, [replace(item, name=name)]))
+        else:
+            text = f"“{title}” was added to this report, but the current results do not have it."
+            blocks.append(Prose(text, origin=origin))
+    return blocks
+
+
+@dataclass(frozen=True)
+class ReportEntry:
+    """A table or figure of a chapter, or the mention of a missing one, on the Report page."""
+
+    chapter: str
+    origin: Origin
+    text: str
+    figure: Figure | None = None
+    is_missing: bool = False
+
+    def is_in(self, project: Project) -> bool:
+        return not project.edits_of(self.origin).is_taken_out(self.chapter, self.origin)
+
+    def put(self, project: Project, is_in: bool) -> Project:
+        """Return the project with it in the report or out of it. A missing one is forgotten."""
+        edits = project.edits_of(self.origin)
+        if self.is_missing:
+            return project.with_edits(self.origin, edits.without_added(self.origin))
+        return project.with_edits(
+            self.origin, edits.with_taken_out(self.chapter, self.origin, not is_in)
+        )
+
+
+def entries_of(chapter: Chapter) -> list[ReportEntry]:
+    """Return the tables and figures of a chapter, whether or not they were taken out."""
+    entries = []
+    for block in chapter.blocks:
+        shown = block.shown if isinstance(block, Excerpt) else block
+        table = block.whole if isinstance(block, Excerpt) else block
+        if shown and isinstance(table, Table) and table.origin:
+            entries.append(ReportEntry(chapter.code, table.origin, f"Table: {table.title}"))
+        elif isinstance(block, Prose) and block.origin:
+            entries.append(ReportEntry(chapter.code, block.origin, block.text, is_missing=True))
+        elif isinstance(block, FigureGroup):
+            for figure in block.figures:
+                title = block.caption if len(block.figures) == 1 else figure.title
+                if figure.origin:
+                    entries.append(
+                        ReportEntry(chapter.code, figure.origin, f"Figure: {title}", figure)
+                    )
+    return entries

@@ -1,0 +1,56 @@
+"""The dialog in which a report's tables and figures are taken out and put back."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
+
+from hydrofuzzy.presentation.blocks import Chapter
+from hydrofuzzy.workflows.report_items import ReportEntry, entries_of
+from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.widgets.basics import button, column, label, named, row
+
+_HINT = (
+    "Untick a table or figure to take it out of the report. To add another, press its button "
+    "“Add to the report” on the Results or Train page."
+)
+
+
+class ReportItemsDialog(QDialog):
+    """The tables and figures of the ticked sections, each with a box to tick."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.document = document
+        self.rows: list[tuple[QTreeWidgetItem, ReportEntry]] = []
+        self.tree = named(QTreeWidget(), "Tables and figures of the report")
+        self.tree.setHeaderHidden(True)
+        self.ok_button = button("OK", self.accept, "main")
+        buttons = row(None, button("Cancel", self.reject), self.ok_button)
+        self.setLayout(column(label(_HINT, "muted", wrap=True), (self.tree, 1), buttons))
+        self.setWindowTitle("Tables and figures of the report")
+        self.accepted.connect(self._keep)
+        self.resize(720, 560)
+
+    def open_with(self, chapters: Sequence[Chapter]) -> None:
+        self.rows = []
+        self.tree.clear()
+        for chapter in chapters:
+            entries = entries_of(chapter)
+            heading = QTreeWidgetItem(self.tree, [chapter.title]) if entries else None
+            for entry in entries:
+                assert heading is not None
+                item = QTreeWidgetItem(heading, [entry.text])
+                is_in = entry.is_in(self.document.project)
+                item.setCheckState(0, Qt.CheckState.Checked if is_in else Qt.CheckState.Unchecked)
+                self.rows.append((item, entry))
+        self.tree.expandAll()
+        self.open()
+
+    def _keep(self) -> None:
+        project = before = self.document.project
+        for item, entry in self.rows:
+            is_ticked = item.checkState(0) == Qt.CheckState.Checked
+            if is_ticked != entry.is_in(before):
+                project = entry.put(project, is_ticked)
+        self.document.edit(project)
