@@ -91,12 +91,17 @@ def provide_environment() -> None:
 
 
 def provide_test_programs() -> None:
-    """The tests read the text of PDF reports with pdftotext, and draw a Chinese name."""
+    """The tests read PDF reports, draw a Chinese name, and evaluate exported models."""
     missing = []
     if not shutil.which("pdftotext"):
         missing.append(("poppler-utils", "poppler-utils"))
     if not any(Path("/usr/share/fonts").rglob("wqy-microhei*")):
         missing.append(("fonts-wqy-microhei", "wqy-microhei-fonts"))
+    if not shutil.which("soffice"):
+        missing.append(("libreoffice-calc", "libreoffice-calc"))
+    # Fedora has no package of fuzzylite, so its test is skipped there.
+    if not shutil.which("fuzzylite") and shutil.which("apt-get"):
+        missing.append(("fuzzylite", "fuzzylite"))
     if missing:
         install_system_packages(missing)
 

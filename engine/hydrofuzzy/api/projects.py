@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from hydrofuzzy.workflows.model_export import ModelExport, selecting
 from hydrofuzzy.api.compared import ComparedStudies
 from hydrofuzzy.api.frames import FRAME_CHOICES, frame_of, plain_keys, write_frame
 from hydrofuzzy.core.errors import Refusal
@@ -234,59 +235,7 @@ class OpenProject:
         Refusal
             If there is no such study.
         """
-        names = [named.name for named in self._project.studies]
-        if name not in names:
-            raise Refusal(
-                f"There is no study “{name}”. The project has {quoted(dict.fromkeys(names))}."
-            )
-        return OpenProject(replace(self._project, selected=names.index(name)))
-
-    def duplicate(self, name: str = "", /, **keys: Any) -> "OpenProject":
-        """Return the project with a copy of its current study, and its results, as the current one.
-
-        Parameters
-        ----------
-        name : str, optional
-            The name of the copy.
-        **keys
-            Keys of a study file to change in the copy, which `train` then brings up to date.
-
-        Returns
-        -------
-        OpenProject
-
-        Raises
-        ------
-        Refusal
-            If the name is taken, or the keys give an unsound study.
-        """
-        project = self._project.with_study_duplicated(name)
-        if keys:
-            project = with_keys(project, plain_keys(keys), "the call of duplicate")
-        return OpenProject(project)
-
-    def compare(self, *names: str, group: str | None = None) -> ComparedStudies:
-        """Compare studies of the current target, on the rows that all of them tested.
-
-        Parameters
-        ----------
-        *names : str
-            The studies. By default they are all those of the project.
-        group : str, optional
-            The lead or group of scenarios as the window names it, such as "3 days ahead". By
-            default it is the first that most of the studies have.
-
-        Returns
-        -------
-        ComparedStudies
-
-        Raises
-        ------
-        Refusal
-            If a study has another target or time step, or has no current results.
-        """
-        names = names or tuple(dict.fromkeys(named.name for named in self._project.studies))
-        return ComparedStudies(StudyComparison(self._project, names), group)
+        return OpenProject(self._project.with_study_selected(name))
 
     def train(self, threads: int | None = None) -> "OpenProject":
         """Return the project with its current study trained anew.
@@ -415,6 +364,53 @@ class OpenProject:
             with folder.writing(path.name) as target:
                 caution = report.write(target, Progress())
         for message in filter(None, [caution, *folder.problems]):
+            warnings.warn(message, stacklevel=2)
+
+    def export(
+        self,
+        path: PathLike,
+        model: str,
+        *,
+        scenario: str | None = None,
+        lead: int | None = None,
+        target: str | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        """Write one model of the current study to a file, as ``hydrofuzzy-cli export`` does.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file. Its suffix is .py, .xlsx or .fis for the model, or .csv for its rows of
+            inputs. An earlier export is replaced.
+        model : str
+            The name of a method or a variant, as `scores` gives it.
+        scenario : str, optional
+            By default it is the model's best on validation.
+        lead : int, optional
+            By default it is the shortest.
+        target : str, optional
+            It is required if the study has several.
+        overwrite : bool, default False
+            Whether to replace any other file too, or an export that was edited since.
+
+        Raises
+        ------
+        Refusal
+            If there is no such model, or the format cannot hold it exactly. The message gives the
+            reason, and the nearest way that works.
+
+        Warns
+        -----
+        UserWarning
+            If the model is out of date, or the format leaves out a part of the prediction.
+
+        Examples
+        --------
+        >>> project.export("flow_model.py", "mars", lead=3)
+        """
+        export = ModelExport.named(selecting(self._project, None, target), model, scenario, lead)
+        for message in export.write(Path(path), overwrite):
             warnings.warn(message, stacklevel=2)
 
     def save(self, path: PathLike) -> None:

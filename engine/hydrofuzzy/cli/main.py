@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from hydrofuzzy.cli.export import add_export_command
 from hydrofuzzy.cli.history import add_history_commands
 from hydrofuzzy.cli.joining import (
     add_answer_options,
@@ -133,6 +134,7 @@ def _parser() -> argparse.ArgumentParser:
     add_answer_options(stations)
     add_statistic_option(stations)
     stations.set_defaults(command=_stations)
+    add_export_command(commands)
     add_history_commands(commands)
     add_network_commands(commands)
     return parser

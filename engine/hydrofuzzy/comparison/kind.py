@@ -7,6 +7,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from hydrofuzzy.model_export.exported import ExportedModel
+from hydrofuzzy.comparison.exporting import exported_result
+from hydrofuzzy.comparison.results import Result
+from hydrofuzzy.comparison.ranking import answering, order_on_validation
 from hydrofuzzy.comparison.input_search import BestInputs, search_record, with_best_inputs
 from hydrofuzzy.comparison.plan import Conventions, Plan, make_plan
 from hydrofuzzy.comparison.results import Comparison
@@ -283,6 +287,13 @@ class ComparisonKind(ScenarioKind[S, C]):
         return [
             ComparedColumns({"model_nse": "Model", "baseline_nse": "Best baseline"}, "Test NSE")
         ]
+
+    def preferred(self, run: C, models: Sequence[Result]) -> Result:
+        """Return the one that would give the answers, judged on the rows that they share."""
+        return answering(order_on_validation(models)[0], run.study)
+
+    def exported_model(self, run: C, trained: Result) -> ExportedModel:
+        return exported_result(run, trained)
 
     def station_table(self, run: C) -> Table:
         return winners_table(self.tabs(run).rankings, run.periods)

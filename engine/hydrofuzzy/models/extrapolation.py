@@ -14,9 +14,9 @@ from hydrofuzzy.core.arrays import Floats, Ints, Mask
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.models.methods.baselines import Line, RatingCurve, fit_rating_curve
 
-_MAX_FACTOR = 2.5
+MAX_FACTOR = 2.5
 """In a flood far beyond the record, a prediction stays within this factor of the global fits."""
-_FULL_EFFECT_EXCESS = 0.25
+FULL_EFFECT_EXCESS = 0.25
 """That limit takes full effect this far beyond the record, as a share of the fitted range."""
 
 
@@ -125,10 +125,10 @@ class Extrapolator:
         base = np.minimum(self.lowest, 0)
         height = np.maximum(global_fit - base, 0)
         floor = np.clip(
-            self.high_water - base, np.maximum(lower_fit - base, 0) / _MAX_FACTOR, height
+            self.high_water - base, np.maximum(lower_fit - base, 0) / MAX_FACTOR, height
         )
-        banded = base + np.clip(values - base, floor, height * _MAX_FACTOR)
-        blend = np.clip(excess.max(axis=1, initial=0.0) / _FULL_EFFECT_EXCESS, 0, 1)
+        banded = base + np.clip(values - base, floor, height * MAX_FACTOR)
+        blend = np.clip(excess.max(axis=1, initial=0.0) / FULL_EFFECT_EXCESS, 0, 1)
         result: Floats = values + blend * (banded - values)
         return result
 

@@ -159,6 +159,15 @@ class Project:
         """Return the results of each target that has any, or refuse if none has."""
         return [named.run for named in self.targets if named.run] or [self.trained_run()]
 
+    def with_study_selected(self, name: str) -> "Project":
+        """Make the study of this name the current one."""
+        names = [named.name for named in self.studies]
+        if name not in names:
+            raise Refusal(
+                f"There is no study “{name}”. The project has {quoted(dict.fromkeys(names))}."
+            )
+        return replace(self, selected=names.index(name))
+
     def with_target_selected(self, target: str) -> "Project":
         """Make one of the current study's targets the current one."""
         by_target = {named.study.target: named for named in self.targets}

@@ -12,7 +12,7 @@ from hydrofuzzy.core.compiled import kernel
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
 
-_MAX_RISE_STEPS = 3
+MAX_RISE_STEPS = 3
 """Over a longer gap, in steps, the rise is unknown and is taken as none."""
 
 
@@ -43,11 +43,11 @@ class Derived(StrEnum):
 
     @property
     def is_signed(self) -> bool:
-        return self not in _HALF_LIVES
+        return self not in HALF_LIVES
 
 
 STORMS = {Derived.STORM_5: 5, Derived.STORM_30: 30}
-_HALF_LIVES = {Derived.MEAN_5: 5, Derived.MEAN_30: 30, **STORMS}
+HALF_LIVES = {Derived.MEAN_5: 5, Derived.MEAN_30: 30, **STORMS}
 _NOUNS = {
     Derived.RISE: "rise",
     Derived.RELATIVE_RISE: "relative rise",
@@ -58,7 +58,7 @@ _NOUNS = {
     Derived.SINE: "season (sine)",
     Derived.COSINE: "season (cosine)",
 }
-SERIES_FEATURES = (Derived.RISE, Derived.RELATIVE_RISE, *_HALF_LIVES)
+SERIES_FEATURES = (Derived.RISE, Derived.RELATIVE_RISE, *HALF_LIVES)
 
 
 def season(part: Derived, times: Times) -> Floats:
@@ -94,13 +94,13 @@ def derive(series: Series, feature: Derived, step: Step) -> Series:
     values = series.values[series.valid]
     keys = step.keys(times)
     steps = np.diff(keys, prepend=keys[0] - step.count) / step.count
-    if feature in _HALF_LIVES:
-        decay = 0.5 ** (steps * step.seconds / (86_400 * _HALF_LIVES[feature]))
+    if feature in HALF_LIVES:
+        decay = 0.5 ** (steps * step.seconds / (86_400 * HALF_LIVES[feature]))
         if feature in STORMS:
             return Series(series.name, times, values - _base_flow(values, decay))
         return Series(series.name, times, _exponential_mean(values, decay))
     previous = np.append(values[:1], values[:-1])
-    rise = np.where(steps <= _MAX_RISE_STEPS, (values - previous) / np.maximum(steps, 1), 0)
+    rise = np.where(steps <= MAX_RISE_STEPS, (values - previous) / np.maximum(steps, 1), 0)
     if feature is Derived.RELATIVE_RISE:
         size = (abs(values) + abs(previous)) / 2
         rise = np.divide(rise, size, out=np.zeros(len(rise)), where=size > 0)

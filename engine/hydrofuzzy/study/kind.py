@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
 
+from hydrofuzzy.model_export.exported import ExportedModel
+from hydrofuzzy.stats.scores import number
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
@@ -240,6 +242,23 @@ class StudyKind(Protocol[S, R]):
     def detail_tables(self) -> Sequence[Callable[[R], Table]]:
         """The builders of a run's rows in any further tables that compare several targets."""
         return ()
+
+    # Exporting
+
+    def preferred(self, run: R, models: Sequence[Any]) -> Trained:
+        """Return the best on validation of some of a run's trained models, which share a lead."""
+        best: Trained = min(models, key=lambda model: number(model.validation.rmse))
+        return best
+
+    def exported_model(self, run: R, trained: Any) -> ExportedModel:
+        """Return one of a run's trained models as a function of one row of inputs.
+
+        Raises
+        ------
+        Refusal
+            If it is no such function. The message gives the reason.
+        """
+        raise Refusal("Its estimates depend on the whole record, and not on one row of inputs.")
 
     # Applying
 

@@ -6,6 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from hydrofuzzy.model_export.exported import ExportedModel
+from hydrofuzzy.kinds.oxygen.exporting import exported_minimum, exported_regression
+from hydrofuzzy.kinds.oxygen.results import FuzzyResult
+from hydrofuzzy.kinds.oxygen.daily_minimum.result import MinimumResult
 from hydrofuzzy.comparison.kind import ScenarioKind
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.oxygen.applied.views import AppliedOxygen
@@ -134,6 +138,11 @@ class OxygenKind(ScenarioKind[OxygenStudy, OxygenRun]):
 
     def station_table(self, run: OxygenRun) -> Table:
         return replace(station_verdicts(run.review), key_columns=1)
+
+    def exported_model(self, run: OxygenRun, trained: FuzzyResult | MinimumResult) -> ExportedModel:
+        if isinstance(trained, MinimumResult):
+            return exported_minimum(run, trained)
+        return exported_regression(run, trained)
 
     def apply(self, fitted: OxygenRun, new: NewData, progress: Progress) -> Applied:
         return AppliedOxygen(fitted, new)

@@ -36,7 +36,7 @@ _MIN_SPREAD = 0.01
 _LOG_SCALE_LIMITS = (-0.5, 2.0)
 _LEARNING_RATE = 0.06
 """A miss of the 90 % interval widens the spread by about this share, and a hit narrows it."""
-_MAX_RECOVERY = 1.0
+MAX_RECOVERY = 1.0
 """In mg/L above the latest level. The model would otherwise take a spill for a brief dip."""
 _EXTRAPOLATION_MARGIN = 0.1
 """An input is outside its training if it passes the range by more than this share of it."""
@@ -127,7 +127,7 @@ class MinimumEnsemble:
         if self.with_temperature:
             second = self.with_temperature.predict(_all_inputs(features))
             change = np.where(features.has_temperature, (change + second) / 2, change)
-        change = np.minimum(change, _MAX_RECOVERY)
+        change = np.minimum(change, MAX_RECOVERY)
         if self.starts_at_issue:
             change = np.minimum(change, features.oxygen[:, OxygenFeature.LAST_READING])
         return np.asarray(np.maximum(features.level + change, 0))
