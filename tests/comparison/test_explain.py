@@ -1,4 +1,3 @@
-import math
 import re
 from dataclasses import replace
 
@@ -24,50 +23,12 @@ from hydrofuzzy.models.registry import DATA_DRIVEN_METHODS
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS
 from hydrofuzzy.presentation.interactive import stills
 from hydrofuzzy.presentation.values import Figure
-from hydrofuzzy.presentation.writers.delimited import delimited, table_csv
 from hydrofuzzy.presentation.writers.images import image
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import View
 from hydrofuzzy.workflows.run import run_study
 
 DATA = river()
-
-
-def flat(function):
-    return lambda *parts: function(np.hstack(parts).tolist())
-
-
-def trim_mean(values, share):
-    cut = int(len(values) * share / 2)
-    return np.mean(sorted(values)[cut : len(values) - cut])
-
-
-FUNCTIONS = {
-    "NA": lambda: "#N/A",
-    "SUM": flat(sum), "MAX": flat(max), "MIN": flat(min), "AND": flat(all), "ABS": abs,
-    "LN": math.log, "EXP": math.exp, "TANH": math.tanh,
-    "IF": lambda test, yes, no: yes if test else no,
-    "SMALL": lambda values, k: sorted(values)[k - 1], "SUMPRODUCT": np.dot, "TRIMMEAN": trim_mean,
-}  # fmt: skip
-
-
-def paste(table, inputs):
-    """What a spreadsheet's last row shows, once the table is pasted and its inputs typed."""
-    rows = [line.split("\t") for line in delimited(table.rows, for_pasting=True).splitlines()]
-    known = {("B", row): value for row, value in enumerate(inputs, 2)}
-
-    def cell(letter, row):
-        if (letter, row) not in known:
-            text = rows[row - 2]["ABCDE".index(letter)].removeprefix("=").replace("^", "**")
-            text = re.sub(
-                r"\b([B-E])(\d+):[B-E](\d+)", r"[cell('\1', r) for r in range(\2, \3 + 1)]", text
-            )
-            text = re.sub(r"(?<![\w.])([B-E])(\d+)", r"cell('\1', \2)", text)
-            with np.errstate(invalid="ignore"):
-                known[letter, row] = eval(text, {**FUNCTIONS, "cell": cell})
-        return known[letter, row]
-
-    return cell("B", len(rows) + 1)
 
 
 @pytest.mark.parametrize("method", DATA_DRIVEN_METHODS, ids=lambda method: method.name)
@@ -81,31 +42,6 @@ def test_the_readable_form_is_the_model(method):
     else:
         found = (form.weights(new) * form.outputs(new)).sum(axis=1)
     np.testing.assert_allclose(found, model.predict(new), atol=1e-8)
-
-
-@pytest.mark.parametrize("scale", TUNED_TRANSFORMATIONS)
-def test_formulas_in_a_spreadsheet_give_the_predictions(scale):
-    is_log = scale == "log"
-    models = (*(method.name for method in DATA_DRIVEN_METHODS), *["auto"] * is_log)
-    settings = FEW_SETTINGS | {"mars": {"degree": 2, "cubic": is_log}}
-    inputs = (scenario("S", flow_m3s=[0, 1], load_tday=[1]),)
-    run = run_study(
-        DATA, quick_study(DATA, models=models, scales=(scale,), settings=settings, scenarios=inputs)
-    )
-    for each in run.results:
-        probe, rows = (
-            explanation_of(run, each),
-            np.flatnonzero(each.rows(Period.TEST) & ~each.extrapolated),
-        )
-        for row in rows[[0, 160, -1]]:
-            table, x = (
-                explanation_of(run, each).formula_table(each.times[row]),
-                probe.at(each.times[row])[1][0],
-            )
-            assert paste(table, x) == pytest.approx(each.predicted[row], rel=1e-9), each.model
-        if not each.method.baseline:
-            assert paste(table, 1000 * abs(x)) == "#N/A"
-    assert b",=" not in table_csv(table)
 
 
 def test_rules_read_as_sentences_in_real_units(sediment_run):
@@ -148,7 +84,7 @@ def test_every_model_can_be_explained():
         codes = [section.code for section in sections]
         assert ("tuning" in codes) == has_tuning(shown.rankings[0].listed[index].result.method)
         items = [item for section in sections for row in section.build() for item in stills(row)]
-        assert {"importance", "structure", "spreadsheet"} < set(codes), name
+        assert {"importance", "structure"} < set(codes), name
         assert len({"rules", "one_step"} & set(codes)) == 1, name
         assert all(item.layers if isinstance(item, Figure) else item.rows for item in items), name
         if name.startswith("Auto"):

@@ -178,7 +178,7 @@ def test_the_workbook_can_keep_to_the_chosen_sections(written):
     report = Report(written[0])
     peaks = [part for part in report.chapters if part.code == "peaks"]
     assert [item.name for item in report.items(peaks, everything=False)] == ["Peaks"]
-    assert {"Predictions", "Formulas MARS", "Sources"} < {item.name for item in report.items(peaks)}
+    assert {"Predictions", "Sources"} < {item.name for item in report.items(peaks)}
 
 
 def test_an_unobserved_test_period_still_gives_every_section():

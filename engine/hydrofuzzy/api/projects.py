@@ -14,8 +14,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from hydrofuzzy.workflows.model_export import ModelExport, selecting
-from hydrofuzzy.api.compared import ComparedStudies
 from hydrofuzzy.api.frames import FRAME_CHOICES, frame_of, plain_keys, write_frame
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.files import unused_path
@@ -33,16 +31,16 @@ from hydrofuzzy.project.importing import without_import
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.paths import check_not_data
 from hydrofuzzy.project.project import Project
-from hydrofuzzy.project.study_file import StudyFile, study_from_keys, with_keys
+from hydrofuzzy.project.study_file import StudyFile, study_from_keys
 from hydrofuzzy.quality.inputs.corrections import Corrections
 from hydrofuzzy.study.tabs import View
 from hydrofuzzy.workflows.apply.new_files import NewFiles
 from hydrofuzzy.workflows.apply.targets import apply_targets
 from hydrofuzzy.workflows.comparison_report import report_of
 from hydrofuzzy.workflows.history import import_table
+from hydrofuzzy.workflows.model_export import ModelExport, selecting
 from hydrofuzzy.workflows.report import OUT_OF_DATE
 from hydrofuzzy.workflows.run import train_project
-from hydrofuzzy.workflows.study_comparison import StudyComparison
 from hydrofuzzy.workflows.targets import csv_files, summary_lines, target_tables
 
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -7,18 +7,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hydrofuzzy.model_export.exported import ExportedModel
 from hydrofuzzy.comparison.exporting import exported_result
-from hydrofuzzy.comparison.results import Result
-from hydrofuzzy.comparison.ranking import answering, order_on_validation
 from hydrofuzzy.comparison.input_search import BestInputs, search_record, with_best_inputs
 from hydrofuzzy.comparison.plan import Conventions, Plan, make_plan
-from hydrofuzzy.comparison.results import Comparison
+from hydrofuzzy.comparison.ranking import answering, order_on_validation
+from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.comparison.views.tables import best_inputs_text, method_scores_table, winners_table
 from hydrofuzzy.comparison.views.tabs import ComparisonTabs
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import quoted
+from hydrofuzzy.model_export.exported import ExportedModel
 from hydrofuzzy.models.methods.gaussian_process import GAUSSIAN_PROCESS
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS, Transformation

@@ -1,1 +1,1 @@
-"""Fitted models as files for other programs: Python, a workbook with formulas, and MATLAB's .fis."""
+"""Fitted models as files for other programs: Python, a workbook and MATLAB's .fis."""

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hydrofuzzy.core.errors import Refusal
-from hydrofuzzy.core.wording import iso_times, listed
+from hydrofuzzy.core.wording import listed
 from hydrofuzzy.model_export.exported import ExportedModel
 from hydrofuzzy.model_export.fis import fis_caution, fis_file, rule_base
 from hydrofuzzy.model_export.python_file import python_file
 from hydrofuzzy.model_export.workbook import Layout, workbook
-from hydrofuzzy.presentation.values import ArrayRows
 from hydrofuzzy.presentation.writers.delimited import delimited
 
 
@@ -72,4 +71,6 @@ def format_of(path: Path) -> ModelFormat:
         if model_format.suffix == path.suffix.lower():
             return model_format
     suffixes = listed(model_format.suffix for model_format in FORMATS)
-    raise Refusal(f"The suffixes of an exported model are {suffixes}. {path.name} has none of them.")
+    raise Refusal(
+        f"The suffixes of an exported model are {suffixes}. {path.name} has none of them."
+    )

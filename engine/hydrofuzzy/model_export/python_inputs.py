@@ -1,6 +1,6 @@
 """The functions with which an exported Python file makes its rows of inputs from time series.
 
-They follow `series/lagged_table.py` and `series/derived.py`, and a file has only those that it uses.
+They follow `series/lagged_table.py` and `series/derived.py`. A file has only those that it uses.
 """
 
 from hydrofuzzy.model_export.exported import Lags

@@ -24,10 +24,6 @@ _WHOLE_UNITS = ("cm", "mm")
 """Units of stage in which whole numbers already show centimetres."""
 
 
-class Formula(str):
-    """Our own formula, which holds none of the user's text. Only a paste makes it live."""
-
-
 class Magnitude(float):
     """A size, which takes no sign even among signed numbers."""
 

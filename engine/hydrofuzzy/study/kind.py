@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
 
-from hydrofuzzy.model_export.exported import ExportedModel
-from hydrofuzzy.stats.scores import number
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
+from hydrofuzzy.model_export.exported import ExportedModel
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.series.input_choice import InputChoice, InputRole, choose_input
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.stats.scores import number
 from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.chapters import Chapters
 from hydrofuzzy.study.checks import check_scenario_names

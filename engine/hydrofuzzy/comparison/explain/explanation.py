@@ -9,12 +9,11 @@ import numpy as np
 
 from hydrofuzzy.comparison.explain.importance import Effect, importance_figures, input_effects
 from hydrofuzzy.comparison.explain.model_tabs import explanation_tabs, importance_tab, workings_tab
-from hydrofuzzy.comparison.explain.spreadsheet import SHEET_COLUMNS, Sheet
 from hydrofuzzy.comparison.inspection import explained_model, input_symbols
 from hydrofuzzy.comparison.post_processing_steps import ZeroFlow
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.core.arrays import Floats
-from hydrofuzzy.core.wording import listed, sentences, time_text, with_unit
+from hydrofuzzy.core.wording import listed, sentences
 from hydrofuzzy.models.estimator import Estimator
 from hydrofuzzy.models.methods.auto import Ensemble
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table
@@ -65,10 +64,6 @@ class Explanation(ABC):
     def effects(self) -> list[Effect]:
         """Return the effect of each input, the most important first."""
 
-    @abstractmethod
-    def formula_table(self, time: np.datetime64) -> Table:
-        """Return the model as spreadsheet formulas, with the inputs of one time."""
-
     def figures(self) -> list[Figure]:
         """Return the figures of its membership functions or basis functions, if it has any."""
         return []
@@ -84,7 +79,7 @@ class Explanation(ABC):
             importance_tab(self.importance),
         ]
 
-    def for_workbook(self, time: np.datetime64 | None) -> list[Table]:
+    def for_workbook(self) -> list[Table]:
         """Return the tables that a workbook holds of it, even if it is not the winner."""
         return [self.description()]
 
@@ -157,10 +152,6 @@ class RowsExplanation(Explanation, Generic[M]):
         self.symbols = input_symbols(run)
         self.model: M = cast(M, result.estimator)
 
-    @abstractmethod
-    def formula(self, sheet: Sheet, model: M, cells: list[str]) -> tuple[str, Estimator]:
-        """Return the prediction's formula, and the estimator whose range limits it."""
-
     @property
     def input_stage(self) -> Stage:
         return Stage("Inputs", [item.label(self.symbols) for item in self.model.used_inputs])
@@ -186,28 +177,3 @@ class RowsExplanation(Explanation, Generic[M]):
             if not self.model.inputs[column].derived
         )
         return f"From {listed(values, 30)}."
-
-    def formula_table(self, time: np.datetime64) -> Table:
-        model, x = self.at(time)
-        sheet = Sheet()
-        cells = [
-            sheet.add(variable.label, value)
-            for variable, value in zip(self.explained.data.inputs, x[0], strict=True)
-        ]
-        formula, limited_by = self.formula(sheet, model, cells)
-        sheet.finish(with_unit("Prediction", self.run.target.unit), formula, limited_by, cells)
-        label = self.result.method.label
-        row = int(self.result.index(np.array([time]))[0])
-        return Table(
-            name=f"Formulas {label}",
-            title=f"{label} as spreadsheet formulas",
-            columns=SHEET_COLUMNS,
-            rows=sheet.rows,
-            note=(
-                "Copy this table in HydroFuzzy, paste it into cell A1 of an empty sheet (with "
-                "English function names and decimal points), and type over the inputs, which are "
-                f"those of {time_text(time)}. {self._adjustments(row)}".strip()
-            ),
-            marked=frozenset([len(sheet.rows) - 1]),
-            sortable=False,
-        )

@@ -4,19 +4,14 @@ import numpy as np
 
 from hydrofuzzy.comparison.explain.explanation import Breakdown, RowsExplanation, Stage
 from hydrofuzzy.comparison.explain.member_table import member_table, member_text
-from hydrofuzzy.comparison.explain.spreadsheet import Sheet, ensemble_formula
 from hydrofuzzy.core.wording import with_unit
-from hydrofuzzy.models.estimator import Estimator
 from hydrofuzzy.models.methods.auto import Ensemble, member_weights
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 
 
 class MembersExplanation(RowsExplanation[Ensemble]):
-    """The explanation of an ensemble, as a list of its members.
-
-    Its formulas run to thousands of rows, so a workbook has them only if it wins.
-    """
+    """The explanation of an ensemble, as a list of its members."""
 
     def description(self) -> Table:
         return member_table(self.explained)
@@ -40,6 +35,3 @@ class MembersExplanation(RowsExplanation[Ensemble]):
             for k, member in enumerate(model.members)
         ]
         return Breakdown(columns=columns, rows=rows, note=self.inputs_note(x))
-
-    def formula(self, sheet: Sheet, model: Ensemble, cells: list[str]) -> tuple[str, Estimator]:
-        return ensemble_formula(sheet, model, cells, self.symbols), model.members[0].estimator

@@ -8,24 +8,11 @@ from hydrofuzzy.comparison.explain.explanation import Breakdown, RowsExplanation
 from hydrofuzzy.comparison.explain.memberships import membership_figures
 from hydrofuzzy.comparison.explain.notation import transformed_names
 from hydrofuzzy.comparison.explain.rule_tables import RuleTables
-from hydrofuzzy.comparison.explain.spreadsheet import Sheet, estimator_formula
 from hydrofuzzy.models.estimator import Estimator
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Style, Table
 
 
-class FormExplanation(RowsExplanation[Estimator]):
-    """The explanation of a single estimator through its readable form."""
-
-    def for_workbook(self, time: np.datetime64 | None) -> list[Table]:
-        if time is None:
-            return [self.description()]
-        return [self.description(), self.formula_table(time)]
-
-    def formula(self, sheet: Sheet, model: Estimator, cells: list[str]) -> tuple[str, Estimator]:
-        return estimator_formula(sheet, model, cells, self.symbols), model
-
-
-class SumExplanation(FormExplanation):
+class SumExplanation(RowsExplanation[Estimator]):
     """The explanation of a basis expansion, as an equation."""
 
     def description(self) -> Table:
@@ -57,7 +44,7 @@ class SumExplanation(FormExplanation):
         return Breakdown(columns=columns, rows=rows, note=self.inputs_note(x))
 
 
-class RulesExplanation(FormExplanation):
+class RulesExplanation(RowsExplanation[Estimator]):
     """The explanation of a fuzzy model, as IF–THEN rules."""
 
     has_breakdown = False

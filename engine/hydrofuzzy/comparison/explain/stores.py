@@ -91,15 +91,6 @@ class StoresExplanation(Explanation):
             note=f"Stores and inputs are those of {time_text(forcing.times[row])}.",
         )
 
-    def formula_table(self, time: np.datetime64) -> Table:
-        label = self.result.method.label
-        return Table(
-            name=f"Formulas {label}",
-            title=f"{label} as spreadsheet formulas",
-            columns=[Column("Step")],
-            rows=[["A model of stores runs through time, and has no single formula."]],
-        )
-
     def stores_figure(self) -> Figure | None:
         """Plot the water in each store, or return None if the model does not count it in mm."""
         forcing = self.forcing
@@ -128,6 +119,6 @@ class StoresExplanation(Explanation):
             opening=(max(start, end - _OPENING_SECONDS), end),
         )
 
-    def for_workbook(self, time: np.datetime64 | None) -> list[Table]:
+    def for_workbook(self) -> list[Table]:
         """Return no table, since its parameters have a tab of their own."""
         return []

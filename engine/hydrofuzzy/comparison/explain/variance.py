@@ -59,8 +59,3 @@ class VarianceExplanation(Explanation):
         bars = Layer("bars", "", np.arange(float(len(shares))), shares, method.colour)
         title = f"{method.label}: the components of the variance"
         return Figure("Importance", title, "", _SHARE, [bars], categories=tuple(self.shares)), []
-
-    def formula_table(self, time: np.datetime64) -> Table:
-        label = self.result.method.label
-        reason = "It depends on every sample and on a year of past flow, so it has no formula."
-        return Table(f"Formulas {label}", f"{label} in a spreadsheet", [Column("Note")], [[reason]])

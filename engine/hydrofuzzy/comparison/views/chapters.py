@@ -203,8 +203,8 @@ class ComparisonChapters(Chapters):
             if entry.result.method.explained_by == "stores":
                 blocks.append(self._rules(first, entry.result))
         where = (
-            "The full Excel workbook has these for each model's best scenario at every lead, "
-            "with formulas that give the predictions in a spreadsheet."
+            "The full Excel workbook has these for each model's best scenario at every lead. "
+            "Export a model for a workbook whose formulas give its predictions."
         )
         return [*blocks, Prose(where)]
 

@@ -271,20 +271,17 @@ class ComparisonTabs(Tabs):
             shown = replace(plot, name="Chosen step", layers=[*plot.layers, chosen])
             return [[shown], [explanation.one_step(time)]]
 
-        def formulas() -> Rows:
-            return [[explanation.formula_table(time)]]
-
         if explanation.has_breakdown:
             title = f"One {self.run.periods.step.noun}"
             tabs.append(workings_tab("one_step", title, one_step, time=time))
-        return [*tabs, workings_tab("spreadsheet", "Spreadsheet", formulas, time=time)]
+        return tabs
 
     def appendix(self, group: int) -> list[Item]:
         run = self.run
         ranking = self.rankings[group]
         items: list[Item] = [*explanation_of(run, ranking.chosen.result).figures()]
         for result in (entry.result for entry in ranking.entries):
-            items += explanation_of(run, result).for_workbook(_explained_time(result))
+            items += explanation_of(run, result).for_workbook()
         items += [figures.scatter(run, ranking, entry) for entry in ranking.entries[_MAX_SCATTERS:]]
         return [*items, tables.prediction_table(run, ranking)]
 
@@ -302,7 +299,7 @@ class ComparisonTabs(Tabs):
         return rows
 
 
-def _explained_time(result: Result, wanted: np.datetime64 | None = None) -> np.datetime64 | None:
+def _explained_time(result: Result, wanted: np.datetime64 | None) -> np.datetime64 | None:
     """The test time nearest to the one wanted, or else its highest prediction within range."""
     rows = np.flatnonzero(result.rows(Period.TEST))
     if not len(rows):

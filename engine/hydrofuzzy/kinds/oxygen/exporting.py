@@ -3,7 +3,11 @@
 import numpy as np
 
 from hydrofuzzy.core.wording import sentences
-from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import is_log_transformed, regressors, regression_plan
+from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import (
+    is_log_transformed,
+    regression_plan,
+    regressors,
+)
 from hydrofuzzy.kinds.oxygen.daily_minimum.features import OxygenFeature, minimum_features
 from hydrofuzzy.kinds.oxygen.daily_minimum.model import MAX_RECOVERY, HuberRidge
 from hydrofuzzy.kinds.oxygen.daily_minimum.result import MinimumResult
@@ -65,7 +69,9 @@ def exported_regression(run: OxygenRun, result: FuzzyResult) -> ExportedModel:
     def in_user_units(values: np.ndarray, is_log: np.ndarray) -> np.ndarray:
         return np.exp(values, out=values.copy(), where=is_log)
 
-    low, high = (in_user_units(end, is_log).tolist() for end in (result.input_min, result.input_max))
+    low, high = (
+        in_user_units(end, is_log).tolist() for end in (result.input_min, result.input_max)
+    )
     inputs = [
         ModelInput(
             f"{regressor.name} {'mean' if is_crisp else _POSITION_NAMES[position]}",

@@ -6,10 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from hydrofuzzy.model_export.exported import ExportedModel
-from hydrofuzzy.kinds.oxygen.exporting import exported_minimum, exported_regression
-from hydrofuzzy.kinds.oxygen.results import FuzzyResult
-from hydrofuzzy.kinds.oxygen.daily_minimum.result import MinimumResult
 from hydrofuzzy.comparison.kind import ScenarioKind
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.oxygen.applied.views import AppliedOxygen
@@ -17,12 +13,14 @@ from hydrofuzzy.kinds.oxygen.assessment.tabs import station_verdicts
 from hydrofuzzy.kinds.oxygen.chapters import OxygenChapters
 from hydrofuzzy.kinds.oxygen.checks import check_oxygen_study
 from hydrofuzzy.kinds.oxygen.daily_minimum.result import AUTO_MINIMUM, MinimumResult
+from hydrofuzzy.kinds.oxygen.exporting import exported_minimum, exported_regression
 from hydrofuzzy.kinds.oxygen.fuzzy import numbers
 from hydrofuzzy.kinds.oxygen.presets import KHAN_2015, OXYGEN_PRESET, OXYGEN_ROLES, oxygen_targets
 from hydrofuzzy.kinds.oxygen.results import OXYGEN_METHODS, FuzzyResult, OxygenRun
 from hydrofuzzy.kinds.oxygen.run import run_oxygen
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.kinds.oxygen.tabs import OxygenTabs
+from hydrofuzzy.model_export.exported import ExportedModel
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.presentation.values import Cell, Table
 from hydrofuzzy.series.input_choice import InputRole

@@ -16,7 +16,7 @@ import orjson
 from hydrofuzzy.core.arrays import Floats, chunks
 from hydrofuzzy.core.files import replacing
 from hydrofuzzy.core.wording import iso_times, iso_unit
-from hydrofuzzy.presentation.values import Cell, CsvRow, Formula, Table
+from hydrofuzzy.presentation.values import Cell, CsvRow, Table
 from hydrofuzzy.stats.scores import Undefined
 
 _CHUNK_ROWS = 10_000
@@ -32,11 +32,11 @@ def printable(text: str) -> str:
     return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
-def _text(cell: Cell, live: bool) -> str:
+def _text(cell: Cell) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(cell))
     if isinstance(cell, str):
-        return cell if live and isinstance(cell, Formula) else inert(cell)
+        return inert(cell)
     if isinstance(cell, np.datetime64):
         return iso_times(np.array([cell]))[0]
     return "" if cell is None or isinstance(cell, Undefined) else str(cell)
@@ -45,7 +45,7 @@ def _text(cell: Cell, live: bool) -> str:
 def _line(cells: Iterable[Cell], for_pasting: bool) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if for_pasting else ",", lineterminator="\n")
-    writer.writerow([_text(cell, for_pasting) for cell in cells])
+    writer.writerow([_text(cell) for cell in cells])
     return text.getvalue()
 
 

@@ -18,7 +18,7 @@ from xlsxwriter.utility import xl_col_to_name
 from hydrofuzzy.core.arrays import Floats, Times
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.times import as_datetime
-from hydrofuzzy.presentation.values import Cell, Formula, Style
+from hydrofuzzy.presentation.values import Cell, Style
 from hydrofuzzy.presentation.writers.delimited import float_fields
 
 MAX_COLUMN_WIDTH = 100
@@ -36,9 +36,7 @@ def wrapped_height(letters: int, width: int) -> int:
 
 
 def _wraps(cell: Cell) -> bool:
-    return (
-        isinstance(cell, str) and len(cell) > MAX_COLUMN_WIDTH - 3 and not isinstance(cell, Formula)
-    )
+    return isinstance(cell, str) and len(cell) > MAX_COLUMN_WIDTH - 3
 
 
 def can_write_in_bulk(column: np.ndarray) -> bool:
@@ -154,8 +152,7 @@ class CellWriter:
         return self._formats(num_format=pattern, align="left")
 
     def _text_format(self, text: str, style: Style, bold: bool) -> Any:
-        is_left = style in (Style.TEXT, Style.TIME) or isinstance(text, Formula)
-        align = "left" if is_left else "right"
+        align = "left" if style in (Style.TEXT, Style.TIME) else "right"
         return self._formats(bold=bold, align=align, text_wrap=_wraps(text))
 
 
