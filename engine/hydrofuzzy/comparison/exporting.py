@@ -58,7 +58,9 @@ def exported_result(run: Comparison, result: Result) -> ExportedModel:
     pipeline, target = result.pipeline, run.study.target
     used = model.used_inputs
     latest = None
-    if pipeline.latest_lag is not None and any(map(pipeline.find, (RecessionGuard, ZeroFlow))):
+    if pipeline.latest_lag is not None and (
+        pipeline.find(RecessionGuard) or pipeline.find(ZeroFlow)
+    ):
         latest = Input(target, pipeline.latest_lag)
     inputs = [*used, latest] if latest and latest not in used else used
 

@@ -22,6 +22,10 @@ def one_line(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def _label(name: str, unit: str) -> str:
+    return name if name.endswith((f"({unit})", f"[{unit}]")) else with_unit(name, unit)
+
+
 @dataclass(frozen=True)
 class ModelInput:
     """One column of the rows that an exported model takes, with its fitted range."""
@@ -34,7 +38,7 @@ class ModelInput:
 
     @property
     def label(self) -> str:
-        return with_unit(self.name, self.unit)
+        return _label(self.name, self.unit)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -110,7 +114,7 @@ class ExportedModel:
 
     @property
     def target_label(self) -> str:
-        return with_unit(self.target, self.unit)
+        return _label(self.target, self.unit)
 
     def is_outside(self, x: Floats) -> np.ndarray:
         """Flag the rows in which an input is outside its fitted range."""

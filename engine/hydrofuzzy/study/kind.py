@@ -22,7 +22,7 @@ from hydrofuzzy.study.earlier import FRESH, Earlier
 from hydrofuzzy.study.keys import KeyValues, read_keys, write_keys
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.periods import Period
-from hydrofuzzy.study.run import Run
+from hydrofuzzy.study.run import Run, Trained
 from hydrofuzzy.study.study import Study
 from hydrofuzzy.study.tabs import CsvRows, Tabs
 from hydrofuzzy.study.variants import ModelKey

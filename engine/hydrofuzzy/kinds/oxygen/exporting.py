@@ -67,7 +67,7 @@ def exported_regression(run: OxygenRun, result: FuzzyResult) -> ExportedModel:
     is_log = np.array([is_log_transformed(regressor) for regressor in series])
 
     def in_user_units(values: np.ndarray, is_log: np.ndarray) -> np.ndarray:
-        return np.exp(values, out=values.copy(), where=is_log)
+        return np.asarray(np.exp(values, out=values.copy(), where=is_log))
 
     low, high = (
         in_user_units(end, is_log).tolist() for end in (result.input_min, result.input_max)

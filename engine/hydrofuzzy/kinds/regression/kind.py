@@ -10,10 +10,12 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.regression import presets
 from hydrofuzzy.kinds.regression.applied import AppliedRegression
 from hydrofuzzy.kinds.regression.chapters import RegressionChapters
+from hydrofuzzy.kinds.regression.exporting import exported_regression
 from hydrofuzzy.kinds.regression.results import SCENARIO, RegressionResult, RegressionRun
 from hydrofuzzy.kinds.regression.run import problem_of, run_regression, used_series
 from hydrofuzzy.kinds.regression.study import FUZZY_MODELS, RegressionStudy
 from hydrofuzzy.kinds.regression.tabs import RegressionTabs
+from hydrofuzzy.model_export.exported import ExportedModel
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.presentation.values import Cell
 from hydrofuzzy.series.series import Series
@@ -109,6 +111,9 @@ class RegressionKind(StudyKind[RegressionStudy, RegressionRun]):
 
     def chapters(self, tabs: RegressionTabs) -> RegressionChapters:
         return RegressionChapters(tabs)
+
+    def exported_model(self, run: RegressionRun, trained: RegressionResult) -> ExportedModel:
+        return exported_regression(run, trained)
 
     def apply(self, fitted: RegressionRun, new: NewData, progress: Progress) -> AppliedRegression:
         return AppliedRegression(fitted, new.data, progress)
