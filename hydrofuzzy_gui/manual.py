@@ -38,6 +38,7 @@ PAGES = {
     "applying.md": "Applying a model",
     "morning.md": "A network's morning",
     "reports.md": "Reports",
+    "exporting.md": "Exporting",
     "command-line.md": "Command line",
     "python.md": "Python",
     "methods.md": "Methods",

@@ -89,11 +89,11 @@ def recalculated(folder, workbooks):
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     options = ["--headless", "--convert-to", "xlsx", "--outdir", folder / "calculated"]
     subprocess.run(["soffice", profile, *options, *paths], check=True, capture_output=True)
-    books = (
-        CalamineWorkbook.from_path(folder / "calculated" / path.name, load_merged_cells=False)
-        for path in paths
-    )
-    return [book.get_sheet_by_index(0).to_python()[FIRST_ROW - 1 :] for book in books]
+    books = (CalamineWorkbook.from_path(folder / "calculated" / path.name) for path in paths)
+    return [
+        book.get_sheet_by_index(0, load_merged_cells=False).to_python()[FIRST_ROW - 1 :]
+        for book in books
+    ]
 
 
 def fuzzylite(folder, text, x):

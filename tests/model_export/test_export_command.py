@@ -39,11 +39,13 @@ def test_the_file_predicts_the_exported_rows(saved, sediment_run, tmp_path, caps
     best = next(e for e in rankings_by_lead(sediment_run)[0].entries if e.result.model == "mars")
     assert f"Saved MARS on {best.result.scenario}, for load_tday(t)" in capsys.readouterr().out
     module = runpy.run_path(tmp_path / "model.py")
-    rows = pd.read_csv(tmp_path / "rows.csv", float_precision="round_trip")
+    rows = pd.read_csv(tmp_path / "rows.csv")
     assert_same(module["predict"](rows[module["INPUTS"]]), rows.predicted, 1e-9)
     assert_same(rows.predicted[-100:], best.result.predicted[-100:], 1e-12)
-    book = CalamineWorkbook.from_path(tmp_path / "model.xlsx", load_merged_cells=False)
-    *inputs, shown = book.get_sheet_by_index(0).to_python()[-1][: len(module["INPUTS"]) + 1]
+    book = CalamineWorkbook.from_path(tmp_path / "model.xlsx")
+    *inputs, shown = book.get_sheet_by_index(0, load_merged_cells=False).to_python()[-1][
+        : len(module["INPUTS"]) + 1
+    ]
     assert_same(module["predict"](inputs), np.array([shown]), 1e-9)
 
 
@@ -97,7 +99,9 @@ def test_models_with_stores_are_refused_with_the_best_that_has_none(tmp_path):
     data = basin()
     run = run_study(data, forecast_study(data, models=("hbv", "stepwise"), leads=(3, 1)))
     opened = hf.OpenProject(exports_of(run)[0].project)
-    with pytest.raises(Refusal, match=r"whole record.* can hold is “(stepwise|linear)” on S1"):
+    with pytest.raises(
+        Refusal, match=r"whole record.* can be exported is “(stepwise|linear)” on S1"
+    ):
         opened.export(tmp_path / "a.xlsx", "hbv")
     opened.export(tmp_path / "a.py", "stepwise")
     assert runpy.run_path(tmp_path / "a.py")["TARGET"] == "outlet_m3s(t+1)"

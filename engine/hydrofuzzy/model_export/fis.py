@@ -31,7 +31,7 @@ def rule_base(model: ExportedModel) -> RuleBase:
     if 0 < rules.nearest < len(rules.centres):
         raise Refusal(
             f"It uses only its {counted(rules.nearest, 'nearest rule')} for each prediction, and "
-            "a .fis file always uses all the rules. ANFIS and GSETSK do that too."
+            "a .fis file always uses all the rules. ANFIS and GSETSK use all of theirs."
         )
     if (transformation := estimator.transformer.transformation) is not Transformation.RAW:
         raise Refusal(

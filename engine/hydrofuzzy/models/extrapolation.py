@@ -110,7 +110,7 @@ class Extrapolator:
                 at_boundary,
                 rated_at_boundary,
                 out=np.ones(len(x)),
-                where=rated_at_boundary > at_boundary,
+                where=rated_at_boundary > np.maximum(at_boundary, 0),
             ).clip(0)
             growth = np.where(flooded, share * (rated - rated_at_boundary), growth)
             global_fit = np.where(flooded, rated, global_fit)

@@ -21,7 +21,7 @@ from hydrofuzzy.workflows.summary import CommandSummary
 
 @dataclass(frozen=True)
 class FormatOffer:
-    """A format, with the reason why it cannot hold a model, which is empty if it can."""
+    """A format. If it cannot hold a model, `problem` says why, and what works instead."""
 
     format: ModelFormat
     problem: str
@@ -117,7 +117,11 @@ class ModelExport:
 
     def offers(self) -> list[FormatOffer]:
         """Return every format, with the reason why it cannot hold the model, if it cannot."""
-        return [FormatOffer(candidate, self._reason(candidate)) for candidate in FORMATS]
+        return [FormatOffer(candidate, self._problem(candidate)) for candidate in FORMATS]
+
+    def _problem(self, model_format: ModelFormat) -> str:
+        reason = self._reason(model_format)
+        return reason and sentences(reason, self._nearest_way(model_format))
 
     def _reason(self, model_format: ModelFormat) -> str:
         try:
@@ -126,27 +130,26 @@ class ModelExport:
             return str(refusal)
         return ""
 
-    def nearest_way(self, model_format: ModelFormat) -> str:
+    def _nearest_way(self, model_format: ModelFormat) -> str:
         """Return what works in place of a format that does not: another format, or model."""
         own = "" if self._reason(PYTHON) else "A Python file (.py) holds this model exactly."
         if own and model_format is not FIS:
             return own
         run, kind = self.run, kind_of(self.run.study)
+        needed = FIS if model_format is FIS else PYTHON
         others = [
             other
             for other in run.trained
             if other.lead == self.trained.lead
-            and not ModelExport(self.project, other)._reason(model_format)
+            and not ModelExport(self.project, other)._reason(needed)
         ]
         best = ""
         if others:
             other = kind.preferred(run, others)
-            best = (
-                f"The best model that {model_format.suffix} can hold is "
-                f"“{other.method.name}” on {other.scenario}."
-            )
-        applying = "To use this one on new data, save the project and apply it."
-        return sentences(own, best, "" if own else applying)
+            ability = "a .fis file can hold" if needed is FIS else "can be exported"
+            best = f"The best model that {ability} is “{other.method.name}” on {other.scenario}."
+        applying = "To use this model on new data, apply the project to that data."
+        return sentences(own or applying, best)
 
     def write(self, path: Path, overwrite: bool = False) -> list[str]:
         """Write the file, and return any cautions.
@@ -154,9 +157,8 @@ class ModelExport:
         An earlier export is replaced. Any other file is replaced only with `overwrite`.
         """
         model_format = format_of(path)
-        if reason := self._reason(model_format):
-            problem = f"{self.label} cannot be exported as {model_format.suffix}."
-            raise Refusal(sentences(problem, reason, self.nearest_way(model_format)))
+        if problem := self._problem(model_format):
+            raise Refusal(f"{self.label} cannot be exported as {model_format.suffix}. {problem}")
         check_not_data(self.project, [path])
         content = model_format.write(self.model)
         agreed = [path] if overwrite else []
