@@ -136,7 +136,7 @@ def _add_rule_base(
 ) -> None:
     count = len(rules.centres)
     for name, values, meaning in (
-        ("centres", rules.centres, f"The centres of the {rules.shape} membership functions"),
+        ("centres", rules.centres, "The centres of the membership functions"),
         ("widths", rules.widths, "The widths of the membership functions"),
         ("slopes", rules.coefficients[:, 1:], "The slopes of each rule's consequent"),
     ):

@@ -20,6 +20,7 @@ _TYPES = {"gaussian": "gaussmf", "bell": "gbellmf", "triangle": "trimf"}
 _KEYWORDS = ("if", "is", "then", "and", "or", "with")
 _HEDGES = ("any", "not", "extremely", "seldom", "somewhat", "very")
 _MAX_NAME_LENGTH = 50
+_PLAIN_SIGNS = str.maketrans({"–": "-", "−": "-", "°": "deg ", "µ": "u"})
 
 
 def rule_base(model: ExportedModel) -> RuleBase:
@@ -151,7 +152,7 @@ def _numbers(values: Iterable[float]) -> str:
 
 
 def _in_ascii(text: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", one_line(text).replace("–", "-").replace("−", "-"))
+    decomposed = unicodedata.normalize("NFKD", one_line(text).translate(_PLAIN_SIGNS))
     letters = "".join(c for c in decomposed if not unicodedata.combining(c))
     return letters.encode("ascii", "replace").decode()
 

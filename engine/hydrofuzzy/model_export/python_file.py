@@ -6,7 +6,7 @@ The user's text enters it only as string literals and as an escaped docstring.
 import ast
 import math
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hydrofuzzy.model_export.calculation import INPUTS, Calculation, Constant, Step
 from hydrofuzzy.model_export.exported import ExportedModel, ModelInput, one_line
@@ -187,17 +187,19 @@ def _function(calculation: Calculation) -> str:
 
 
 def _assignment(step: Step, names: Mapping[str, str]) -> list[str]:
-    def code(node: ast.expr) -> str:
-        return ast.unparse(_ToNumpy(names).visit(node))
-
-    tree = step.parsed()
+    """Return a step's lines. A vector, or a long call, has an element or an argument on each."""
+    tree = _ToNumpy(names).visit(step.parsed())
+    items: Sequence[ast.AST]
     if isinstance(tree, ast.List):
-        elements = (line for item in tree.elts for line in _wrapped(f"{code(item)},", 8, 12))
-        return [f"    {step.name} = np.array([", *elements, "    ])"]
-    text = code(tree)
-    if len(line := f"    {step.name} = {text}") <= _WIDTH:
+        opening, items, closing = "np.array([", tree.elts, "])"
+    elif len(line := f"    {step.name} = {ast.unparse(tree)}") <= _WIDTH:
         return [line]
-    return [f"    {step.name} = (", *_wrapped(text, 8, 8), "    )"]
+    elif isinstance(tree, ast.Call):
+        opening, items, closing = f"{ast.unparse(tree.func)}(", [*tree.args, *tree.keywords], ")"
+    else:
+        return [f"    {step.name} = (", *_wrapped(ast.unparse(tree), 8, 8), "    )"]
+    body = (line for item in items for line in _wrapped(f"{ast.unparse(item)},", 8, 12))
+    return [f"    {step.name} = {opening}", *body, f"    {closing}"]
 
 
 def _wrapped(code: str, first_indent: int, indent: int) -> list[str]:
@@ -247,7 +249,7 @@ def _constant(name: str, constant: Constant) -> Iterator[str]:
     if values.ndim < 2:
         yield f"# {constant.meaning}."
     else:
-        yield f"# {constant.meaning}, with a row for each rule and a column for each input."
+        yield f"# {constant.meaning}, by rule and input."
     if not values.ndim:
         yield f"{name} = {values.item()!r}"
     elif len(line := f"{name} = parameters({values.tolist()})") <= _WIDTH:

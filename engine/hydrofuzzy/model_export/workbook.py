@@ -237,7 +237,7 @@ def _write_rows(
 def _write_parameters(sheet: Any, constants: Sequence[_PlacedConstant], formats: Any) -> None:
     _write_text(sheet, 0, 0, "The fitted parameters, which the formulas use", formats(**_TITLE))
     sheet.set_column(0, 0, 26)
-    sheet.set_column(1, max(placed.constant.values.size for placed in constants[:2]) + 20, 17)
+    sheet.set_column(1, max(len(placed.constant.labels) for placed in constants), 17)
     for placed in constants:
         constant, row = placed.constant, placed.top
         _write_text(sheet, row, 0, placed.title, formats(bold=True))
