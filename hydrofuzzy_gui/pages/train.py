@@ -10,11 +10,13 @@ from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.run import Run
 from hydrofuzzy.study.tabs import Tabs
 from hydrofuzzy.study.variants import ModelKey, Variant
+from hydrofuzzy.workflows.model_export import ModelExport
 from hydrofuzzy.workflows.pages import model_list
 from hydrofuzzy.workflows.pages.model_list import ModelRow
 from hydrofuzzy.workflows.pages.training import Training, result_text
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.page import Page, PageName
+from hydrofuzzy_gui.pages.export_model import ExportModelDialog
 from hydrofuzzy_gui.pages.methods import MethodsCard
 from hydrofuzzy_gui.pages.model_editor import ModelEditor
 from hydrofuzzy_gui.pages.model_panel import ModelPanel
@@ -45,8 +47,17 @@ class TrainPage(Page):
         self.answer_button = button("", self._choose_answer)
         self.delete_button = button("Delete", self._delete)
         self.delete_button.setToolTip("Remove this model from the study, on every scenario.")
+        self.export_button = button("Export…", self._export)
+        self.export_button.setToolTip(
+            "Save this model as a Python file, a workbook or a .fis file."
+        )
         self.actions_row = row(
-            self.duplicate_button, self.compare_button, self.answer_button, self.delete_button, None
+            self.duplicate_button,
+            self.compare_button,
+            self.answer_button,
+            self.export_button,
+            self.delete_button,
+            None,
         )
         self._note = label(role="note", wrap=True)
         self.list_card = Card("", (self.table, 1), self._note, self.actions_row, self.editor)
@@ -142,6 +153,7 @@ class TrainPage(Page):
         model, is_idle = self.selected, not self.worker.busy
         ticked = self._ticked()
         self.duplicate_button.setEnabled(is_idle and bool(model and model.can_vary))
+        self.export_button.setEnabled(is_idle and bool(model and model.trained))
         self.delete_button.setEnabled(is_idle and bool(model and model.is_editable))
         self.answer_button.setEnabled(
             is_idle and bool(model and model.trained and model.trained.method.ranked)
@@ -247,6 +259,15 @@ class TrainPage(Page):
                 key._replace(model=name) if key.model == old else key for key in self.table.ticked
             ]
             self.edit(project)
+
+    def _export(self) -> None:
+        if (model := self.selected) is None or model.trained is None:
+            return
+        dialog = ExportModelDialog(self, ModelExport(self.project, model.trained))
+        if dialog.exec():
+            text = " ".join([dialog.saved, *dialog.cautions])
+            self.banner.show_message(text, "warning" if dialog.cautions else "info")
+        dialog.deleteLater()
 
     def _delete(self) -> None:
         if model := self.selected:

@@ -99,9 +99,7 @@ def test_models_with_stores_are_refused_with_the_best_that_has_none(tmp_path):
     data = basin()
     run = run_study(data, forecast_study(data, models=("hbv", "stepwise"), leads=(3, 1)))
     opened = hf.OpenProject(exports_of(run)[0].project)
-    with pytest.raises(
-        Refusal, match=r"whole record.* can be exported is “(stepwise|linear)” on S1"
-    ):
+    with pytest.raises(Refusal, match=r"whole record.*On S1, the best .*“(stepwise|linear)”"):
         opened.export(tmp_path / "a.xlsx", "hbv")
     opened.export(tmp_path / "a.py", "stepwise")
     assert runpy.run_path(tmp_path / "a.py")["TARGET"] == "outlet_m3s(t+1)"

@@ -26,7 +26,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
 from hydrofuzzy.kinds.regression.predicting import fuzzy_cuts
 from hydrofuzzy.model_export.calculation import Calculation
-from hydrofuzzy.model_export.fis import fis_file, rule_base
+from hydrofuzzy.model_export.fis import fis_caution, fis_file, rule_base
 from hydrofuzzy.model_export.python_file import python_file
 from hydrofuzzy.model_export.workbook import Layout, workbook, workbook_of_rows
 from hydrofuzzy.models.methods.denfis import Denfis
@@ -184,10 +184,23 @@ def test_fis_files_give_the_rule_bases_in_fuzzylite(cases, tmp_path):
         text = fis_file(export.model).replace(b" (1) : 1\n", b" (1e200) : 1\n")
         assert_same(fuzzylite(tmp_path, text, x), estimator.model.predict(x), 1e-6, export.label)
     assert held == ["gsetsk", "anfis-fcm", "anfis-sc", "anfis-grid", "triangles", "anfis-fcm"]
-    export = cases[[e.trained.method.name for e, _, _ in cases].index("anfis-grid")][0]
+
+
+@pytest.mark.parametrize("name", ["gsetsk", "anfis-fcm", "anfis-sc", "anfis-grid", "triangles"])
+def test_a_fis_file_counts_the_rows_on_which_it_departs(sediment, tmp_path, name):
+    export = named(sediment, name)
     rows = export.model.rows
-    own = ~export.model.is_outside(rows.x) & (rows.predicted > 0)
-    assert_same(fuzzylite(tmp_path, fis_file(export.model), rows.x[own]), rows.predicted[own], 1e-6)
+    inside = ~export.model.is_outside(rows.x)
+    own = export.trained.estimator.model.predict(rows.x[inside])
+    found = fuzzylite(tmp_path, fis_file(export.model), rows.x[inside])
+    corrected, changed = (
+        np.sum(~(abs(values - own) <= 1e-6 * abs(own)))
+        for values in (rows.predicted[inside], found)
+    )
+    caution = fis_caution(export.model)
+    assert f"corrections change {corrected or 'none'} of" in caution
+    assert f"its output on {changed:,} of" in caution if changed else "fuzzylite" not in caution
+    assert changed < len(own) / 2
 
 
 def test_files_give_the_test_predictions_from_the_series_alone(sediment, forecast):

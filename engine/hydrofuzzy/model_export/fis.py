@@ -5,14 +5,18 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted
 from hydrofuzzy.model_export.calculation import exact
 from hydrofuzzy.model_export.exported import ExportedModel, one_line
+from hydrofuzzy.models.contract import in_chunks
+from hydrofuzzy.models.estimator import Estimator
 from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.transformation import Transformation
 
@@ -20,6 +24,8 @@ _TYPES = {"gaussian": "gaussmf", "bell": "gbellmf", "triangle": "trimf"}
 _KEYWORDS = ("if", "is", "then", "and", "or", "with")
 _HEDGES = ("any", "not", "extremely", "seldom", "somewhat", "very")
 _MAX_NAME_LENGTH = 50
+_TOLERANCE = 1e-6
+_FUZZYLITE_MIN_FIRING = 1e-6
 _PLAIN_SIGNS = str.maketrans({"–": "-", "−": "-", "°": "deg ", "µ": "u"})
 
 
@@ -34,28 +40,29 @@ def rule_base(model: ExportedModel) -> RuleBase:
             f"It uses only its {counted(rules.nearest, 'nearest rule')} for each prediction, and "
             "a .fis file always uses all the rules. ANFIS and GSETSK use all of theirs."
         )
+    if rules.shape == "triangle" and not _always_fires(rules, estimator):
+        raise Refusal(
+            "Its triangles may leave inputs at which no rule fires. It then weights the rules by "
+            "distance, which a .fis file cannot do. Gaussian and bell functions always fire."
+        )
     if (transformation := estimator.transformer.transformation) is not Transformation.RAW:
         raise Refusal(
             f"It was fitted on the {transformation.label} scale, and a .fis file cannot transform "
             "its inputs or its output. A variant on the raw scale needs no transformation."
         )
-    if rules.shape == "triangle" and not _always_fires(rules, model):
-        raise Refusal(
-            "Its triangles may leave inputs at which no rule fires. It then weights the rules by "
-            "distance, which a .fis file cannot do. Gaussian and bell functions always fire."
-        )
     return rules
 
 
-def _always_fires(rules: RuleBase, model: ExportedModel) -> bool:
+def _always_fires(rules: RuleBase, estimator: Estimator) -> bool:
     """Return whether the rules are a full grid of triangles that covers the fitted range."""
     functions, indices = _membership_functions(rules)
     if len(np.unique(indices, axis=0)) < math.prod(map(len, functions)):
         return False
-    for triangles, item in zip(functions, model.inputs, strict=False):
+    ranges = estimator.model_inputs(np.array([estimator.low, estimator.high])).T
+    for triangles, (low, high) in zip(functions, ranges, strict=True):
         starts, _, ends = triangles.T
         # The first point of any gap is the start of the range or the foot of a triangle.
-        points = np.append(ends, item.low).clip(item.low, item.high)[:, None]
+        points = np.append(ends, low).clip(low, high)[:, None]
         if not ((starts < points) & (points < ends)).any(axis=1).all():
             return False
     return True
@@ -85,19 +92,33 @@ def fis_caution(model: ExportedModel) -> str:
     rules, rows = rule_base(model), model.rows
     inside = ~model.is_outside(rows.x)
     x, predicted = rows.x[inside, : rules.centres.shape[1]], rows.predicted[inside]
-    outputs = np.concatenate(
-        [
-            (rules.weights(part) * rules.outputs(part)).sum(axis=1)
-            for part in np.array_split(x, 1 + len(x) // 1000)
-        ]
+    outputs, truncated = in_chunks(partial(_outputs, rules), x, Progress()).T
+    corrected, changed = (
+        int((~np.isclose(values, outputs, rtol=_TOLERANCE, atol=0)).sum())
+        for values in (predicted, truncated)
     )
-    different = int((abs(outputs - predicted) > 1e-6 * abs(predicted).max(initial=0)).sum())
-    return (
+    caution = (
         "A .fis file holds the rule base alone. It does not extrapolate as HydroFuzzy does, and "
         "does not correct a negative or implausible output. Within the fitted range, such "
-        f"corrections change {f'{different:,}' if different else 'none'} of the study's "
+        f"corrections change {f'{corrected:,}' if corrected else 'none'} of the study's "
         f"{counted(len(x), 'row')}."
     )
+    if changed:
+        caution += (
+            " The program fuzzylite also ignores any rule that fires below 1e-6, which changes "
+            f"its output on {changed:,} of those rows."
+        )
+    return caution
+
+
+def _outputs(rules: RuleBase, x: Floats) -> Floats:
+    """Return two columns: the rule base's output, and that without the rules that barely fire."""
+    firings = np.exp(rules.log_firings(x))
+    weights, consequents = rules.weights(x), rules.outputs(x)
+    kept = np.where(firings >= _FUZZYLITE_MIN_FIRING, weights, 0)
+    with np.errstate(invalid="ignore"):
+        truncated = (kept * consequents).sum(axis=1) / kept.sum(axis=1)
+    return np.column_stack([(weights * consequents).sum(axis=1), truncated])
 
 
 def fis_file(model: ExportedModel) -> bytes:

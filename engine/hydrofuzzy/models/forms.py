@@ -80,10 +80,14 @@ class RuleBase:
             return -np.log1p(z ** (2 * self.slopes))
         return np.asarray(-(z**2) / 2)
 
+    def log_firings(self, x: Floats) -> Floats:
+        """Return the logarithms of the firing strengths, with shape (n_rows, n_rules)."""
+        logs = self.log_memberships(x)
+        return np.asarray(2 * logs.min(axis=2) if self.min_t_norm else logs.sum(axis=2))
+
     def weights(self, x: Floats) -> Floats:
         """Return the normalised firing strengths w̄, with shape (n_rows, n_rules)."""
-        logs = self.log_memberships(x)
-        firings = 2 * logs.min(axis=2) if self.min_t_norm else logs.sum(axis=2)
+        firings = self.log_firings(x)
         if self.nearest:
             squares = (((x[:, None] - self.centres) / self.widths) ** 2).sum(axis=2)
             active = np.argsort(np.argsort(squares, kind="stable")) < self.nearest

@@ -145,9 +145,11 @@ class ModelExport:
         ]
         best = ""
         if others:
-            other = kind.preferred(run, others)
+            alike = [other for other in others if other.scenario == self.trained.scenario]
+            other = kind.preferred(run, alike or others)
+            name = f"{other.method.label} (“{other.method.name}”)"
             ability = "a .fis file can hold" if needed is FIS else "can be exported"
-            best = f"The best model that {ability} is “{other.method.name}” on {other.scenario}."
+            best = f"On {other.scenario}, the best model that {ability} is {name}."
         applying = "To use this model on new data, apply the project to that data."
         return sentences(own or applying, best)
 
