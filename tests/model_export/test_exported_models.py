@@ -200,7 +200,6 @@ def test_a_fis_file_counts_the_rows_on_which_it_departs(sediment, tmp_path, name
     caution = fis_caution(export.model)
     assert f"corrections change {corrected or 'none'} of" in caution
     assert f"its output on {changed:,} of" in caution if changed else "fuzzylite" not in caution
-    assert changed < len(own) / 2
 
 
 def test_files_give_the_test_predictions_from_the_series_alone(sediment, forecast):

@@ -24,6 +24,7 @@ from hydrofuzzy.model_export.exported import ExportedModel, one_line
 FIRST_ROW = 5
 """The number of the first row of inputs on the sheet Model."""
 _EXAMPLE_ROWS = 20
+_COLUMN_WIDTH = 20
 _MAX_COLUMNS = 16_384
 _MAX_FORMULA_LENGTH = 8192
 _MAX_ROW_NUMBER = "1048576"
@@ -203,7 +204,7 @@ def _write_headings(sheet: Any, model: ExportedModel, layout: Layout, formats: A
         ("", layout.workings, _WORKING_FILL),
     ):
         body = formats(bg_color=fill) if columns is inputs else None
-        sheet.set_column(first, first + len(columns) - 1, 17, body)
+        sheet.set_column(first, first + len(columns) - 1, _COLUMN_WIDTH, body)
         for offset, column in enumerate(columns):
             caption = column.meaning or ("" if offset else title)
             style = formats(**_NOTE, bg_color=fill, text_wrap=True, font_size=9, valign="top")
@@ -211,7 +212,7 @@ def _write_headings(sheet: Any, model: ExportedModel, layout: Layout, formats: A
             style = formats(**_HEADING, bg_color=fill)
             _write_text(sheet, FIRST_ROW - 2, first + offset, column.heading, style)
         first += len(columns)
-    for row, height in enumerate((20, 18, 62, 48)):
+    for row, height in enumerate((20, 18, 50, 48)):
         sheet.set_row(row, height, formats())
     sheet.freeze_panes(FIRST_ROW - 1, 0)
 
@@ -237,11 +238,14 @@ def _write_rows(
 def _write_parameters(sheet: Any, constants: Sequence[_PlacedConstant], formats: Any) -> None:
     _write_text(sheet, 0, 0, "The fitted parameters, which the formulas use", formats(**_TITLE))
     sheet.set_column(0, 0, 26)
-    sheet.set_column(1, max(len(placed.constant.labels) for placed in constants), 17)
+    sheet.set_column(1, max(len(placed.constant.labels) for placed in constants), _COLUMN_WIDTH)
     for placed in constants:
         constant, row = placed.constant, placed.top
         _write_text(sheet, row, 0, placed.title, formats(bold=True))
         _write_text(sheet, row, 1, constant.meaning, formats(**_NOTE))
+        if constant.labels:
+            lines = 1 + max(map(len, constant.labels)) // (_COLUMN_WIDTH - 3)
+            sheet.set_row(row + 1, 15 * lines + 2)
         for column, label in enumerate(constant.labels, 1):
             _write_text(sheet, row + 1, column, label, formats(**_HEADING, bg_color=_RESULT_FILL))
         for index, values in enumerate(np.atleast_2d(constant.values).tolist()):
