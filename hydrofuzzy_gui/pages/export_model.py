@@ -27,7 +27,8 @@ class ExportModelDialog(QDialog):
     """
 
     def __init__(self, parent: QWidget, export: ModelExport) -> None:
-        super().__init__(parent, windowTitle="Export model")
+        super().__init__(parent)
+        self.setWindowTitle("Export model")
         self._export = export
         self.saved = ""
         self.cautions: list[str] = []
