@@ -102,7 +102,10 @@ def wine_python(work: Path) -> list[str | Path]:
 
 
 def packages(work: Path) -> list[str | Path]:
-    """What pip installs to be frozen: our wheel and PyInstaller, at the pinned versions."""
+    """What pip installs to be frozen: our wheel and PyInstaller, at the pinned versions.
+
+    The pins are only constraints, so no optional extra, such as scikit-learn, is installed.
+    """
     run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", work, ROOT)
     own = {line.split("==")[0] for line in (HERE / "freeze.txt").read_text().splitlines()}
     pins = (HERE / "requirements.txt").read_text().splitlines(keepends=True)

@@ -9,6 +9,7 @@ trap 'rm -rf "$work"' EXIT
 app="$work/Hydro Fuzzy é"
 mkdir "$app" "$work/home"
 tar -xzf "$(ls -t dist/HydroFuzzy-*-linux-*.tar.gz | head -1)" -C "$app" --strip-components 1
+python3 installer/check_contents.py "$app"
 chmod -R a+rX,a-w "$app"
 chmod a+rx "$work"
 chown nobody "$work/home"

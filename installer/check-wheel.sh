@@ -9,6 +9,8 @@ cd "$work"
 python3 -m venv env
 [ $# = 1 ] || env/bin/pip wheel --quiet --no-deps "$root"
 env/bin/pip install --quiet --no-compile --constraint "$root/installer/requirements.txt" "${1:-$(ls ./*.whl)}"
+# scikit-learn is optional, so all that follows must work without it.
+env/bin/python -c 'import importlib.util, sys; sys.exit(importlib.util.find_spec("sklearn") and "scikit-learn was installed.")'
 QT_QPA_PLATFORM=offscreen env/bin/hydrofuzzy --self-test pictures ${EXAMPLE:+--example "$EXAMPLE"}
 cp env/lib/python*/site-packages/hydrofuzzy_resources/examples/runoff-juniata.csv .
 printf 'kind = "forecast"\ndata = ["runoff-juniata.csv"]\ntarget = "discharge_m3s"\nmodels = ["stepwise"]\n' > study.toml

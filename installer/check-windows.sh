@@ -37,6 +37,7 @@ windows "$setup" /S /D=$place
 menu() { find "$WINEPREFIX/drive_c/users" -name HydroFuzzy.lnk | grep -q .; }
 expect "Start-menu entry" menu
 expect "file association" windows reg query 'HKCU\Software\Classes\.hydrofuzzy'
+expect "scikit-learn is left out" python3 "$root/installer/check_contents.py" "$app"
 find "$app" -type f | sort > installed.txt
 
 cp "$root/../shared/data/sediment-fraser.csv" .

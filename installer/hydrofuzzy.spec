@@ -20,8 +20,11 @@ found = Analysis(
     + copy_metadata("xarray") + copy_metadata("numpy"),
     hiddenimports=["tzdata", "h5netcdf", "h5py", "scipy.io"],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
-    # readline is under the GPL.
-    excludes=["tkinter", "readline", "setuptools", "PySide6.QtNetwork", "pyqtgraph.opengl"],
+    # readline is under the GPL. scikit-learn is for the estimators, which the programs never use.
+    excludes=[
+        "tkinter", "readline", "setuptools", "PySide6.QtNetwork", "pyqtgraph.opengl",
+        "hydrofuzzy.estimators", "sklearn", "joblib",
+    ],
     # python-docx finds its templates through folders that exist only beside its source.
     module_collection_mode={**kernels, "docx": "pyz+py"},
 )
