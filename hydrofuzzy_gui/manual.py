@@ -41,6 +41,7 @@ PAGES = {
     "exporting.md": "Exporting",
     "command-line.md": "Command line",
     "python.md": "Python",
+    "estimators.md": "scikit-learn",
     "methods.md": "Methods",
     "benchmarks.md": "Benchmarks",
     "installing.md": "Installing",

@@ -1,4 +1,4 @@
-"""The wait, the peers, the scaling and the window, in turn and each in a process of its own.
+"""The wait, the peers, the estimators, the scaling and the window, each in a process of its own.
 
 python installer/start.py benchmark speed
 """
@@ -8,5 +8,5 @@ import sys
 
 
 def main():
-    for name in ("waiting", "peers", "scaling", "window"):
+    for name in ("waiting", "peers", "estimators", "scaling", "window"):
         subprocess.run([sys.executable, "-m", __package__, name], check=True)

@@ -120,9 +120,10 @@ def test_an_exported_study_reads_back_the_same(tmp_path):
 
 def test_the_engine_never_imports_qt():
     code = (
-        "import hydrofuzzy, importlib, pkgutil, sys\n"
+        "import hydrofuzzy, importlib.util, pkgutil, sys\n"
         "for m in pkgutil.walk_packages(hydrofuzzy.__path__, 'hydrofuzzy.'):\n"
-        "    importlib.import_module(m.name)\n"
+        "    if m.name != 'hydrofuzzy.estimators' or importlib.util.find_spec('sklearn'):\n"
+        "        importlib.import_module(m.name)\n"
         "print([name for name in sys.modules if 'PySide' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

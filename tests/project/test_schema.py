@@ -36,7 +36,9 @@ ADVICE = """What is saved has changed. Give older files the change in project/fi
 def schema_lines():
     """A line for each saved value. It names no class, so a class can be renamed or moved."""
     for module in pkgutil.walk_packages(hydrofuzzy.__path__, "hydrofuzzy."):
-        importlib.import_module(module.name)
+        # The estimators save nothing, and need the optional scikit-learn.
+        if not module.name.startswith("hydrofuzzy.estimators"):
+            importlib.import_module(module.name)
     lines = list(field_lines("project", Project))
     for tag, cls in CLASS_OF_TAG.items():
         if cls.__module__.startswith("hydrofuzzy."):

@@ -167,10 +167,17 @@ def backpropagate(model: Denfis, x: Floats, y: Floats, epochs: int, progress: Pr
     return replace(model, coefficients=coefficients)
 
 
+def min_rows(inputs: int) -> int:
+    """Return the fewest samples to which a rule is fitted: three for each coefficient."""
+    return 3 * (inputs + 1)
+
+
 def initialise_rules(
-    x: Floats, y: Floats, settings: RuleSettings, progress: Progress
+    x: Floats, y: Floats, settings: RuleSettings, progress: Progress, allow_few_rows: bool = False
 ) -> tuple[Denfis, Floats, Floats, Floats, Floats]:
     """Cluster the inputs and fit each rule's consequent.
+
+    Fewer rows than `min_rows` are refused, unless `allow_few_rows` lets each rule take them all.
 
     Returns
     -------
@@ -183,7 +190,10 @@ def initialise_rules(
         from these.
     """
     size = x.shape[1] + 1
-    require_rows(len(x), 3 * size, f"DENFIS with {counted(size - 1, 'input')}")
+    local_rows = min_rows(x.shape[1])
+    if allow_few_rows:
+        local_rows = min(local_rows, len(x))
+    require_rows(len(x), local_rows, f"DENFIS with {counted(size - 1, 'input')}")
     scaler = MinMaxScaler.fit(x)
     u = scaler.scale(x)
     dthr = float(settings.dthr)
@@ -198,7 +208,7 @@ def initialise_rules(
     columns = dense(u.T)
     sums = np.zeros((len(centres), size + 1, size + 1))
     for part in progress.chunks(len(centres), _RULES_PER_CHUNK):
-        denfis_kernels.local_sums(columns, dense(y), centres[part], dthr, 3 * size, sums[part])
+        denfis_kernels.local_sums(columns, dense(y), centres[part], dthr, local_rows, sums[part])
     gram = sums[:, :-1, :-1]
     moment = sums[:, -1, :-1]
     coefficients = np.linalg.solve(gram + ridge, (moment + ridge @ prior)[..., None])[..., 0]

@@ -24,7 +24,7 @@ from hydrofuzzy.models.contract import OnlineForecasts, OnlineMethod, OnlineMode
 from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.literature import KASABOV
 from hydrofuzzy.models.methods import denfis_kernels
-from hydrofuzzy.models.methods.denfis import Denfis, RuleSettings, initialise_rules
+from hydrofuzzy.models.methods.denfis import Denfis, RuleSettings, initialise_rules, min_rows
 from hydrofuzzy.models.settings import setting
 
 
@@ -100,7 +100,13 @@ def _padded(array: Floats, rows: int) -> Floats:
     return padded
 
 
-def start(x: Floats, y: Floats, settings: OnlineDenfisSettings, progress: Progress) -> OnlineDenfis:
+def start(
+    x: Floats,
+    y: Floats,
+    settings: OnlineDenfisSettings,
+    progress: Progress,
+    allow_few_rows: bool = False,
+) -> OnlineDenfis:
     """Fit the offline model to the start-up rows, which are at most half of the rows.
 
     Parameters
@@ -109,9 +115,12 @@ def start(x: Floats, y: Floats, settings: OnlineDenfisSettings, progress: Progre
         Finite inputs, in any units.
     y : ndarray, shape (n_rows,)
         The target, in any unit.
+    allow_few_rows : bool
+        As in `initialise_rules`.
     """
-    rows = min(max(min(settings.start_up, len(x) // 2), 3 * (x.shape[1] + 1)), len(x))
-    return OnlineDenfis(settings, *initialise_rules(x[:rows], y[:rows], settings, progress), rows)
+    rows = min(max(min(settings.start_up, len(x) // 2), min_rows(x.shape[1])), len(x))
+    fitted = initialise_rules(x[:rows], y[:rows], settings, progress, allow_few_rows)
+    return OnlineDenfis(settings, *fitted, rows)
 
 
 DENFIS_ONLINE = OnlineMethod(
