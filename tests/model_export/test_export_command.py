@@ -73,6 +73,9 @@ def test_a_file_of_the_users_is_replaced_only_on_request(saved, tmp_path):
     with pytest.raises(Refusal, match="would be replaced"):
         hf.open(saved).export(path, "linear")
     assert path.read_text() == "# mine"
+    (tmp_path / "folder.py").mkdir()
+    with pytest.raises(Refusal, match="is a folder"):
+        hf.open(saved).export(tmp_path / "folder.py", "linear", overwrite=True)
     hf.open(saved).export(path, "linear", scenario="S2", overwrite=True)
     assert runpy.run_path(path)["INPUTS"] == ["flow_m3s(t)", "flow_m3s(t-1)"]
 

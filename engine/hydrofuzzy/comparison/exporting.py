@@ -8,7 +8,7 @@ import numpy as np
 
 from hydrofuzzy.comparison.post_processing import post_process
 from hydrofuzzy.comparison.post_processing_steps import RecessionGuard, ZeroFlow
-from hydrofuzzy.comparison.results import Comparison, Result
+from hydrofuzzy.comparison.results import Comparison, Result, SimulatedResult
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences, time_text
@@ -45,6 +45,8 @@ _DEFINITIONS = {
 def exported_result(run: Comparison, result: Result) -> ExportedModel:
     """Return a result's final model, or refuse one that is no function of a row of inputs."""
     model = result.estimator
+    if isinstance(result, SimulatedResult):
+        raise Refusal("It is a series that another program simulated, and not a model.")
     if not isinstance(model, Estimator | Ensemble):
         raise Refusal(
             "It is calculated over the whole record, and is not a function of one row of inputs."

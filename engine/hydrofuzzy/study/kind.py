@@ -258,7 +258,7 @@ class StudyKind(Protocol[S, R]):
         Refusal
             If it is no such function. The message gives the reason.
         """
-        raise Refusal("Its estimates depend on the whole record, and not on one row of inputs.")
+        raise Refusal(f"A study of the kind “{self.name}” has no model that can be exported.")
 
     # Applying
 

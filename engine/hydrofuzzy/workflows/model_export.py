@@ -150,7 +150,7 @@ class ModelExport:
             name = f"{other.method.label} (“{other.method.name}”)"
             ability = "a .fis file can hold" if needed is FIS else "can be exported"
             best = f"On {other.scenario}, the best model that {ability} is {name}."
-        applying = "To use this model on new data, apply the project to that data."
+        applying = "For estimates from new data, apply the project to that data."
         return sentences(own or applying, best)
 
     def write(self, path: Path, overwrite: bool = False) -> list[str]:
@@ -161,6 +161,8 @@ class ModelExport:
         model_format = format_of(path)
         if problem := self._problem(model_format):
             raise Refusal(f"{self.label} cannot be exported as {model_format.suffix}. {problem}")
+        if path.is_dir():
+            raise Refusal(f"{path} is a folder. Give the name of a file.")
         check_not_data(self.project, [path])
         content = model_format.write(self.model)
         agreed = [path] if overwrite else []

@@ -18,6 +18,7 @@ from hydrofuzzy.kinds.loads.run import methods_of, run_loads
 from hydrofuzzy.kinds.loads.study import LoadsStudy
 from hydrofuzzy.kinds.loads.tabs import LoadsTabs
 from hydrofuzzy.load_estimation.concentration.autoregression import compile_kernels
+from hydrofuzzy.model_export.exported import ExportedModel
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.presentation.values import Cell, Column, Table
 from hydrofuzzy.series.input_choice import InputRole
@@ -126,6 +127,12 @@ class LoadsKind(StudyKind[LoadsStudy, LoadsRun]):
 
     def station_table(self, run: LoadsRun) -> Table:
         return tables.station_table(LoadSummary.of(run))
+
+    def exported_model(self, run: LoadsRun, trained: LoadResult) -> ExportedModel:
+        raise Refusal(
+            "A study of loads keeps no fitted model, because it is fitted to all the samples again "
+            "whenever it is applied. The equation of each regression is in scores.csv."
+        )
 
     def apply(self, fitted: LoadsRun, new: NewData, progress: Progress) -> Applied:
         return AppliedLoads(fitted, new, progress)
