@@ -147,9 +147,7 @@ def some_rows(table: Table, rows: Sequence[int], which: str) -> Table | Excerpt:
         return table
     total = " The total is of all rows." if table.total else ""
     shown = replace(
-        table,
-        rows=[table.rows[row] for row in rows],
-        marked=frozenset(place for place, row in enumerate(rows) if row in table.marked),
+        table.with_rows([*rows, len(table.rows)]),
         note=f"{which} are shown, and the Excel workbook has them all.{total} {table.note}",
     )
     return Excerpt(table, shown)

@@ -78,8 +78,8 @@ class Style(Enum):
     def shows_sign(self, value: float) -> bool:
         return self is Style.SIGNED and not isinstance(value, Magnitude)
 
-    def text(self, cell: Cell) -> str:
-        """Return a cell as it is shown."""
+    def text(self, cell: Cell, decimals: int | None = None) -> str:
+        """Return a cell as it is shown. A number has the style's decimals, unless others are given."""
         if cell is None or isinstance(cell, str):
             return cell or ""
         if isinstance(cell, Undefined):
@@ -87,7 +87,8 @@ class Style(Enum):
         if isinstance(cell, np.datetime64):
             return time_text(cell)
         sign = "+" if self.shows_sign(cell) else ""
-        return f"{cell:{sign}z,.{self.decimals(cell)}f}".replace("-", "−")
+        decimals = self.decimals(cell) if decimals is None else decimals
+        return f"{cell:{sign}z,.{decimals}f}".replace("-", "−")
 
 
 def rounded(value: float, figures: int, unit: str, is_stage: bool = False) -> float:
@@ -122,10 +123,23 @@ class Column:
     """A heading that neighbouring columns share."""
     code: str = field(default="", kw_only=True)
     """The key by which it is found or dropped. A column that is only shown needs none."""
+    decimals: int | None = field(default=None, kw_only=True)
+    """The user's choice, in place of the style's own."""
 
     @property
     def heading(self) -> str:
         return f"{self.group} {self.label}".strip()
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.style not in (Style.TEXT, Style.TIME)
+
+    def decimals_of(self, value: float) -> int:
+        return self.style.decimals(value) if self.decimals is None else self.decimals
+
+    def text(self, cell: Cell) -> str:
+        """Return one of its cells as it is shown."""
+        return self.style.text(cell, self.decimals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,12 +240,27 @@ class Table(Item):
 
     def with_columns(self, columns: Sequence[int]) -> "Table":
         """Return the table with only the columns at these positions."""
+        rows = self.rows
         return replace(
             self,
             columns=[self.columns[c] for c in columns],
-            rows=[[row[c] for c in columns] for row in self.rows],
+            rows=ArrayRows([rows.columns[c] for c in columns])
+            if isinstance(rows, ArrayRows) and columns
+            else [[row[c] for c in columns] for row in rows],
             total=self.total and [self.total[c] for c in columns],
             key_columns=sum(c < self.key_columns for c in columns),
+        )
+
+    def with_rows(self, rows: Sequence[int]) -> "Table":
+        """Return the table with only these of `all_rows`, in this order. A total stays last."""
+        body = [row for row in rows if row < len(self.rows)]
+        return replace(
+            self,
+            rows=ArrayRows([column[body] for column in self.rows.columns])
+            if isinstance(self.rows, ArrayRows)
+            else [self.rows[row] for row in body],
+            marked=frozenset(place for place, row in enumerate(body) if row in self.marked),
+            total=self.total if len(body) < len(rows) else None,
         )
 
     def column_index(self, code: str) -> int:

@@ -16,7 +16,7 @@ import orjson
 from hydrofuzzy.core.arrays import Floats, chunks
 from hydrofuzzy.core.files import replacing
 from hydrofuzzy.core.wording import iso_times, iso_unit
-from hydrofuzzy.presentation.values import Cell, CsvRow, Table
+from hydrofuzzy.presentation.values import Cell, Column, CsvRow, Table
 from hydrofuzzy.stats.scores import Undefined
 
 _CHUNK_ROWS = 10_000
@@ -120,5 +120,17 @@ def spreadsheet_csv(rows: Iterable[CsvRow]) -> bytes:
 
 
 def table_csv(table: Table) -> bytes:
-    """Return a table as CSV for a spreadsheet."""
-    return spreadsheet_csv([[column.heading for column in table.columns], *table.all_rows])
+    """Return a table as CSV for a spreadsheet.
+
+    CSV has no display format, so a number is rounded where the user has chosen its decimals.
+    """
+
+    def value(column: Column, cell: Cell) -> Cell:
+        if column.decimals is None or not isinstance(cell, float):
+            return cell
+        return round(cell, column.decimals or None) + 0
+
+    rows: Iterable[CsvRow] = table.all_rows
+    if any(column.decimals is not None for column in table.columns):
+        rows = (list(map(value, table.columns, row)) for row in table.all_rows)
+    return spreadsheet_csv([[column.heading for column in table.columns], *rows])

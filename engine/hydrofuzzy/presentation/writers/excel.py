@@ -3,6 +3,7 @@
 import io
 import itertools
 import math
+import re
 import tempfile
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -14,7 +15,8 @@ from xlsxwriter.exceptions import FileCreateError
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.presentation.values import ArrayRows, Cell, Style, Table
+from hydrofuzzy.presentation.values import ArrayRows, Cell, Table
+from hydrofuzzy.presentation.writers.delimited import printable
 from hydrofuzzy.presentation.writers.excel_cells import (
     MAX_COLUMN_WIDTH,
     NUMBERS,
@@ -58,6 +60,7 @@ def _write_letterhead(sheet: Any, column: int, letterhead: Letterhead, formats: 
 
 def _sheet_name(name: str, taken: Collection[str]) -> str:
     """Return a unique name within Excel's 31 characters. Its end, which has the lead, is kept."""
+    name = re.sub(r"[][:*?/\\]", " ", printable(name)).strip("' ") or "Table"
     short = name if len(name) <= 31 else f"{name[:17]}…{name[-13:]}"
     return f"{short[:27]} {len(taken)}" if short in taken else short
 
@@ -74,7 +77,7 @@ def _write_sheet(
     _write_note(sheet, table.footnote, widths, formats)
     _write_letterhead(sheet, len(widths), letterhead, formats)
     for c, (column, width) in enumerate(zip(table.columns, widths, strict=True)):
-        align = "left" if column.style in (Style.TEXT, Style.TIME) else "right"
+        align = "right" if column.is_numeric else "left"
         cell_format = formats(bold=True, bg_color="#e6f1f9", bottom=1, text_wrap=True, align=align)
         sheet.write_string(_HEADER_ROW, c, column.heading, cell_format)
         sheet.set_column(c, c, width)
@@ -89,15 +92,14 @@ def _write_sheet(
 
 def _write_rows(cells: CellWriter, table: Table, progress: Progress) -> None:
     rows = table.all_rows
-    styles = [column.style for column in table.columns]
     arrays = rows.columns if rows and isinstance(rows, ArrayRows) else ()
     if arrays and not table.marked and all(map(can_write_in_bulk, arrays)):
-        cells.write_columns(_HEADER_ROW + 1, arrays, styles, progress)
+        cells.write_columns(_HEADER_ROW + 1, arrays, table.columns, progress)
         return
     for r, row in enumerate(rows):
         progress.check()
         bold = r in table.marked or r == len(table.rows)
-        cells.write_row(_HEADER_ROW + 1 + r, row, styles, bold)
+        cells.write_row(_HEADER_ROW + 1 + r, row, table.columns, bold)
 
 
 def _largest(table: Table, c: int) -> Cell:
@@ -119,7 +121,7 @@ def _widths(table: Table) -> list[int]:
     shown = [*rows[:200], *rows[-1:]]
     widths = []
     for c, column in enumerate(table.columns):
-        texts = map(column.style.text, [*(row[c] for row in shown), _largest(table, c)])
+        texts = map(column.text, [*(row[c] for row in shown), _largest(table, c)])
         widths.append(
             min(max(map(len, [*texts, *column.heading.split(), "12345678"])) + 3, MAX_COLUMN_WIDTH)
         )

@@ -18,16 +18,27 @@ from xlsxwriter.utility import xl_col_to_name
 from hydrofuzzy.core.arrays import Floats, Times
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.times import as_datetime
-from hydrofuzzy.presentation.values import Cell, Style
+from hydrofuzzy.presentation.values import Cell, Column, Style
 from hydrofuzzy.presentation.writers.delimited import float_fields
 
 MAX_COLUMN_WIDTH = 100
 """In characters. Longer text wraps."""
 NUMBERS = int, float
-_FIRST_DATE = np.datetime64("1900-03-01")
+FIRST_DATE = np.datetime64("1900-03-01")
 """Excel has no earlier dates that it counts correctly, so those are written as ISO text."""
-_DAY_ZERO = np.datetime64("1899-12-30")
+DAY_ZERO = np.datetime64("1899-12-30")
 _CHUNK_ROWS = 4096
+
+
+def number_pattern(decimals: int, signed: bool) -> str:
+    """Return a spreadsheet's display format for a number."""
+    pattern = f"#,##0.{'0' * decimals}".rstrip(".")
+    return f"+{pattern};-{pattern};{pattern}" if signed else pattern
+
+
+def time_pattern(has_clock: bool) -> str:
+    """Return a spreadsheet's display format for a date, or for a date with its time of day."""
+    return "yyyy-mm-dd hh:mm" if has_clock else "yyyy-mm-dd"
 
 
 def wrapped_height(letters: int, width: int) -> int:
@@ -44,7 +55,7 @@ def can_write_in_bulk(column: np.ndarray) -> bool:
     if column.dtype.kind in "fi":
         return not np.isinf(column).any()
     if column.dtype.kind == "M":
-        return bool((column >= _FIRST_DATE).all())
+        return bool((column >= FIRST_DATE).all())
     return all(
         type(text) is str and text.isprintable() and "_x" not in text and not _wraps(text)
         for text in set(column.tolist())
@@ -59,15 +70,16 @@ class CellWriter:
         self._formats = formats
         self._number_format = cache(self._new_number_format)
 
-    def write_row(self, r: int, row: Sequence[Cell], styles: Sequence[Style], bold: bool) -> None:
+    def write_row(self, r: int, row: Sequence[Cell], columns: Sequence[Column], bold: bool) -> None:
         longest = 0
-        for c, (cell, style) in enumerate(zip(row, styles, strict=True)):
+        for c, (cell, column) in enumerate(zip(row, columns, strict=True)):
+            style = column.style
             if isinstance(cell, NUMBERS):
                 cell_format = self._number_format(
-                    style.decimals(cell), style.shows_sign(cell), bold
+                    column.decimals_of(cell), style.shows_sign(cell), bold
                 )
                 self._sheet.write_number(r, c, cell, cell_format)
-            elif isinstance(cell, np.datetime64) and cell >= _FIRST_DATE:
+            elif isinstance(cell, np.datetime64) and cell >= FIRST_DATE:
                 moment: datetime = as_datetime(cell)
                 self._sheet.write_datetime(
                     r, c, moment, self._time_format(moment.time() != time.min)
@@ -79,7 +91,11 @@ class CellWriter:
             self._sheet.set_row(r, wrapped_height(longest, MAX_COLUMN_WIDTH))
 
     def write_columns(
-        self, first: int, columns: Sequence[np.ndarray], styles: Sequence[Style], progress: Progress
+        self,
+        first: int,
+        arrays: Sequence[np.ndarray],
+        columns: Sequence[Column],
+        progress: Progress,
     ) -> None:
         """Write the same cells as `write_row` does, from row `first` to the end of the sheet.
 
@@ -87,26 +103,24 @@ class CellWriter:
         column at a time, and added to the file in which XlsxWriter keeps the sheet's rows.
         """
         sheet = self._sheet
-        count = len(columns[0])
+        count = len(arrays[0])
         sheet._check_dimensions(first + count - 1, len(columns) - 1)
         sheet._write_single_row(first + count)
         for rows in progress.chunks(count, _CHUNK_ROWS):
             numbers = list(map(str, range(first + 1, first + 1 + count)[rows]))
             cells = (
-                self._column_xml(xl_col_to_name(c), numbers, column[rows], style)
-                for c, (column, style) in enumerate(zip(columns, styles, strict=True))
+                self._column_xml(xl_col_to_name(c), numbers, array[rows], column)
+                for c, (array, column) in enumerate(zip(arrays, columns, strict=True))
             )
             lines = zip(numbers, map("".join, zip(*cells, strict=True)), strict=True)
             sheet.fh.write("".join([f'<row r="{number}">{line}</row>' for number, line in lines]))
 
     def _column_xml(
-        self, letters: str, numbers: list[str], column: np.ndarray, style: Style
+        self, letters: str, numbers: list[str], array: np.ndarray, column: Column
     ) -> list[str]:
-        if column.dtype.kind in "fiM":
-            is_time = column.dtype.kind == "M"
-            values, format_indices = (
-                self._dates(column) if is_time else self._numbers(column, style)
-            )
+        if array.dtype.kind in "fiM":
+            is_time = array.dtype.kind == "M"
+            values, format_indices = self._dates(array) if is_time else self._numbers(array, column)
             return [
                 f'<c r="{letters}{number}" s="{cell_format}"><v>{value}</v></c>' if value else ""
                 for number, cell_format, value in zip(
@@ -116,20 +130,21 @@ class CellWriter:
 
         @cache
         def content(text: str) -> str:
-            index = self._text_format(text, style, bold=False)._get_xf_index()
+            index = self._text_format(text, column.style, bold=False)._get_xf_index()
             return f's="{index}" t="inlineStr"><is><t xml:space="preserve">{escape(text)}</t></is>'
 
         return [
             f'<c r="{letters}{number}" {content(text)}</c>' if text else ""
-            for number, text in zip(numbers, column.tolist(), strict=True)
+            for number, text in zip(numbers, array.tolist(), strict=True)
         ]
 
     def _dates(self, times: Times) -> tuple[Floats, list[str]]:
-        days = (times - _DAY_ZERO) / np.timedelta64(1, "D")
+        days = (times - DAY_ZERO) / np.timedelta64(1, "D")
         return days, _format_indices(days % 1 > 0, self._time_format)
 
-    def _numbers(self, column: np.ndarray, style: Style) -> tuple[Floats, list[str]]:
-        values = column.astype(np.float64)
+    def _numbers(self, array: np.ndarray, column: Column) -> tuple[Floats, list[str]]:
+        style = column.style
+        values = array.astype(np.float64)
         magnitudes = np.nan_to_num(values)
         if style is not Style.READING:
             # Only a number's power of ten decides its decimals.
@@ -137,19 +152,15 @@ class CellWriter:
                 magnitudes = 2 * 10 ** np.floor(np.log10(abs(magnitudes)))
 
         def cell_format(value: float) -> Any:
-            return self._number_format(style.decimals(value), style.shows_sign(value), False)
+            return self._number_format(column.decimals_of(value), style.shows_sign(value), False)
 
         return values, _format_indices(magnitudes, cell_format)
 
     def _new_number_format(self, decimals: int, signed: bool, bold: bool) -> Any:
-        pattern = f"#,##0.{'0' * decimals}".rstrip(".")
-        if signed:
-            pattern = f"+{pattern};-{pattern};{pattern}"
-        return self._formats(bold=bold, num_format=pattern)
+        return self._formats(bold=bold, num_format=number_pattern(decimals, signed))
 
     def _time_format(self, has_clock: bool) -> Any:
-        pattern = "yyyy-mm-dd hh:mm" if has_clock else "yyyy-mm-dd"
-        return self._formats(num_format=pattern, align="left")
+        return self._formats(num_format=time_pattern(has_clock), align="left")
 
     def _text_format(self, text: str, style: Style, bold: bool) -> Any:
         align = "left" if style in (Style.TEXT, Style.TIME) else "right"

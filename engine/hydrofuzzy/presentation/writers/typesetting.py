@@ -11,6 +11,7 @@ from operator import add
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.presentation.blocks import Block, Chapter, Excerpt, FigureGroup, Heading, Prose
 from hydrofuzzy.presentation.values import Style, Table
+from hydrofuzzy.presentation.writers import table_layout as layout
 from hydrofuzzy.presentation.writers.delimited import printable
 from hydrofuzzy.presentation.writers.fonts import text_width
 from hydrofuzzy.presentation.writers.images import figure_group
@@ -105,36 +106,6 @@ def page_tables(table: Table, number: int) -> list[PageTable]:
     ]
 
 
-def _column_groups(table: Table) -> list[list[int]]:
-    """The columns, with neighbours that share a heading together."""
-    columns = table.columns
-    groups = itertools.groupby(range(len(columns)), lambda c: columns[c].group or c)
-    return [list(group) for _, group in groups]
-
-
-def _headings(table: Table) -> list[str]:
-    return [
-        printable(table.columns[c].label if len(group) > 1 else table.columns[c].heading)
-        for group in _column_groups(table)
-        for c in group
-    ]
-
-
-def _texts(table: Table) -> list[list[str]]:
-    return [
-        [printable(c.style.text(cell)) for c, cell in zip(table.columns, row, strict=True)]
-        for row in table.all_rows
-    ]
-
-
-def _right(table: Table) -> list[bool]:
-    return [column.style not in (Style.TEXT, Style.TIME) for column in table.columns]
-
-
-def _bold_rows(table: Table) -> frozenset[int]:
-    return table.marked | ({len(table.rows)} if table.total else set())
-
-
 def _sizes(table: Table) -> tuple[list[float], list[float]]:
     """The least width of each column, and the width at which nothing in it wraps."""
 
@@ -144,11 +115,11 @@ def _sizes(table: Table) -> tuple[list[float], list[float]]:
     def longest_word(text: str, bold: bool) -> float:
         return min(max((width(word, bold) for word in text.split()), default=0), _MAX_WORD_WIDTH)
 
-    texts = _texts(table)
-    bold = _bold_rows(table)
+    texts = layout.cell_texts(table)
+    bold = layout.bold_rows(table)
     min_widths = []
     full = []
-    for c, (column, heading) in enumerate(zip(table.columns, _headings(table), strict=True)):
+    for c, (column, heading) in enumerate(zip(table.columns, layout.headings(table), strict=True)):
         cells = [(row[c], r in bold) for r, row in enumerate(texts)]
         widest = max((width(*cell) for cell in cells), default=0)
         words = max(longest_word(*cell) for cell in [(heading, True), *cells])
@@ -156,14 +127,14 @@ def _sizes(table: Table) -> tuple[list[float], list[float]]:
             max(words, min(widest, _MIN_TEXT_WIDTH) if column.style is Style.TEXT else widest)
         )
         full.append(max(widest, min_widths[-1], min(width(heading, True), _MIN_TEXT_WIDTH)))
-    for group in (group for group in _column_groups(table) if len(group) > 1):
+    for group in (group for group in layout.column_groups(table) if len(group) > 1):
         short = longest_word(table.columns[group[0]].group, True) - sum(
             min_widths[c] for c in group
         )
         for c in group:
             min_widths[c] += max(short, 0) / len(group)
             full[c] = max(full[c], min_widths[c])
-    extra = indents(_right(table))
+    extra = indents(layout.right_aligned(table))
     return list(map(add, min_widths, extra)), list(map(add, full, extra))
 
 
@@ -174,7 +145,7 @@ def _column_sets(table: Table) -> Iterator[list[int]]:
         return
     # The second column helps to name a row (its scenario, or what was observed) unless it is
     # one of a group.
-    runs = _column_groups(table)
+    runs = layout.column_groups(table)
     keys = list(range(table.key_columns or (2 if runs[:2] == [[0], [1]] else 1)))
     room = WIDTH - sum(min_widths[c] for c in keys)
     units: list[list[int]] = []
@@ -213,25 +184,21 @@ def _short_rows(row: list[str], widths: list[float]) -> list[list[str]]:
 
 
 def _page_table(table: Table, number: int, note: str, continued: bool) -> PageTable:
-    groups = [
-        (printable(table.columns[group[0]].group) if len(group) > 1 else "", len(group))
-        for group in _column_groups(table)
-    ]
     widths = _widths(table)
-    marked = _bold_rows(table)
+    marked = layout.bold_rows(table)
     rows = [
         (part, index in marked)
-        for index, row in enumerate(_texts(table))
+        for index, row in enumerate(layout.cell_texts(table))
         for part in _short_rows(row, widths)
     ]
     return PageTable(
         number,
         printable(table.caption),
-        groups if any(name for name, _ in groups) else [],
-        _headings(table),
+        layout.group_headings(table),
+        layout.headings(table),
         [row for row, _ in rows],
         widths,
-        _right(table),
+        layout.right_aligned(table),
         frozenset(index for index, (_, is_bold) in enumerate(rows) if is_bold),
         note,
         continued,

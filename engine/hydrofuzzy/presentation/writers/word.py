@@ -1,6 +1,7 @@
 """A report as a Word document, with real headings, captions and tables."""
 
 import io
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +14,7 @@ from docx.shared import Pt, RGBColor
 
 from hydrofuzzy.presentation.blocks import Heading, Prose
 from hydrofuzzy.presentation.writers.delimited import printable
-from hydrofuzzy.presentation.writers.letterhead import PAPERS, Letterhead
+from hydrofuzzy.presentation.writers.letterhead import PAPERS, PLAIN, Letterhead
 from hydrofuzzy.presentation.writers.pages import (
     MUTED,
     NAVY,
@@ -45,15 +46,9 @@ _STYLES = {
 
 def word(pages: Pages, letterhead: Letterhead) -> bytes:
     """Return the report as a .docx file."""
-    document = docx.Document()
+    document = _new_document(f"{pages.title}: {pages.subtitle}", letterhead)
     agency = printable(letterhead.agency)
-    _set_styles(document)
-    _set_page(document, pages, letterhead)
-    about = document.core_properties
-    about.title = f"{pages.title}: {pages.subtitle}"[:255]
-    about.author = agency[:255]
-    about.comments = about.last_modified_by = ""
-    about.created = about.modified = datetime.now(UTC)
+    _set_footer(document, pages)
     if letterhead.logo:
         _picture(document, letterhead.logo, letterhead.logo_size[0], "Logo")
     if agency:
@@ -76,9 +71,37 @@ def word(pages: Pages, letterhead: Letterhead) -> bytes:
             _picture(document, piece.png, WIDTH, piece.caption)
             _caption(document, piece).paragraph_format.space_after = Pt(14)
         else:
-            _caption(document, piece).paragraph_format.keep_with_next = True
-            _table(document, piece)
-            document.add_paragraph(piece.note, "Note").paragraph_format.keep_together = True
+            _captioned_table(document, piece)
+    return _content(document)
+
+
+def table_document(parts: Sequence[PageTable]) -> bytes:
+    """Return a .docx file that has nothing but the parts of one table."""
+    document = _new_document(parts[0].caption, PLAIN)
+    for part in parts:
+        _captioned_table(document, part)
+    return _content(document)
+
+
+def _new_document(title: str, letterhead: Letterhead) -> Any:
+    document = docx.Document()
+    _set_styles(document)
+    _set_page(document, letterhead)
+    about = document.core_properties
+    about.title = title[:255]
+    about.author = printable(letterhead.agency)[:255]
+    about.comments = about.last_modified_by = ""
+    about.created = about.modified = datetime.now(UTC)
+    return document
+
+
+def _captioned_table(document: Any, grid: PageTable) -> None:
+    _caption(document, grid).paragraph_format.keep_with_next = True
+    _table(document, grid)
+    document.add_paragraph(grid.note, "Note").paragraph_format.keep_together = True
+
+
+def _content(document: Any) -> bytes:
     content = io.BytesIO()
     document.save(content)
     return content.getvalue()
@@ -107,13 +130,17 @@ def _set_styles(document: Any) -> None:
         spacing.line_spacing = 1.1 if name == "Normal" else 1.0
 
 
-def _set_page(document: Any, pages: Pages, letterhead: Letterhead) -> None:
+def _set_page(document: Any, letterhead: Letterhead) -> None:
     section = document.sections[0]
     (width, height) = PAPERS[letterhead.paper]
     section.page_width = Pt(width)
     section.page_height = Pt(height)
     section.left_margin = section.right_margin = Pt((width - WIDTH) / 2)
     section.top_margin = section.bottom_margin = Pt(54)
+
+
+def _set_footer(document: Any, pages: Pages) -> None:
+    section = document.sections[0]
     section.footer_distance = Pt(28)
     footer = section.footer.paragraphs[0]
     footer.style = "Page Foot"
