@@ -19,7 +19,7 @@ from hydrofuzzy.presentation.writers.pages import Pages
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.workflows.comparison_report import AppliedBlocks, report_of
 from hydrofuzzy.workflows.pages.exports import FolderExport
-from hydrofuzzy.workflows.report import Report
+from hydrofuzzy.workflows.report import Report, report_title
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.page import NOT_TRAINED, Page
@@ -114,14 +114,14 @@ class ReportPage(Page):
         if self.require_results(self._formats):
             self.set_main("Export to Word…", partial(self._ask_for_file, ".docx"))
             self.warn_if_stale()
-            self.title_box.setText(self.project.name)
+            self.title_box.setText(report_title(self.project))
             self._update_preview()
 
     def _take_title(self) -> None:
         """Rename the project, without drawing the report's figures again."""
         title = self.title_box.text().strip()
-        if not title or title == self.project.name:
-            self.title_box.setText(self.project.name)
+        if not title or title == report_title(self.project):
+            self.title_box.setText(report_title(self.project))
             return
         renamed = replace(self.project, name=title)
         if self.report and self._pages and self._reported == self.project:
@@ -229,7 +229,7 @@ class ReportPage(Page):
         # A name that is typed with another format's suffix gets that format.
         kinds = {suffix: _KINDS[suffix]} | _KINDS
         if path := dialogs.file_to_save(
-            self, "Export", file_stem(self.project.name) + suffix, kinds
+            self, "Export", file_stem(report_title(self.project)) + suffix, kinds
         ):
             self.export(path)
 

@@ -119,12 +119,16 @@ def renamed(block: Block, suffix: str) -> Block:
     return block
 
 
+def _about(subject: str, title: str) -> str:
+    return title if subject.casefold() in title.casefold() else f"{subject}: {title}"
+
+
 def subject_item(item: AnyItem, subject: str, number: int) -> AnyItem:
     """Return the item of one of several subjects, such as targets, so that it tells which.
 
     Its name begins with the subject's number, since the name of a sheet must be short.
     """
-    return replace(item, name=f"{number}. {item.name}", title=f"{subject}: {item.title}")
+    return replace(item, name=f"{number}. {item.name}", title=_about(subject, item.title))
 
 
 def of_subject(block: Block, subject: str, number: int) -> Block:
@@ -137,7 +141,7 @@ def of_subject(block: Block, subject: str, number: int) -> Block:
         shown = block.shown and subject_item(block.shown, subject, number)
         return Excerpt(subject_item(block.whole, subject, number), shown)
     if isinstance(block, FigureGroup):
-        return replace(block, caption=f"{subject}: {block.caption}")
+        return replace(block, caption=_about(subject, block.caption))
     return block
 
 

@@ -79,7 +79,7 @@ class Style(Enum):
         return self is Style.SIGNED and not isinstance(value, Magnitude)
 
     def text(self, cell: Cell, decimals: int | None = None) -> str:
-        """Return a cell as it is shown. A number has the style's decimals, unless others are given."""
+        """Return a cell as it is shown. Unless `decimals` are given, a number has its own."""
         if cell is None or isinstance(cell, str):
             return cell or ""
         if isinstance(cell, Undefined):

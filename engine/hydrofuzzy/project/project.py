@@ -18,6 +18,7 @@ from hydrofuzzy.project import sites as site_list
 from hydrofuzzy.project.item_edits import ItemEdits
 from hydrofuzzy.project.model_edits import after_edit
 from hydrofuzzy.project.targets import following_edit, study_for_target
+from hydrofuzzy.series.captions import Caption, captions_of
 from hydrofuzzy.series.decisions import Decision
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import Series, find
@@ -49,6 +50,11 @@ class NamedStudy:
         """Return it with other choices. Its results stay, whether or not they are current."""
         study, run = after_edit(self.study, study, self.run)
         return replace(self, study=study, run=run, problem="")
+
+    def captioned(self, captions: Mapping[str, Caption]) -> "NamedStudy":
+        """Return it with results that call their series by these captions."""
+        run = self.run and self.run.with_captions(captions)
+        return self if run is self.run else replace(self, run=run)
 
     def is_trained_on(self, data: Sequence[Series]) -> bool:
         """Return whether it has results for its present settings and this data."""
@@ -122,6 +128,14 @@ class Project:
         if {site.code for site in self.sites} != {series.site for series in self.series}:
             studies = (named.study for named in self.studies)
             object.__setattr__(self, "sites", site_list.regrouped(self.sites, self.series, studies))
+        if any(named.run for named in self.studies):
+            captions = self.captions
+            object.__setattr__(self, "studies", tuple(n.captioned(captions) for n in self.studies))
+
+    @property
+    def captions(self) -> dict[str, Caption]:
+        """What captions call each series, by its name."""
+        return captions_of(self.series, self.sites)
 
     @property
     def current(self) -> NamedStudy:

@@ -1,15 +1,16 @@
 """The results that a run of any kind of study has."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from hydrofuzzy.core.notes import Note
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.version import __version__
 from hydrofuzzy.models.contract import Method
+from hydrofuzzy.series.captions import Caption, axis_label, captions_of
 from hydrofuzzy.series.series import Series, find, symbols
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.stats.scores import Scores
@@ -94,6 +95,9 @@ class Run:
         It rises each time that newer data is kept and online models learn from it.
     kept_until : datetime or None
         The newest time of the data that was kept after training.
+    project_captions : dict
+        By name, the caption of each series that the project calls otherwise than `data` alone
+        would, because its site has a name or another series is like it. The project renews it.
     """
 
     study: Study
@@ -104,6 +108,7 @@ class Run:
     version: str = __version__
     revision: int = 1
     kept_until: datetime | None = None
+    project_captions: dict[str, Caption] = field(default_factory=dict)
 
     @property
     def trained(self) -> Sequence[Trained]:
@@ -134,6 +139,35 @@ class Run:
     @cached_property
     def symbols(self) -> dict[str, str]:
         return symbols(self.data)
+
+    @cached_property
+    def _own_captions(self) -> dict[str, Caption]:
+        return captions_of(self.data)
+
+    def caption(self, name: str) -> Caption:
+        """Return what captions call one of its series."""
+        return self.project_captions.get(name) or self._own_captions[name]
+
+    @property
+    def subject(self) -> Caption:
+        """The caption of its target."""
+        return self.caption(self.target.name)
+
+    def axis_label(self, series: Series) -> str:
+        """Return the label of an axis or a column that has the values of one of its series."""
+        return axis_label(
+            series, self.caption(series.name), self.study.without_simulated(self.data)
+        )
+
+    def with_captions(self, captions: Mapping[str, Caption]) -> Self:
+        """Return the run with the captions of its project's series, or itself if it has them."""
+        differing = {
+            name: captions[name]
+            for name, own in self._own_captions.items()
+            if captions.get(name, own) != own and captions[name].variable == own.variable
+        }
+        is_same = differing == self.project_captions
+        return self if is_same else replace(self, project_captions=differing)
 
     def is_current(self, data: Sequence[Series], study: Study) -> bool:
         """Return whether training again would give these results. Labels do not affect them."""

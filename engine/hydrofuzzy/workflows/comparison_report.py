@@ -36,14 +36,14 @@ class ComparisonReport(Report):
     """
 
     def __init__(self, project: Project, applied: AppliedBlocks | None = None) -> None:
-        names = [named.study.target for named in project.targets if named.run]
-        super().__init__(project.with_target_selected(names[0]))
+        runs = {named.study.target: named.run for named in project.targets if named.run}
+        super().__init__(project.with_target_selected(next(iter(runs))))
         self._project = project
         self._reports = {
-            name: Report(
+            str(run.subject): Report(
                 project.with_target_selected(name), partial(applied, name) if applied else None
             )
-            for name in names
+            for name, run in runs.items()
         }
         reports = self._reports.values()
         self.is_synthetic = any(report.is_synthetic for report in reports)

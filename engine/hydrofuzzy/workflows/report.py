@@ -9,7 +9,7 @@ from pathlib import Path
 from hydrofuzzy.comparison.views.data import series_notes
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.core.wording import sentences
+from hydrofuzzy.core.wording import listed, sentences
 from hydrofuzzy.kinds.registry import kind_of
 from hydrofuzzy.presentation.blocks import (
     Block,
@@ -39,6 +39,16 @@ OUT_OF_DATE = "The data or the settings have changed since these models were tra
 _STALE_REPORT = f"{OUT_OF_DATE} This report shows the earlier results."
 
 
+def report_title(project: Project) -> str:
+    """Return the project's name or, while that is only a data file's, what the study is about."""
+    run = project.current.run if project.studies else None
+    if run is None or project.name not in {Path(source.name).stem for source in project.sources}:
+        return project.name
+    if not project.has_several_targets:
+        return str(run.subject)
+    return listed((str(run.subject) for run in project.trained_runs()), 2)
+
+
 class Report:
     """The report of a project's current study, which must have results."""
 
@@ -48,6 +58,7 @@ class Report:
         """`applied` gives what Apply produced from this project's results, if it was used."""
         self.run = project.trained_run()
         self._project = project
+        self._subject = "" if project.has_several_targets else self.run.subject.in_sentence
         self.is_synthetic = self.run.synthetic
         self.is_stale = not project.current.is_trained_on(project.series)
         self._kind = kind_of(self.run.study)
@@ -95,7 +106,7 @@ class Report:
 
     @property
     def printable_title(self) -> str:
-        return printable(self._project.name)
+        return printable(report_title(self._project))
 
     def pages(self, chapters: Sequence[Chapter], progress: Progress) -> Pages:
         # matplotlib takes most of a second to import, which the window's start need not pay.
@@ -108,6 +119,8 @@ class Report:
         subtitle = f"{self._kind.label} study"
         if self.is_synthetic:
             subtitle += " of synthetic data"
+        if self._subject and self._subject.casefold() != self.printable_title.casefold():
+            subtitle += f": {self._subject}"
         written = f"Written on {date.today()}, from results of HydroFuzzy {self.run.version}"
         return Pages(self.printable_title, subtitle, written, pieces)
 

@@ -9,6 +9,7 @@ from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.blocks import Excerpt, FigureGroup
 from hydrofuzzy.presentation.values import Cell, Figure, Layer, Style, Table
 from hydrofuzzy.project.project import Project
+from hydrofuzzy.series.captions import short_labels
 from hydrofuzzy.study.kind import ComparedColumns
 from hydrofuzzy.workflows.targets import SITE, TARGET
 
@@ -47,7 +48,8 @@ def comparison_figure(project: Project) -> FigureGroup:
     A panel that would have only one target is left out.
     """
     kind, runs = project.current.kind, project.trained_runs()
-    tables = {run.study.target: kind.station_table(run) for run in runs}
+    labels = short_labels([run.subject for run in runs])
+    tables = {label: kind.station_table(run) for label, run in zip(labels, runs, strict=True)}
     is_synthetic = any(run.synthetic for run in runs)
     figures: list[Figure] = []
     for compared in kind.compared_columns:

@@ -42,7 +42,7 @@ class VarianceExplanation(Explanation):
         rows: list[list[Cell]] = []
         for series in (find(self.run.data, name) for name in self.process.sources):
             value = float(series.at(np.array([time]), self.run.periods.step)[0])
-            rows.append([series.with_unit(series.name), value if np.isfinite(value) else None])
+            rows.append([self.run.axis_label(series), value if np.isfinite(value) else None])
         return Breakdown(
             columns=[Column("Input"), Column("Value", Style.AMOUNT)],
             rows=rows,

@@ -113,7 +113,7 @@ class ComparisonChapters(Chapters):
         start = time_text(as_time(run.periods.test_from))
         return sentences(
             f"This study compares methods of {self.activity} "
-            f"{run.target.with_unit(run.study.target)} at a step of "
+            f"{run.target.with_unit(run.subject.in_sentence)} at a step of "
             f"{run.periods.step.describe()}. The test period begins on {start}.",
             season_sentence(run.study),
         )
@@ -224,7 +224,10 @@ class ComparisonChapters(Chapters):
             for name in winners
         )
         named = [s for s in run.data if run.symbols[s.name] != s.name]
-        symbols = [f"{run.symbols[s.name]} is {s.with_unit(s.name)}" for s in named]
+        symbols = [
+            f"{run.symbols[s.name]} is {s.with_unit(run.caption(s.name).in_sentence)}"
+            for s in named
+        ]
         now = "when a forecast is issued" if any(run.study.leads) else "estimated"
         key = listed([*symbols, f"t is the time {now}", "t−1 is one step earlier"], 40)
         return f"{' '.join(inputs)} Here {key}."
@@ -238,17 +241,19 @@ class ComparisonChapters(Chapters):
 
     def _data(self) -> list[Block]:
         run = self.run
-        table = data_views.statistics_table(run.data, run.periods)
+        table = data_views.statistics_table(run, run.periods)
         # With several series, the rows of each period would fill a page.
         rows = [
             index
             for index, (series, period) in enumerate(product(run.data, [None, *Period]))
             if len(run.data) <= 2 or series is run.target or period is None
         ]
-        record = data_views.series_figure(run.target, run.periods)
+        record = data_views.series_figure(run.target, run.periods, run.subject)
         return [
             some_rows(table, rows, "The target's periods and each input's whole record"),
-            FigureGroup(f"The record of {run.study.target}, and its three periods", [record]),
+            FigureGroup(
+                f"The record of {run.subject.in_sentence}, and its three periods", [record]
+            ),
         ]
 
     def opening(self) -> list[Block]:

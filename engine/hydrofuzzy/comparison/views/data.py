@@ -23,6 +23,7 @@ from hydrofuzzy.presentation.values import (
 from hydrofuzzy.quality.finding import QcFinding, covered
 from hydrofuzzy.quality.wording import by_cause, fault_label
 from hydrofuzzy.series.bounds import impossible
+from hydrofuzzy.series.captions import Caption, axis_label, captions_of
 from hydrofuzzy.series.clock import has_hours
 from hydrofuzzy.series.flags import described_counts
 from hydrofuzzy.series.irregular_steps import month_part_note
@@ -33,6 +34,7 @@ from hydrofuzzy.series.units import Quantity, convert
 from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.stats.scores import statistics
 from hydrofuzzy.study.periods import Period, Periods
+from hydrofuzzy.study.run import Run
 
 OBSERVED_COLOUR = "#14304a"
 PERIOD_COLOURS = {Period.TRAIN: "#56b4e9", Period.VALIDATION: "#e69f00", Period.TEST: "#009e73"}
@@ -75,8 +77,11 @@ def gap_spans(series: Series) -> tuple[Shade, ...]:
     return tuple(Shade("Gap", start, end, "#d55e00") for start, end in edges)
 
 
-def series_figure(series: Series, periods: Periods | None = None) -> Figure:
+def series_figure(
+    series: Series, periods: Periods | None = None, caption: Caption | None = None
+) -> Figure:
     """Return the plot of a series, with the periods shaded if they are given."""
+    caption = caption or captions_of([series])[series.name]
     times = series.times[series.valid]
     spans = []
     if periods and len(times):
@@ -87,9 +92,9 @@ def series_figure(series: Series, periods: Periods | None = None) -> Figure:
         ]
     return Figure(
         "Record",
-        "Record and periods" if periods else series.name,
+        f"{caption}: record and periods" if periods else str(caption),
         "",
-        series.label,
+        axis_label(series, caption, ()),
         [line("", times, series.values[series.valid], series.step, OBSERVED_COLOUR)],
         x_is_time=True,
         spans=tuple(spans),
@@ -101,13 +106,18 @@ def series_figure(series: Series, periods: Periods | None = None) -> Figure:
 
 
 def checking_figure(
-    series: Series, imported: Series, left_out: Mask, rejected: Mask, findings: Sequence[QcFinding]
+    series: Series,
+    caption: Caption,
+    imported: Series,
+    left_out: Mask,
+    rejected: Mask,
+    findings: Sequence[QcFinding],
 ) -> Figure:
     """The record, with crosses on the imported values that are left out or suspect.
 
     `rejected` marks those of the `left_out` that a decision rejected or typed over.
     """
-    figure = series_figure(series)
+    figure = series_figure(series, caption=caption)
     wrong = left_out & impossible(imported)
     values = imported.values
     if series.unit != imported.unit:
@@ -289,7 +299,7 @@ def preview_table(data: Sequence[Series]) -> Table:
     return Table("Preview", "First rows", columns, rows, synthetic=any(s.synthetic for s in data))
 
 
-def statistics_table(data: Sequence[Series], periods: Periods) -> Table:
+def statistics_table(run: Run, periods: Periods) -> Table:
     """Return the summary statistics of each series, for the whole record and for each period."""
     styles = {
         "Values": Style.COUNT,
@@ -302,14 +312,14 @@ def statistics_table(data: Sequence[Series], periods: Periods) -> Table:
         "Cv": Style.RATIO,
     }
     rows: list[list[Cell]] = []
-    for series in data:
+    for series in run.data:
         parts = {"Whole record": series.values}
         parts |= {p.label: series.values[periods.rows(series.times, p)] for p in Period}
         for period, values in parts.items():
             summary = statistics(values)
             rows.append(
                 [
-                    series.with_unit(series.name),
+                    series.with_unit(str(run.caption(series.name))),
                     period,
                     summary.n,
                     _value_of(series, summary.mean),

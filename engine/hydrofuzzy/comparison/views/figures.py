@@ -62,9 +62,9 @@ def hydrograph(
     end = max(seconds(result.times[-1]) for result in results)
     return Figure(
         "Hydrograph" if len(results) == 1 else "Hydrograph of all models",
-        "Test period",
+        f"{run.subject} in the test period",
         "",
-        target.label,
+        run.axis_label(target),
         layers + _crosses(np.concatenate(extrapolated_x), np.concatenate(extrapolated_y)),
         x_is_time=True,
         level=threshold,

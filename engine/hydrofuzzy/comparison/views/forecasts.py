@@ -177,7 +177,7 @@ class AppliedForecasts(Applied):
             name="Outlook",
             title="The latest values and the best models",
             x_label="",
-            y_label=target.label,
+            y_label=self.run.axis_label(target),
             y_style=Style.of(target),
             layers=layers,
             x_is_time=True,

@@ -8,7 +8,9 @@ from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.presentation.values import Figure, Layer, Style
 from hydrofuzzy.series.align import to_common_step
+from hydrofuzzy.series.captions import captions_of
 from hydrofuzzy.series.series import Series, common_step, find
+from hydrofuzzy.series.site import Site
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.stats.autocorrelation import partial_autocorrelation
 from hydrofuzzy.stats.scores import correlation
@@ -45,7 +47,7 @@ def correlation_figure(data: Sequence[Series], study: ScenarioStudy, name: str) 
 
 
 def partial_autocorrelation_figure(
-    data: Sequence[Series], study: ScenarioStudy, name: str
+    data: Sequence[Series], study: ScenarioStudy, name: str, sites: Sequence[Site] = ()
 ) -> Figure:
     """Return a bar chart of a series' partial autocorrelation, with its confidence band."""
     series, step = _at_common_step(data, study, name)
@@ -69,8 +71,8 @@ def partial_autocorrelation_figure(
     ]
     return Figure(
         "Partial autocorrelation",
-        "Partial autocorrelation",
-        f"Lag of {series.name} ({step.plural})",
+        f"Partial autocorrelation of {captions_of(data, sites)[name].in_sentence}",
+        f"Lag ({step.plural})",
         "Correlation" if np.isfinite(values).any() else "Too few consecutive values",
         layers,
         level=0,

@@ -33,7 +33,7 @@ def setting_of(run: Comparison, period: Period) -> Setting:
     is_flow = target.quantity is Quantity.DISCHARGE
     measured = run.study.without_simulated(run.data)
     return Setting(
-        label=target.label,
+        label=run.axis_label(target),
         unit=target.unit,
         period=period.label.lower(),
         style=Style.of(target),

@@ -80,7 +80,7 @@ def ranking_table(run: Comparison, ranking: Ranking) -> Table:
         for e in ranking.simulations
         if (e.validation.n, e.test.n) != (chosen.validation.n, chosen.test.n)
     )
-    title = group_title("Each model's best scenario", ranking)
+    title = group_title(f"Each model's best scenario for {run.subject.in_sentence}", ranking)
     table = Table("Ranking", title, columns, rows, note, frozenset([0]))
     # The names of several gauges would push the scores off the page.
     is_wide = any(len(run.inputs_text(entry.result)) >= 40 for entry in ranking.listed)
@@ -121,7 +121,14 @@ def scenario_table(run: Comparison, winners: Sequence[Result]) -> Table:
         rows.append(row)
     note = f"{SCENARIOS_NOTE} {BIAS_NOTE}"
     marked = frozenset(results.index(chosen) for chosen in winners)
-    table = Table("All scenarios", "Every model and scenario", columns, rows, note, marked)
+    table = Table(
+        "All scenarios",
+        f"Every model and scenario for {run.subject.in_sentence}",
+        columns,
+        rows,
+        note,
+        marked,
+    )
     return table if len(run.study.leads) > 1 else table.without("lead")
 
 
@@ -254,7 +261,8 @@ def prediction_table(run: Comparison, ranking: Ranking) -> Table:
             ]
         cells += [np.where(present, column[index], np.nan) for column in values]
         cells.append(np.where(present & result.extrapolated[index], "yes", ""))
-    return Table("Predictions", group_title("Predictions", ranking), columns, ArrayRows(cells))
+    title = group_title(f"Predictions of {run.subject.in_sentence}", ranking)
+    return Table("Predictions", title, columns, ArrayRows(cells))
 
 
 def best_inputs_text(

@@ -178,8 +178,8 @@ class ComparisonTabs(Tabs):
             return [[table, plot] if table.rows else [plot]]
 
         def statistics() -> Rows:
-            table = data_views.statistics_table(run.data, run.periods)
-            return [[table], [data_views.series_figure(run.target, run.periods)]]
+            table = data_views.statistics_table(run, run.periods)
+            return [[table], [data_views.series_figure(run.target, run.periods, run.subject)]]
 
         def intervals() -> Rows:
             return [[self.interval_table(ranking)], [figures.hydrograph(run, [entry.result])]]

@@ -109,7 +109,9 @@ def rules_through_time(run: Comparison, ranking: Ranking) -> list[Figure]:
         far = np.array([number(flood_scores(result, t, threshold).far) for t in years.values()])
         alarms.append(Layer("line", label, middles, far, colour, dash, SYMBOLS[dash]))
     record = replace(
-        series_figure(run.target, run.periods), name="Record and threshold", level=threshold
+        series_figure(run.target, run.periods, run.subject),
+        name="Record and threshold",
+        level=threshold,
     )
     return [
         record,

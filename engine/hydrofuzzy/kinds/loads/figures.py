@@ -7,7 +7,7 @@ import numpy as np
 from hydrofuzzy.core.arrays import Floats, Mask
 from hydrofuzzy.kinds.loads.load_summary import LoadSummary
 from hydrofuzzy.kinds.loads.results import LoadsRun
-from hydrofuzzy.kinds.loads.wording import substance
+from hydrofuzzy.kinds.loads.wording import load_caption, substance
 from hydrofuzzy.load_estimation.annual import MIN_COMPLETE_PERCENT
 from hydrofuzzy.load_estimation.concentration.censoring import impute_censored_residuals
 from hydrofuzzy.load_estimation.flow_normalisation import TrendQuantity
@@ -166,11 +166,13 @@ def against_covariates(run: LoadsRun) -> list[Figure]:
     figures = [against_flow(run.samples, record.flow / run.flow_factor, run.discharge, run.target)]
     for series in (series for series in run.data if series.name in run.study.surrogates):
         values = on_steps(series, record.times, record.step)
-        figure = _against(run.samples, values, series.label, run.target)
+        figure = _against(run.samples, values, run.axis_label(series), run.target)
         name = f"Samples against {series.name}"
         figures.append(
             replace(
-                figure, name=name, title=f"Concentration against {series.quantity_label.lower()}"
+                figure,
+                name=name,
+                title=f"Concentration against {run.caption(series.name).in_sentence}",
             )
         )
     return figures
@@ -200,7 +202,7 @@ def concentration_record(run: LoadsRun) -> Figure:
         Layer("points", "Sample", x[measured], y[measured], _INK),
         *_unusual_samples(samples, x, np.where(samples.rows < 0, np.nan, y)),
     ]
-    title = f"{substance(run)} concentration, estimated by {run.answer.method.label}"
+    title = f"{run.subject}, estimated by {run.answer.method.label}"
     y_label = f"Concentration ({run.target.unit})"
     figure = Figure("Concentration", title, "", y_label, layers, x_is_time=True, may_be_log=True)
     # A typo would squash everything else against the axis.
@@ -215,7 +217,7 @@ def load_record(run: LoadsRun) -> Figure:
         Layer("band", bounds, x, record.lower, _BLUE, upper=record.upper, opacity=0.25),
         Layer("line", "Load", x, record.load, _BLUE),
     ]
-    title = f"{substance(run)} load at each step"
+    title = f"{load_caption(run)} at each step"
     return Figure("Load", title, "", run.load_label, layers, x_is_time=True, may_be_log=True)
 
 

@@ -8,8 +8,8 @@ from hydrofuzzy.kinds.loads.results import LoadResult, LoadsRun
 from hydrofuzzy.kinds.loads.wording import (
     EXCLUSION_REASONS,
     likelihood_text,
+    load_caption,
     no_trend_text,
-    substance,
 )
 from hydrofuzzy.load_estimation.concentration.contract import COMPONENT_LABELS
 from hydrofuzzy.load_estimation.cross_validation import FOLDS
@@ -88,7 +88,7 @@ def totals_table(summary: LoadSummary, span: TotalSpan) -> Table:
         "The extrapolated share of a load lies beyond the sampled flows, surrogates, seasons or "
         "years.",
     )
-    title = f"{substance(run)} load in each {span.label}"
+    title = f"{load_caption(run)} in each {span.label}"
     return Table(span.table_name, title, columns, rows, note).without_empty_columns()
 
 
@@ -164,7 +164,7 @@ def record_table(run: LoadsRun) -> Table:
     columns = [
         Column("Time", Style.TIME),
         Column(run.discharge.label, Style.AMOUNT),
-        Column(run.target.label, Style.AMOUNT),
+        Column(run.axis_label(run.target), Style.AMOUNT),
         Column(run.load_label, Style.AMOUNT),
         Column("from", Style.AMOUNT, bounds),
         Column("to", Style.AMOUNT, bounds),

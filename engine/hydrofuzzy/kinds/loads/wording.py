@@ -1,5 +1,7 @@
 """The sentences in which the results of a study of loads are shown."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hydrofuzzy.core.wording import counted, listed, sentences, time_text
@@ -21,6 +23,7 @@ from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.quality.checks import check_series
 from hydrofuzzy.quality.finding import QcFinding
 from hydrofuzzy.quality.wording import by_cause, findings_text
+from hydrofuzzy.series.captions import Caption
 from hydrofuzzy.series.lab_samples import ABOVE, BELOW
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.stats.scores import score
@@ -47,9 +50,15 @@ _LIKELIHOOD_LABELS = {
 
 
 def substance(run: LoadsRun) -> str:
-    """Return a name such as 'Nitrate', or the series' name if its substance is not known."""
+    """Return a name such as 'Nitrate', or the series' own words if its substance is not known."""
     named = run.target.substance
-    return run.target.name if named in ("", "Constituent") else named
+    return run.subject.variable_title if named in ("", "Constituent") else named
+
+
+def load_caption(run: LoadsRun) -> Caption:
+    """Return the caption of the target's load, such as 'Nitrate load at Hope'."""
+    variable = run.subject.variable.removesuffix(" concentration").removesuffix(" load")
+    return replace(run.subject, variable=f"{variable} load")
 
 
 def rounded(value: float) -> str:

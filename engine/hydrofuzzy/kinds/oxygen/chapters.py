@@ -53,10 +53,8 @@ class OxygenChapters(Chapters):
     def purpose(self) -> str:
         run = self.run
         first, last = map(time_text, self.assessment.days[[0, -1]])
-        parts = [
-            f"This study assesses the readings of {run.target.with_unit(run.study.target)} from "
-            f"{first} to {last}."
-        ]
+        subject = run.target.with_unit(run.subject.in_sentence)
+        parts = [f"This study assesses the readings of {subject} from {first} to {last}."]
         if run.trained:
             parts.append(
                 f"Models were fitted on the days before {time_text(as_time(run.periods.test_from))}"
@@ -123,7 +121,7 @@ class OxygenChapters(Chapters):
         record = figures.record_figure(self.assessment)
         blocks: list[Block] = [
             data_views.series_table(self.run.data),
-            FigureGroup(f"The record of {self.run.study.target}", [record]),
+            FigureGroup(f"The record of {self.run.subject.in_sentence}", [record]),
         ]
         for table in (left_out_table(review), doubt_table(review)):
             blocks.append(first_rows(table, _MAX_STRETCHES) if table.rows else Prose(table.note))

@@ -70,9 +70,8 @@ class AppliedRegression(Applied):
     def summary(self) -> list[tuple[str, str]]:
         run, answer = self.run, self.answer
         count, outside = int(np.isfinite(answer.predicted).sum()), int(answer.extrapolated.sum())
-        headline = (
-            f"{answer.result.method.label} predicts {run.study.target} in {counted(count, 'row')}."
-        )
+        subject = run.subject.in_sentence
+        headline = f"{answer.result.method.label} predicts {subject} in {counted(count, 'row')}."
         details = [_model_cautions(run)]
         if outside:
             details.append(f"It extrapolates beyond the training data in {outside:,} of them.")
@@ -177,7 +176,7 @@ class TypedRow:
         value, span = text(answer.predicted[0]), f"{text(lower[0])} to {text(upper[0])}"
         return [
             KeyFigure(
-                run.study.target, f"{value} {unit}".strip(), f"By {answer.result.method.label}"
+                str(run.subject), f"{value} {unit}".strip(), f"By {answer.result.method.label}"
             ),
             KeyFigure(
                 f"{run.study.interval:g} % prediction interval",

@@ -77,7 +77,7 @@ def band_figure(
         f"Intervals {method.label}",
         sentences(f"{method.label} on {subject}", thinning_text(is_shown, _MAX_BAND_ROWS)),
         "Rows in order of prediction",
-        run.columns[run.study.target].label,
+        run.axis_label(run.target),
         [*layers, *_crosses(rank[outside], predicted[outside])],
     )
 
@@ -97,8 +97,11 @@ def residual_figure(run: RegressionRun, result: RegressionResult, column: int) -
     residuals = (predicted - run.cases.y)[rows]
     return Figure(
         f"Residuals by input {column + 1}",
-        sentences(f"Residuals of {result.method.label} against {name}", thinning_text(is_shown)),
-        run.columns[name].label,
+        sentences(
+            f"Residuals of {result.method.label} against {run.caption(name).in_sentence}",
+            thinning_text(is_shown),
+        ),
+        run.axis_label(run.columns[name]),
         with_unit("Predicted − observed", run.target.unit),
         [Layer("points", "", run.cases.x[rows, column], residuals, result.method.colour)],
         level=0,

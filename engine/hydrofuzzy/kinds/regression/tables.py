@@ -165,7 +165,7 @@ def prediction_table(
     pairs.append((Column("Remark"), remarks))
     pairs += [(table_column(column), shown_cells(column)[rows]) for column in given]
     columns, cells = zip(*pairs, strict=True)
-    title = f"Predictions of {run.study.target} by {predictions.result.method.label}"
+    title = f"Predictions of {run.subject.in_sentence} by {predictions.result.method.label}"
     return Table("Predictions", title, list(columns), ArrayRows(cells))
 
 

@@ -67,9 +67,8 @@ class RegressionTabs(Tabs):
         scores, label = run.scores(answer, run.judged_on), answer.method.label
         rows = tables.rows_text(run)
         why = "did best in cross-validation" if answer is run.ranked[0] else "was chosen by hand"
-        headline = (
-            f"{label} predicts {run.study.target} with an RMSE of {self._amount(scores.rmse)}."
-        )
+        subject = run.subject.in_sentence
+        headline = f"{label} predicts {subject} with an RMSE of {self._amount(scores.rmse)}."
         detail = f"It {why}. On {rows}, its NSE is {Style.SCORE.text(scores.nse)}."
         if (coverage := run.coverage(answer, Period.TEST)) is not None:
             detail += f" Its {run.study.interval:g} % intervals cover {coverage:.0f} % of them."
@@ -84,7 +83,7 @@ class RegressionTabs(Tabs):
         line = next((result for result in run.results if result.method.baseline), answer)
         beside = f"{line.method.label}: {Style.SCORE.text(run.scores(line, run.judged_on).nse)}"
         key_figures = [
-            KeyFigure(f"Model of {run.study.target}", answer.method.label, why),
+            KeyFigure(f"Model of {run.subject.in_sentence}", answer.method.label, why),
             KeyFigure("RMSE", self._amount(scores.rmse), f"On {rows}"),
             KeyFigure(
                 "NSE", Style.SCORE.text(scores.nse), "1 is perfect" if line is answer else beside
@@ -145,7 +144,7 @@ class RegressionTabs(Tabs):
             )
         target = run.columns[run.study.target]
         word = "test" if period is Period.TEST else "cross-validated"
-        return pair(models, Setting(label=target.label, unit=target.unit, period=word))
+        return pair(models, Setting(label=run.axis_label(target), unit=target.unit, period=word))
 
     def answers(self) -> list[Answer]:
         """Return the predictions of the model that gives the answers, to compare studies."""

@@ -41,7 +41,7 @@ def best_of_each(run: Comparison) -> Ranking:
 
 def statistics_table(run: Comparison) -> Table:
     """Return the statistics of each series in each period, as in the paper's Table 1."""
-    return data.statistics_table(run.data, run.periods)
+    return data.statistics_table(run, run.periods)
 
 
 def scores_table(run: Comparison) -> Table:

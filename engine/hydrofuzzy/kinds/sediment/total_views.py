@@ -145,7 +145,7 @@ def filled_figure(answer: SedimentTotals) -> Figure:
         name=RECORD_NAME,
         title=f"The record, filled by {answer.model.method.label}",
         x_label="",
-        y_label=run.target.label,
+        y_label=run.axis_label(run.target),
         layers=layers,
         x_is_time=True,
         may_be_log=True,
@@ -158,7 +158,11 @@ def filled_table(answer: SedimentTotals) -> Table:
     run, filled, model = answer.run, answer.filled(Progress()), answer.model
     names = [model.method.label] if model.is_process else map(result_name, model.results)
     models = np.array([*names, ""], dtype=object)[filled.estimated_by]
-    columns = [Column("Time", Style.TIME), Column(run.target.label, Style.AMOUNT), Column("Flag")]
+    columns = [
+        Column("Time", Style.TIME),
+        Column(run.axis_label(run.target), Style.AMOUNT),
+        Column("Flag"),
+    ]
     return Table(
         RECORD_NAME,
         "The filled record",

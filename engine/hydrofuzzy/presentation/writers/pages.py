@@ -92,7 +92,7 @@ class Pages:
     @property
     def footer(self) -> str:
         title = self.title if len(self.title) <= 45 else f"{self.title[:44]}…"
-        return f"{title} · {self.subtitle}"
+        return f"{title} · {self.subtitle.partition(':')[0]}"
 
     @property
     def lettering(self) -> str:

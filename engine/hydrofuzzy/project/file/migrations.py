@@ -53,6 +53,7 @@ def _from_format_2(project: Plain) -> None:
     _add(_at([project], "studies"), "problem", "")
     for named in project["studies"]:
         named["edits"] = {"figures": [], "tables": [], "added": [], "taken_out": []}
+    _add(_at([project], "studies", "run"), "project_captions", {})
     _rename(_at(_format_2_series(project), "replicates"), "sides", "censoring")
     _add_time_statistics(project)
     _add(_at(_format_2_series(project), "replicates"), "lower", None)

@@ -96,11 +96,13 @@ class SeriesDetail:
 
     def figure(self, before_resampling: bool) -> Figure:
         """Return the record, with marks on the values that are excluded or suspect."""
+        caption = self._project.captions[self._series.name]
         if self.is_computed:
-            return views.series_figure(self._series)
+            return views.series_figure(self._series, caption=caption)
         record, imported = self._project.record(self._name), self._imported
         return views.checking_figure(
             self._unresampled if before_resampling else self._series,
+            caption,
             imported,
             record.left_out(imported),
             record.rejected_rows(imported),

@@ -50,6 +50,7 @@ class ComparisonSetup:
 
     def __init__(self, project: Project, previous: "ComparisonSetup | None" = None) -> None:
         self._data = data = project.series
+        self._sites = project.sites
         self.study = study = cast(ScenarioStudy, project.current.study)
         self._kind = kind = cast(ComparisonKind[ScenarioStudy, Any], kind_of(study))
         self._added_inputs: list[Input] = list(previous._added_inputs) if previous else []
@@ -99,7 +100,7 @@ class ComparisonSetup:
         return correlation_figure(self._data, self.study, name)
 
     def partial_autocorrelation_figure(self, name: str) -> Figure:
-        return partial_autocorrelation_figure(self._data, self.study, name)
+        return partial_autocorrelation_figure(self._data, self.study, name, self._sites)
 
     def addable_inputs(self) -> dict[str, list[tuple[str, Input]]]:
         """Return, by series, the columns that could be added to the grid, with their captions."""

@@ -35,7 +35,7 @@ class TargetSetup:
         return [(s.name, s.with_unit(s.name)) for s in self.project.series if s.count]
 
     def record_figure(self) -> Figure:
-        return series_figure(self.target)
+        return series_figure(self.target, caption=self.project.captions[self.target.name])
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class ScenarioSetup(TargetSetup):
         )
 
     def periods_figure(self) -> Figure:
-        figure = series_figure(self.target, self.periods)
+        figure = series_figure(self.target, self.periods, self.project.captions[self.target.name])
         return replace(figure, spans=tuple(span for span in figure.spans if span.end > span.start))
 
     def with_period_start(self, field: str, day: datetime | None) -> ScenarioStudy:

@@ -44,9 +44,9 @@ def observations(run: OxygenRun) -> list[Figure]:
         plots.append(
             Figure(
                 name=f"Fuzzy days {len(plots) + 1}",
-                title=series.quantity_label,
+                title=str(run.caption(series.name)),
                 x_label="",
-                y_label=series.label,
+                y_label=run.axis_label(series),
                 layers=layers,
                 x_is_time=True,
             )

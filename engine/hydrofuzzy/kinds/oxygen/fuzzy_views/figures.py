@@ -17,6 +17,7 @@ from hydrofuzzy.kinds.oxygen.results import FuzzyResult
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.models.fuzzy.positions import ALPHAS, KERNEL, LEFT, RIGHT
 from hydrofuzzy.presentation.values import DASHES, SYMBOLS, Figure, Layer, Style, seconds
+from hydrofuzzy.series.captions import axis_label, captions_of
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.periods import Period
 
@@ -170,9 +171,10 @@ def fuzzification_figures(study: OxygenStudy, series: Series, day: np.datetime64
         layers[0].append(Layer("points", "", hours, values, colour))
         layers[1].append(Layer("bars", "", (edges[:-1] + edges[1:]) / 2, masses, colour))
         layers[2].append(Layer("line", "", fuzzy, ALPHAS, colour, symbol="o"))
+    label = axis_label(series, captions_of([series])[series.name], ())
     views = (
-        Figure("Readings", f"{len(values):,} readings", "Hour", series.label, layers[0]),
-        Figure("Histogram", "Histogram", series.label, "Share of the day", layers[1]),
-        Figure("Membership", "Fuzzy number", series.label, _MEMBERSHIP, layers[2]),
+        Figure("Readings", f"{len(values):,} readings", "Hour", label, layers[0]),
+        Figure("Histogram", "Histogram", label, "Share of the day", layers[1]),
+        Figure("Membership", "Fuzzy number", label, _MEMBERSHIP, layers[2]),
     )
     return [replace(view, synthetic=series.synthetic) for view in views]

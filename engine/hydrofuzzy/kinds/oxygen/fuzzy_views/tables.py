@@ -302,7 +302,7 @@ def daily_table(lead: LeadResults, result: FuzzyResult) -> Table:
 def calibration_data_table(lead: LeadResults) -> Table:
     result = lead.results[0]
     run = lead.run
-    names = [f"Observed {run.target.with_unit(run.study.target)}", *lead.terms[1:]]
+    names = [f"Observed {run.target.with_unit(run.subject.in_sentence)}", *lead.terms[1:]]
     columns = [Column("Day predicted", Style.TIME), Column("Period")]
     columns += [Column(position, Style.AMOUNT, name) for name in names for position in POSITIONS]
     numbers = np.hstack([result.observed, result.inputs.reshape(len(result.times), -1)])
