@@ -1,14 +1,16 @@
 """A table for the clipboard: HTML for word processors and spreadsheets, and plain text.
 
-A cell of the HTML shows its rounded text, which is what a word processor takes. Its attributes have
-the full value and its display format, which Excel (`x:num`) and LibreOffice Calc (`sdval`) read in
-any locale.
+A cell of the HTML shows its rounded text, which is what Word takes. Its attributes have the number
+and its display format, which spreadsheets read in any locale. Excel (`x:num`) gets full precision.
+LibreOffice (`sdval`) gets the rounded number, because Calc pastes only its built-in formats and
+would otherwise show every digit.
 """
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +26,6 @@ from hydrofuzzy.presentation.writers.excel_cells import (
 )
 
 _RULE = "1px solid #000000"
-_TEXT_FORMAT = "@"
 _OPENING = (
     '<html xmlns:x="urn:schemas-microsoft-com:office:excel"><head>'
     '<meta http-equiv="Content-Type" content="text/html; charset=utf-8"><style>'
@@ -33,16 +34,27 @@ _OPENING = (
 )
 
 
+class _Value(NamedTuple):
+    in_excel: float | None
+    excel_format: str
+    in_calc: float | None
+    calc_format: str
+
+
+_TEXT = _Value(None, "@", None, "@")
+
+
 def table_html(table: Table) -> str:
     """Return the table with its caption and note, as an HTML document in ASCII."""
+    count = len(table.columns)
+    # As paragraphs, the caption and the note would be wrapped into a spreadsheet's first column.
+    caption = _row([_cell(table.caption, "left", True, span=count)]) if table.caption else ""
+    note = table.footnote and _row([_cell(table.footnote, "left", False, span=count)])
     parts = [
         _OPENING,
-        _paragraph(table.caption, "<p><b>{}</b></p>"),
         '<table cellspacing="0" cellpadding="3" style="border-collapse:collapse">',
-        f"<thead>{''.join(_heading_rows(table))}</thead>",
-        f"<tbody>{''.join(_body_rows(table))}</tbody></table>",
-        _paragraph(table.footnote, '<p><font size="2">{}</font></p>'),
-        "</body></html>",
+        f"<thead>{caption}{''.join(_heading_rows(table))}</thead>",
+        f"<tbody>{''.join(_body_rows(table))}{note}</tbody></table></body></html>",
     ]
     # Programs disagree on the clipboard's encoding, but they all read character references.
     return "".join(parts).encode("ascii", "xmlcharrefreplace").decode()
@@ -67,11 +79,6 @@ def table_text(table: Table, decimal_mark: str = ".") -> str:
     return text.getvalue()
 
 
-def _paragraph(text: str, template: str) -> str:
-    # Outside the table no format can say that it is text.
-    return template.format(escape(inert(printable(text)))) if text else ""
-
-
 def _heading_rows(table: Table) -> Iterator[str]:
     top, bottom = f"border-top:{_RULE};", f"border-bottom:{_RULE};"
     if groups := layout.group_headings(table):
@@ -90,7 +97,7 @@ def _body_rows(table: Table) -> Iterator[str]:
     for r, row in enumerate(rows):
         rule = f"border-bottom:{_RULE};" if r == len(rows) - 1 else ""
         yield _row(
-            _cell(column.text(cell), _side(column), r in bold, rule, *_value(column, cell))
+            _cell(column.text(cell), _side(column), r in bold, rule, _value(column, cell))
             for column, cell in zip(table.columns, row, strict=True)
         )
 
@@ -99,36 +106,35 @@ def _side(column: Column) -> str:
     return "right" if column.is_numeric else "left"
 
 
-def _value(column: Column, cell: Cell) -> tuple[float | None, str]:
-    """Return a cell's number in a spreadsheet, if it has one, and its display format."""
+def _value(column: Column, cell: Cell) -> _Value:
+    """Return a cell's value in a spreadsheet."""
     if isinstance(cell, NUMBERS):
-        return float(cell), number_pattern(column.decimals_of(cell), column.style.shows_sign(cell))
+        decimals = column.decimals_of(cell)
+        pattern = number_pattern(decimals, column.style.shows_sign(cell))
+        return _Value(float(cell), pattern, round(float(cell), decimals) + 0.0, pattern)
     if isinstance(cell, np.datetime64) and cell >= FIRST_DATE:
         days = float((cell - DAY_ZERO) / np.timedelta64(1, "D"))
-        return days, time_pattern(days % 1 > 0)
-    return None, _TEXT_FORMAT
+        pattern = time_pattern(has_clock := days % 1 > 0)
+        return _Value(days, pattern, days, pattern + ":ss" * has_clock)
+    return _TEXT
 
 
-def _row(cells: Iterator[str]) -> str:
+def _row(cells: Iterable[str]) -> str:
     return f"<tr>{''.join(cells)}</tr>\n"
 
 
 def _cell(
-    text: str,
-    side: str,
-    bold: bool,
-    rules: str,
-    value: float | None = None,
-    pattern: str = _TEXT_FORMAT,
-    span: int = 1,
+    text: str, side: str, bold: bool, rules: str = "", value: _Value = _TEXT, span: int = 1
 ) -> str:
     content = escape(printable(text))
-    if bold and content:
-        content = f"<b>{content}</b>"
+    if content:
+        content = f'<font size="2">{f"<b>{content}</b>" if bold else content}</font>'
     spans = f' colspan="{span}"' if span > 1 else ""
-    number = "x:str" if value is None else f'x:num="{value!r}" sdval="{value!r}"'
-    # 1033 says that the pattern is written as in English, whatever the spreadsheet's language.
+    number = "x:str"
+    if value.in_excel is not None:
+        number = f'nowrap x:num="{value.in_excel!r}" sdval="{value.in_calc!r}"'
+    # The format is written as in English (1033), and is shown in the language of the PC (0).
     return (
-        f'<td{spans} align="{side}" {number} sdnum="1033;1033;{pattern}" '
-        f"style=\"{rules}mso-number-format:'{pattern}'\">{content}</td>"
+        f'<td{spans} align="{side}" {number} sdnum="1033;0;{value.calc_format}" '
+        f"style=\"{rules}mso-number-format:'{value.excel_format}'\">{content}</td>"
     )
