@@ -35,9 +35,9 @@ from hydrofuzzy_gui.pages.results import ResultsPage
 from hydrofuzzy_gui.pages.scenarios import ScenariosPage
 from hydrofuzzy_gui.pages.start import MAX_RECENT, StartPage
 from hydrofuzzy_gui.pages.train import TrainPage
-from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.basics import button, column, holder, label, named, row, styled
 from hydrofuzzy_gui.widgets.tab_order import order_tabs
+from hydrofuzzy_gui.widgets.waiting import wait_for
 from hydrofuzzy_gui.worker import Worker
 
 _ICONS = {

@@ -27,13 +27,13 @@ from hydrofuzzy_gui.kinds.registry import pages_of
 from hydrofuzzy_gui.page import NOT_TRAINED, Page, PageName
 from hydrofuzzy_gui.pages.join_dialog import JoinDialog
 from hydrofuzzy_gui.pages.tab_view import TabView
-from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.activity import while_busy
 from hydrofuzzy_gui.widgets.banner import Banner, Tone
 from hydrofuzzy_gui.widgets.basics import button, column, holder, label, row
 from hydrofuzzy_gui.widgets.fields import DateBox
 from hydrofuzzy_gui.widgets.selectors import SelectorRow
 from hydrofuzzy_gui.widgets.tab_bar import TabBar
+from hydrofuzzy_gui.widgets.waiting import wait_for
 from hydrofuzzy_gui.worker import Worker
 
 PANEL = "panel"

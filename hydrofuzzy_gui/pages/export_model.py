@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QDialog, QLayout, QRadioButton, QWidget
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.workflows.model_export import ModelExport
 from hydrofuzzy_gui import dialogs
-from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import button, column, label, row
+from hydrofuzzy_gui.widgets.waiting import wait_for
 
 _WIDTH = 560
 _INDENT = 24

@@ -9,10 +9,10 @@ from hydrofuzzy.workflows.history import withdrawal_text
 from hydrofuzzy.workflows.pages.history import ImportHistory, ValueList
 from hydrofuzzy_gui.page import Page
 from hydrofuzzy_gui.pages.preparation_dialogs import CorrectionDialog
-from hydrofuzzy_gui.waiting import prepare_data
 from hydrofuzzy_gui.widgets.basics import button, label
 from hydrofuzzy_gui.widgets.fields import DateBox
 from hydrofuzzy_gui.widgets.table import TableCard
+from hydrofuzzy_gui.widgets.waiting import prepare_data
 
 
 class ImportsCard(TableCard):

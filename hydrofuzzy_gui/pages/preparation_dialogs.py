@@ -12,10 +12,10 @@ from hydrofuzzy.workflows.pages.history import CorrectionForm
 from hydrofuzzy.workflows.pages.preparation import ExclusionForm, MatchingForm, ResamplingForm
 from hydrofuzzy.workflows.pages.time_bounds import TimeBoundsForm
 from hydrofuzzy_gui.document import Document
-from hydrofuzzy_gui.waiting import prepare_data
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import Choice, button, column, label, named, row
 from hydrofuzzy_gui.widgets.fields import DateBox, NumberBox
+from hydrofuzzy_gui.widgets.waiting import prepare_data
 
 
 class FormDialog(QDialog):

@@ -18,7 +18,6 @@ from hydrofuzzy_gui.pages.preparation_dialogs import (
     TimeBoundsDialog,
 )
 from hydrofuzzy_gui.pages.site_dialogs import SeriesDialog, SiteDialog
-from hydrofuzzy_gui.waiting import prepare_data
 from hydrofuzzy_gui.widgets.basics import (
     Choice,
     DropDown,
@@ -30,6 +29,7 @@ from hydrofuzzy_gui.widgets.basics import (
     named,
     row,
 )
+from hydrofuzzy_gui.widgets.waiting import prepare_data
 
 
 class SeriesTools(QWidget):

@@ -10,8 +10,8 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.workflows.pages.scenarios import TargetSetup
 from hydrofuzzy_gui.page import Page, PageName
 from hydrofuzzy_gui.plots.card import FigureCard
-from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.basics import Choice, column, label, row
+from hydrofuzzy_gui.widgets.waiting import wait_for
 
 T = TypeVar("T")
 

@@ -18,10 +18,10 @@ from hydrofuzzy.comparison.views.data import preview_table, series_figure
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.study.periods import Periods
 from hydrofuzzy.workflows.run import run_study
-from hydrofuzzy_gui import waiting
 from hydrofuzzy_gui.kinds.sediment.calculator import Calculator
 from hydrofuzzy_gui.page import PageName
 from hydrofuzzy_gui.plots.plot import Plot
+from hydrofuzzy_gui.widgets import waiting
 from hydrofuzzy_gui.widgets.table import ROW_HEIGHT, TableView
 
 Key = Qt.Key

@@ -16,9 +16,9 @@ from hydrofuzzy_gui.applied_panel import AppliedPanel
 from hydrofuzzy_gui.kinds.forecast.bulletin_panel import BulletinDialog
 from hydrofuzzy_gui.kinds.forecast.forecast_view import ForecastView
 from hydrofuzzy_gui.page import Page
-from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.banner import Actions, Banner
 from hydrofuzzy_gui.widgets.basics import button, column
+from hydrofuzzy_gui.widgets.waiting import wait_for
 
 _BULLETIN = "Bulletin…"
 

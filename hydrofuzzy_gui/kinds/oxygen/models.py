@@ -13,7 +13,6 @@ from hydrofuzzy_gui.page import Page
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.setup.periods import PeriodsCard
 from hydrofuzzy_gui.setup.target_strip import TargetStrip
-from hydrofuzzy_gui.waiting import wait_for
 from hydrofuzzy_gui.widgets.basics import (
     Card,
     Choice,
@@ -26,6 +25,7 @@ from hydrofuzzy_gui.widgets.basics import (
     scrolling,
 )
 from hydrofuzzy_gui.widgets.fields import DateBox, NumberBox
+from hydrofuzzy_gui.widgets.waiting import wait_for
 
 _FIRST_LINE = "Absolute error", "Percentage error"
 _LATER_LINE = "Limit", "Percentage error above the limit"

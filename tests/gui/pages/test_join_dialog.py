@@ -20,9 +20,9 @@ from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import find
 from hydrofuzzy.workflows.pages.edits import recipe_change
 from hydrofuzzy.workflows.run import run_study
-from hydrofuzzy_gui import waiting
 from hydrofuzzy_gui.page import PageName
 from hydrofuzzy_gui.pages.preparation_dialogs import ResampleDialog
+from hydrofuzzy_gui.widgets import waiting
 from hydrofuzzy_gui.widgets.basics import Choice
 
 RAIN, WARMTH, UPPER, OUTLET = basin()
