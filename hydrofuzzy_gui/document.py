@@ -44,7 +44,8 @@ class Document(QObject):
     @property
     def unsaved(self) -> bool:
         now, saved = self.project, self._saved
-        return (now.name, now.series, now.studies) != (saved.name, saved.series, saved.studies)
+        parts = "name", "series", "studies", "table_edits"
+        return any(getattr(now, part) != getattr(saved, part) for part in parts)
 
     @property
     def new_version_path(self) -> Path | None:

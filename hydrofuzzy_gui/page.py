@@ -46,6 +46,7 @@ class Page(QWidget):
     works_without_data = False
     shows_one_target = False
     """Whether the page is of one target at a time, which the user chooses in its header."""
+    shows_report = False
 
     def __init__(self, document: Document, title: str, empty_text: str = "") -> None:
         super().__init__()
@@ -193,8 +194,17 @@ class Page(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh_if_due()
 
+    def _has_only_table_edits(self, project: Project) -> bool:
+        """Whether the change is one that the page's tables follow without being built again."""
+        shown = self._shown
+        if shown is None or self.shows_report or project == shown:
+            return False
+        return project.without_table_edits == shown.without_table_edits
+
     def _refresh_if_due(self) -> None:
         project = self.project
+        if self.isVisible() and self._has_only_table_edits(project):
+            self._shown = project
         if self.isVisible() and project is not self._shown:
             self._shown = project
             # The targets of one study share its name, and its first one stands for it.

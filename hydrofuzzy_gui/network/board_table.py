@@ -16,9 +16,10 @@ from PySide6.QtWidgets import (
 
 from hydrofuzzy.kinds.forecast.issued.views import LEVEL_COLOURS
 from hydrofuzzy.network.board import StationStatus
-from hydrofuzzy.network.display import StationLine
+from hydrofuzzy.network.display import StationLine, lines_table
 from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.kinds.forecast import pills
+from hydrofuzzy_gui.widgets.table_tools import TableTools
 
 _HEADINGS = {
     "Station": 170,
@@ -140,10 +141,21 @@ class BoardTable(QTableWidget):
             self.setColumnWidth(column, width)
         header.setSectionResizeMode(_CHANCES, QHeaderView.ResizeMode.Stretch)
         self.cellClicked.connect(self._open)
+        self.table_tools = TableTools(self, lambda: range(len(self.lines)))
+        self.table_tools.edits_changed.connect(self._follow_edits)
 
-    def show_lines(self, lines: Sequence[StationLine]) -> None:
+    def _follow_edits(self) -> None:
+        # The small hydrograph is no column of the table that is copied.
+        tools = self.table_tools
+        shown = tools.edits.shown_in(tools.table)
+        columns = (column for column in range(self.columnCount()) if column != _TREND)
+        for position, column in enumerate(columns):
+            self.setColumnHidden(column, position not in shown)
+
+    def show_lines(self, lines: Sequence[StationLine], title: str) -> None:
         self.setRowCount(0)
         self.lines = lines
+        self.table_tools.offer(lines_table(lines, title))
         self.setRowCount(len(lines))
         for index, line in enumerate(lines):
             row = line.row

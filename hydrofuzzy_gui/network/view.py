@@ -34,6 +34,7 @@ from hydrofuzzy_gui.widgets.basics import (
     ElidedLabel,
     button,
     column,
+    fill,
     holder,
     label,
     menu_button,
@@ -100,6 +101,7 @@ class NetworkView(QWidget):
         self.table = BoardTable()
         self.table.opened.connect(self.open_station)
         stations = Card("Stations, the worst first. Click one to open it.", (self.table, 1))
+        fill(stations.tools, self.table.table_tools.buttons(), spacing=6)
         self._board_page = holder(column(self.key_figures, (stations, 100), None))
         self.station = ForecastView(partial(self.banner.show_message, tone="error"))
         self.station.corrected.connect(lambda values: self._reissue(corrections=values))
@@ -193,7 +195,8 @@ class NetworkView(QWidget):
         times = [(time, time_text(time)) for time in state.mornings]
         self.mornings.offer(times, state.board.time if state.board else None)
         self.key_figures.show_figures(state.key_figures)
-        self.table.show_lines(BoardDisplay(state.board).lines() if state.board else ())
+        display = BoardDisplay(state.board) if state.board else None
+        self.table.show_lines(display.lines() if display else (), display.title if display else "")
         for page, entry in self.steps.items():
             entry.setEnabled(page is not NetworkPage.BULLETIN or state.board is not None)
         self.go_to(NetworkPage.BOARD)

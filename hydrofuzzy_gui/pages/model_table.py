@@ -26,6 +26,7 @@ class ModelTable(TableView):
         self.ticked: list[ModelKey] = []
         self._is_filling = False
         self.source.ticks = set()
+        self.table_tools.keeps_first_column = True
         self.source.dataChanged.connect(self._take_ticks)
         self.source.modelReset.connect(self._reselect)
         # Tab makes a row current without selecting it, and so does not open a model.
@@ -54,8 +55,8 @@ class ModelTable(TableView):
         codes = [column.code for column in self.source.table.columns]
         if "settings" in codes and len(codes) == len(self._widths):
             column = codes.index("settings")
-            others = sum(self._widths) - self._widths[column]
-            self._widths[column] = max(self.viewport().width() - others, _MIN_SETTINGS_WIDTH)
+            room = self.viewport().width() - sum(self._widths) + self._widths[column]
+            self._widths[column] = self._widths[column] and max(room, _MIN_SETTINGS_WIDTH)
         super()._spread()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -77,7 +78,7 @@ class ModelTable(TableView):
         self._is_filling = False
 
     def _take_selection(self) -> None:
-        rows = self.selectionModel().selectedRows()
+        rows = self.selectedIndexes()
         if rows and not self._is_filling:
             self.key = self.keys[self.source.order[rows[0].row()]]
             self.selected.emit()

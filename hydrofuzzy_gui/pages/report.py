@@ -45,6 +45,8 @@ _KINDS = {".docx": "Word document", ".pdf": "PDF document", ".xlsx": "Excel work
 class ReportPage(Page):
     """The page that previews and exports the report."""
 
+    shows_report = True
+
     def __init__(self, document: Document, settings: QSettings) -> None:
         super().__init__(document, "Report", NOT_TRAINED)
         self.report: Report | None = None

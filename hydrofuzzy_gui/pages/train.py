@@ -21,7 +21,7 @@ from hydrofuzzy_gui.pages.methods import MethodsCard
 from hydrofuzzy_gui.pages.model_editor import ModelEditor
 from hydrofuzzy_gui.pages.model_panel import ModelPanel
 from hydrofuzzy_gui.pages.model_table import ModelTable
-from hydrofuzzy_gui.widgets.basics import Card, button, label, literal, menu_button, row
+from hydrofuzzy_gui.widgets.basics import Card, button, fill, label, literal, menu_button, row
 
 _CANCELLED = "Training was cancelled. Any earlier results are as they were."
 
@@ -61,7 +61,7 @@ class TrainPage(Page):
         )
         self._note = label(role="note", wrap=True)
         self.list_card = Card("", (self.table, 1), self._note, self.actions_row, self.editor)
-        self.list_card.tools.addWidget(self.show_all_button)
+        fill(self.list_card.tools, [self.show_all_button, *self.table.table_tools.buttons()], 6)
         self._side = QStackedWidget()
         self._side.addWidget(self.choices)
         self._side.addWidget(self.panel)

@@ -1,4 +1,4 @@
-"""A Table value on the screen. It sorts, and copies into a spreadsheet."""
+"""A Table value on the screen. It sorts, and follows the user's columns and decimals."""
 
 import re
 import textwrap
@@ -15,13 +15,13 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QTableView
+from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QTableView
 
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
-from hydrofuzzy.presentation.writers.delimited import delimited
-from hydrofuzzy_gui.widgets.basics import Card, label, tool
+from hydrofuzzy_gui.widgets.basics import Card, fill, label
 from hydrofuzzy_gui.widgets.item_tools import ReportButton
+from hydrofuzzy_gui.widgets.table_tools import TableTools
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -31,7 +31,6 @@ _MAX_COLUMN_WIDTH = 380
 _MARGIN = 3
 """Of a cell, which may lie outside the view."""
 _MAX_HEADING_LENGTH = 16
-_NOT_NUMBERS = Style.TEXT, Style.TIME
 
 
 def _heading_lines(column: Column) -> str:
@@ -39,7 +38,7 @@ def _heading_lines(column: Column) -> str:
     lines = textwrap.wrap(column.group, 13, break_on_hyphens=False, break_long_words=False)
     text = column.label
     spaces = [match.start() for match in re.finditer(r" (?!%|[^(]*\))", text)]
-    if lines or column.style in _NOT_NUMBERS or len(text) <= _MAX_HEADING_LENGTH or not spaces:
+    if lines or not column.is_numeric or len(text) <= _MAX_HEADING_LENGTH or not spaces:
         return "\n".join([*lines, text]).strip()
     middle = min(spaces, key=lambda index: abs(2 * index - len(text)))
     return f"{text[:middle]}\n{text[middle + 1 :]}"
@@ -49,6 +48,8 @@ class _Model(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.table = Table("", "", [], [])
+        self.columns: Sequence[Column] = []
+        """The table's columns, with the decimals that the user has chosen."""
         self.rows: Sequence[list[Cell]] = []
         self.order: list[int] = []
         self.ticks: set[int] | None = None
@@ -59,6 +60,7 @@ class _Model(QAbstractTableModel):
     def show(self, table: Table) -> None:
         self.beginResetModel()
         self.table = table
+        self.columns = table.columns
         self.rows = table.all_rows
         self.order = list(range(len(self.rows)))
         self.endResetModel()
@@ -73,7 +75,7 @@ class _Model(QAbstractTableModel):
         row = self.order[index.row()]
         cell = self.rows[row][index.column()]
         if role == Role.DisplayRole:
-            return self.table.columns[index.column()].style.text(cell)
+            return self.columns[index.column()].text(cell)
         if role == Role.CheckStateRole and self.ticks is not None and index.column() == 0:
             return Qt.CheckState.Checked if row in self.ticks else Qt.CheckState.Unchecked
         if role == Role.TextAlignmentRole:
@@ -108,7 +110,7 @@ class _Model(QAbstractTableModel):
         return None
 
     def _side(self, column: int) -> Qt.AlignmentFlag:
-        is_text = self.table.columns[column].style in _NOT_NUMBERS
+        is_text = not self.table.columns[column].is_numeric
         return Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -156,13 +158,17 @@ class GridView(QTableView):
             max(
                 min(
                     self.sizeHintForColumn(c) + 2,
-                    5000 if c == model.columnCount() - 1 else _MAX_COLUMN_WIDTH,
+                    5000 if c == self._shown_columns()[-1] else _MAX_COLUMN_WIDTH,
                 ),
                 metrics.size(0, model.headerData(c, Qt.Orientation.Horizontal)).width() + 18,
             )
+            * (not self.isColumnHidden(c))
             for c in range(model.columnCount())
         ]
         self._spread()
+
+    def _shown_columns(self) -> list[int]:
+        return [c for c in range(self.model().columnCount()) if not self.isColumnHidden(c)]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -193,12 +199,14 @@ class GridView(QTableView):
 
     def _spread(self) -> None:
         spare = max(self.viewport().width() - sum(self._widths), 0)
-        for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, width + min(spare // len(self._widths), self._max_padding))
-        if not self._widths:
+        shown = [column for column, width in enumerate(self._widths) if width]
+        if not shown:
             return
+        padding = min(spare // len(shown), self._max_padding)
+        for column in shown:
+            self.setColumnWidth(column, self._widths[column] + padding)
         # The last column takes what is left. Its sentences wrap rather than run off the page.
-        last = len(self._widths) - 1
+        last = shown[-1]
         room = self.viewport().width() - sum(map(self.columnWidth, range(last)))
         wraps = 300 < room < self._widths[last]
         if wraps or room > self._widths[last]:
@@ -225,6 +233,8 @@ class TableView(GridView):
         self.max_visible_rows: int | None = None
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setModel(self.source)
+        self.table_tools = TableTools(self, lambda: self.source.order)
+        self.table_tools.edits_changed.connect(self._follow_edits)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.horizontalHeader().setSortIndicatorClearable(True)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -232,13 +242,25 @@ class TableView(GridView):
         self.selectionModel().currentRowChanged.connect(self._announce)
 
     def show_table(self, table: Table) -> None:
-        if table != self.source.table:
+        is_new = table != self.source.table
+        if is_new:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self.source.show(table)
-            self._max_padding = 50 if table.columns[-1].style is Style.TEXT else 10_000
             self.horizontalHeader().setSectionsClickable(table.sortable)
             self.setAccessibleName(table.title)
-            self.fit_columns()
+        self.table_tools.offer(table)
+        if is_new:
+            self._follow_edits()
+
+    def _follow_edits(self) -> None:
+        table, edits = self.source.table, self.table_tools.edits
+        shown = edits.shown_in(table)
+        self.source.columns = edits.columns_of(table)
+        for column in range(len(table.columns)):
+            self.setColumnHidden(column, column not in shown)
+        self._max_padding = 50 if table.columns[shown[-1]].style is Style.TEXT else 10_000
+        self.fit_columns()
+        self.viewport().update()
 
     def sizeHint(self) -> QSize:
         if self.max_visible_rows is None:
@@ -273,10 +295,7 @@ class TableView(GridView):
             self.row_chosen.emit(self.source.order[current.row()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
-            rows = sorted(index.row() for index in self.selectionModel().selectedRows())
-            self.copy(rows if self.source.table.sortable else None)
-        elif event.key() == Qt.Key.Key_Space and self.source.table.sortable:
+        if event.key() == Qt.Key.Key_Space and self.source.table.sortable:
             self._sort_by_current()
         else:
             super().keyPressEvent(event)
@@ -297,18 +316,9 @@ class TableView(GridView):
             self.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
         self.setCurrentIndex(self.source.index(self.source.order.index(row), column))
 
-    def copy(self, positions: list[int] | None = None) -> None:
-        """Copy these rows, or all, with the header."""
-        model = self.source
-        order = [model.order[position] for position in positions] if positions else model.order
-        header = [column.heading for column in model.table.columns]
-        QApplication.clipboard().setText(
-            delimited([header, *(model.rows[r] for r in order)], for_pasting=True)
-        )
-
 
 class TableCard(Card):
-    """A table with its title, footnote and a button to copy it."""
+    """A table with its title, footnote and the buttons to copy, save and edit it."""
 
     def __init__(self) -> None:
         self.view = TableView()
@@ -317,7 +327,7 @@ class TableCard(Card):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.report_button = ReportButton()
         self.tools.addWidget(self.report_button)
-        self.tools.addWidget(tool("content-copy", "Copy table", self.view.copy))
+        fill(self.tools, self.view.table_tools.buttons(), spacing=6)
 
     def show_table(self, table: Table, max_rows: int | None = None) -> None:
         """Show a table. With `max_rows`, the card is as tall as its rows, up to that many."""

@@ -242,7 +242,7 @@ def test_users_text_stays_plain(window, user, tmp_path, name):
     window.data.banner.show_message(name)
     rich = window.data.banner.findChildren(QLabel)[1].text()
     assert QTextDocumentFragment.fromHtml(rich).toPlainText().strip() == name
-    window.data.series_card.view.copy()
+    window.data.series_card.view.table_tools.copy()
     assert QApplication.clipboard().text().splitlines()[1].split("\t")[0] in ("<b>X</b>", "'=1+1")
 
 

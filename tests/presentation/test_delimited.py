@@ -11,15 +11,13 @@ from hydrofuzzy.presentation.writers.delimited import delimited
 TEXTS = st.text('a=+ ,\t"\n³', max_size=4)
 
 
-@given(
-    st.lists(st.tuples(st.floats(), st.integers(-9, 9), TEXTS), max_size=8), TEXTS, st.booleans()
-)
-def test_arrays_stand_for_their_rows(rows, name, for_pasting):
+@given(st.lists(st.tuples(st.floats(), st.integers(-9, 9), TEXTS), max_size=8), TEXTS)
+def test_arrays_stand_for_their_rows(rows, name):
     columns = [np.array([row[c] for row in rows], kind) for c, kind in enumerate([float, int, "O"])]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(writer, "_CHUNK_ROWS", 3)
-        together = delimited([[name, *columns, None, 2]], for_pasting)
-    assert together == delimited([[name, *row, None, 2] for row in rows], for_pasting)
+        together = delimited([[name, *columns, None, 2]])
+    assert together == delimited([[name, *row, None, 2] for row in rows])
 
 
 def test_a_column_of_times_has_one_form_throughout(monkeypatch):

@@ -114,7 +114,10 @@ def test_word_leads_with_the_summary_and_has_real_tables_with_the_right_numbers(
     row = next(row for row in ranking if row[0] == "Rating curve (baseline)")
     assert tuple(row[4:6]) == curve_scores()
     captions = [p.text for p in document.paragraphs if p.style.name == "Caption"]
-    assert "Table 3. Each model's best scenario, from flow alone" in captions
+    assert (
+        "Table 3. Each model's best scenario for suspended sediment load, from flow alone"
+        in captions
+    )
     assert any(caption.startswith("Table 1. Sediment carried in each") for caption in captions)
     assert sum(c.startswith("Table") for c in captions) == len(document.tables)
     assert sum(c.startswith("Figure") for c in captions) == len(document.inline_shapes) == 7

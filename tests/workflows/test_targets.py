@@ -29,6 +29,7 @@ from hydrofuzzy.workflows.stations import run_folder
 from hydrofuzzy.workflows.targets import stacked_files, stacked_table, train_each
 
 LOADS = ["a_load_tday", "b_load_tday"]
+CAPTIONS = ["Suspended sediment load at a", "Suspended sediment load at b"]
 SEDIMENT = {"kind": "sediment", "models": ["mars"], "scales": ["log"], "test_from": "2001-09-01"}
 FROM_FLOW = {"S": {"a_flow_m3s": [0]}}
 
@@ -193,7 +194,7 @@ def test_the_one_report_gives_the_answers_and_then_the_comparison(trained, tmp_p
     paragraphs = docx.Document(tmp_path / "report.docx").paragraphs
     headings = [p.text for p in paragraphs if p.style.name.startswith("Heading")]
     assert headings == [
-        *("1. Summary", *LOADS),
+        *("1. Summary", *CAPTIONS),
         *("2. Comparison of the targets", "3. Methods and terms", "Terms"),
     ]
     text = " ".join(p.text for p in paragraphs)
@@ -202,7 +203,7 @@ def test_the_one_report_gives_the_answers_and_then_the_comparison(trained, tmp_p
     headings = [column.heading for column in table.shown.columns]
     assert "Test RMSE (t/day)" in headings
     nse = [row[headings.index("Test NSE")] for row in table.shown.rows[1:]]
-    assert figure.figures[0].categories == tuple(LOADS)
+    assert figure.figures[0].categories == ("a", "b")
     assert figure.figures[0].layers[0].y.tolist() == nse
 
 
@@ -215,7 +216,7 @@ def test_the_report_has_every_target_at_work_and_the_references_once(trained):
     def headings(code):
         return [block.text for block in blocks[code].blocks if isinstance(block, Heading)]
 
-    assert headings("application") == LOADS
+    assert headings("application") == CAPTIONS
     assert sum("References" in text for text in headings("model_record")) == 1
 
 

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from hydrofuzzy.api.frames import FRAME_CHOICES, frame_of, plain_keys, write_frame
+from hydrofuzzy.api.tables import ResultTable
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.files import unused_path
 from hydrofuzzy.core.outputs import OutputFolder
@@ -24,7 +25,7 @@ from hydrofuzzy.core.wording import quoted, sentences
 from hydrofuzzy.ingest.joining.plan import answers_from
 from hydrofuzzy.ingest.joining.wording import plan_lines
 from hydrofuzzy.ingest.readers.options import Ambiguous
-from hydrofuzzy.presentation.values import CsvRow
+from hydrofuzzy.presentation.values import CsvRow, Table
 from hydrofuzzy.presentation.writers.delimited import delimited
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
 from hydrofuzzy.project.importing import without_import
@@ -126,6 +127,8 @@ class OpenProject:
         The table of ``trials.csv``, for a study that tunes its models.
     comparison : pandas.DataFrame
         The table that compares the targets.
+    tables : dict of str to ResultTable
+        The formatted tables that the window shows, to read or to save.
     """
 
     def __init__(self, project: Project) -> None:
@@ -215,6 +218,13 @@ class OpenProject:
         """
         files = csv_files(self._trained())
         return _frame(files[_file_named(name, files)])
+
+    @property
+    def tables(self) -> dict[str, ResultTable]:
+        """The tables of the Results page and of the report, by the names of their sheets."""
+        report = report_of(self._trained())
+        items = (item for item in report.items(report.chapters) if isinstance(item, Table))
+        return {table.name: ResultTable(table, self._project) for table in items}
 
     def study(self, name: str) -> "OpenProject":
         """Return the project with another of its studies as the current one.

@@ -16,7 +16,7 @@ from hydrofuzzy.network import board_views
 from hydrofuzzy.network.board import WHOLE_NETWORK, Board, BoardRow
 from hydrofuzzy.network.bulletin import bulletin_stem, network_bulletin, station_bulletin
 from hydrofuzzy.network.verification import Verification, verification_figure, verification_table
-from hydrofuzzy.presentation.values import Figure, Table, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Figure, Table, seconds
 from hydrofuzzy.presentation.writers.export import export_document
 from hydrofuzzy.presentation.writers.letterhead import Letterhead
 from hydrofuzzy.presentation.writers.pages import Pages
@@ -61,6 +61,19 @@ class StationLine:
     def lead_chips(self, max_count: int) -> list[tuple[str, int | None]]:
         """Return the text and severity of each lead, or of the highest in each group of leads."""
         return board_views.lead_chips(self.row.forecast, max_count) if self.row.forecast else []
+
+
+def lines_table(lines: Sequence[StationLine], title: str) -> Table:
+    """Return the board's rows in words, with the chance at every lead, to copy or to save."""
+    headings = "Station", "Level", "Now", "Chance by lead", "Highest forecast", "Inputs"
+    rows: list[list[Cell]] = []
+    for line in lines:
+        row = line.row
+        chips = line.lead_chips(len(row.forecast.leads)) if row.forecast else []
+        chances = "; ".join(text.replace("\n", " ") for text, _ in chips)
+        rows.append([row.name, line.level, line.now, chances, line.crest, row.status.title()])
+    is_synthetic = any(line.row.forecast.synthetic for line in lines if line.row.forecast)
+    return Table("Board", title, list(map(Column, headings)), rows, synthetic=is_synthetic)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from hydrofuzzy.ingest.records import (
 )
 from hydrofuzzy.kinds.registry import AnyKind, kind_of
 from hydrofuzzy.presentation.origin import Origin
+from hydrofuzzy.presentation.table_edits import TableEdits
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.project import sites as site_list
 from hydrofuzzy.project.item_edits import ItemEdits
 from hydrofuzzy.project.model_edits import after_edit
@@ -114,6 +116,9 @@ class Project:
     sites : tuple of Site
         The site of each series. A study is given its site's facts, and an edit of them in one study
         goes to the site, and so to the others.
+    table_edits : dict
+        By name, the columns and decimals of the tables that are of no one target's results, such
+        as those of the data, the model list and newer data.
     """
 
     name: str = "Untitled"
@@ -123,6 +128,7 @@ class Project:
     selected: int = 0
     records: tuple[Record, ...] = ()
     sites: tuple[Site, ...] = ()
+    table_edits: dict[str, TableEdits] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if {site.code for site in self.sites} != {series.site for series in self.series}:
@@ -297,15 +303,38 @@ class Project:
         studies = (replace(n, edits=edits) if n is owner else n for n in self.studies)
         return replace(self, studies=tuple(studies))
 
+    def edits_of_table(self, table: Table) -> TableEdits:
+        """Return the columns and decimals that were chosen for a table.
+
+        One of a report's chapter that has none takes those of its name outside the results.
+        """
+        by_name = self.table_edits.get(table.name, TableEdits())
+        if (origin := table.origin) is None or self._owner(origin) is None:
+            return by_name
+        edits = self.edits_of(origin).of_table(origin)
+        return by_name if origin.aliases and edits == TableEdits() else edits
+
+    def with_table_edits(self, table: Table, edits: TableEdits) -> "Project":
+        """Keep the columns and decimals that were chosen for a table."""
+        if (origin := table.origin) and self._owner(origin):
+            return self.with_edits(origin, self.edits_of(origin).with_table(origin, edits))
+        by_name = self.table_edits | {table.name: edits}
+        return replace(self, table_edits={n: e for n, e in by_name.items() if e != TableEdits()})
+
     def _owner(self, origin: Origin) -> NamedStudy | None:
         targets = self.targets if self.studies else []
         return next((n for n in targets if n.run and n.run.study.target == origin.target), None)
 
     @property
+    def without_table_edits(self) -> "Project":
+        studies = tuple(replace(n, edits=replace(n.edits, tables=())) for n in self.studies)
+        return replace(self, studies=studies, table_edits={})
+
+    @property
     def unedited(self) -> "Project":
         """The project without its title and its edits, which change no result."""
         studies = tuple(replace(named, edits=ItemEdits()) for named in self.studies)
-        return replace(self, name="", studies=studies)
+        return replace(self, name="", studies=studies, table_edits={})
 
     def with_threshold(self, threshold: float | None) -> "Project":
         if threshold is not None:

@@ -29,7 +29,7 @@ def edited(project: Project, item: AnyItem) -> AnyItem:
     edits = project.edits_of(item.origin)
     result: Item = item
     if isinstance(item, Table):
-        result = edits.of_table(item.origin).applied_to(item)
+        result = project.edits_of_table(item).applied_to(item)
     elif isinstance(item, Figure) and edits.of_figure(item.origin) != item.edits:
         result = replace(item, edits=edits.of_figure(item.origin))
     assert isinstance(result, type(item))

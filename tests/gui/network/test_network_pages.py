@@ -30,6 +30,13 @@ def test_a_morning_from_the_board_to_the_bulletin(user, window, tmp_path):
     assert network.title.text().startswith("Sunday 20 April 2014: ")
     assert network.key_figures.figures[1].value == "2"
     assert not network.table.grab().isNull()
+    dialog = network.table.table_tools.choose_columns()
+    dialog.boxes["Inputs"].click()
+    dialog.main_button.click()
+    assert network.table.isColumnHidden(network.table.columnCount() - 1)
+    shown = network.table.table_tools.shown()
+    assert (shown.title, shown.columns[-1].label) == (network.title.text(), "Highest forecast")
+    assert [row[0] for row in shown.rows] == [row.name for row in network.board.rows]
 
     user.click_cell(network.table, [row.key for row in network.board.rows].index("upper"), 0)
     user.wait()

@@ -75,8 +75,10 @@ def test_tables_sort_by_value_and_copy(qtbot):
         Table("", "", [Column("Name"), Column("Q", Style.AMOUNT)], rows, total=["Sum", 19.25])
     )
     view.sortByColumn(1, Qt.SortOrder.DescendingOrder)
-    view.copy()
-    assert QApplication.clipboard().text() == "Name\tQ\nc\t10.25\na\t9.0\nb\t\nSum\t19.25\n"
+    view.table_tools.copy()
+    assert (
+        QApplication.clipboard().text() == "Name\tQ\nc\t10.2\na\t9.00\nb\tnot defined\nSum\t19.2\n"
+    )
 
 
 def test_a_figure_may_open_on_a_stretch_and_still_show_all(card):

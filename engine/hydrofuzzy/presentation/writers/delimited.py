@@ -1,4 +1,4 @@
-"""Tables as CSV files and as text for the clipboard."""
+"""Tables as CSV files."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import cast
 
@@ -42,16 +42,16 @@ def _text(cell: Cell) -> str:
     return "" if cell is None or isinstance(cell, Undefined) else str(cell)
 
 
-def _line(cells: Iterable[Cell], for_pasting: bool) -> str:
+def _line(cells: Iterable[Cell]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t" if for_pasting else ",", lineterminator="\n")
+    writer = csv.writer(text, lineterminator="\n")
     writer.writerow([_text(cell) for cell in cells])
     return text.getvalue()
 
 
-def _field(cell: Cell, for_pasting: bool) -> str:
+def _field(cell: Cell) -> str:
     """Return one cell as a field, with quotes if it needs them."""
-    return _line([cell, None], for_pasting)[:-2]
+    return _line([cell, None])[:-2]
 
 
 def float_fields(values: Floats) -> list[str]:
@@ -68,7 +68,7 @@ def float_fields(values: Floats) -> list[str]:
     return fields
 
 
-def _column_fields(column: np.ndarray, for_pasting: bool) -> Iterator[list[str]]:
+def _column_fields(column: np.ndarray) -> Iterator[list[str]]:
     """Yield a column's fields, in chunks of `_CHUNK_ROWS`."""
     pieces = (column[rows] for rows in chunks(len(column), _CHUNK_ROWS))
     if column.dtype.kind == "f":
@@ -76,42 +76,41 @@ def _column_fields(column: np.ndarray, for_pasting: bool) -> Iterator[list[str]]
     if column.dtype.kind == "M":
         unit = iso_unit(column)
         return (np.datetime_as_string(piece, unit).tolist() for piece in pieces)
-    field = cache(partial(_field, for_pasting=for_pasting))
+    field = cache(_field)
     return (list(map(field, piece.tolist())) for piece in pieces)
 
 
-def _lines(row: CsvRow, for_pasting: bool) -> Iterator[str]:
+def _lines(row: CsvRow) -> Iterator[str]:
     """Yield a row's text. Arrays go a column at a time, which is faster than cell by cell."""
     arrays = [cell for cell in row if isinstance(cell, np.ndarray)]
     if not arrays:
-        yield _line(cast(Sequence[Cell], row), for_pasting)
+        yield _line(cast(Sequence[Cell], row))
         return
     if not len(arrays[0]):
         return
     columns = [
-        _column_fields(cell, for_pasting)
+        _column_fields(cell)
         if isinstance(cell, np.ndarray)
-        else itertools.repeat(itertools.repeat(_field(cell, for_pasting)))
+        else itertools.repeat(itertools.repeat(_field(cell)))
         for cell in row
     ]
-    separator = "\t" if for_pasting else ","
     for piece in zip(*columns, strict=False):
-        yield "\n".join(map(separator.join, zip(*piece, strict=False))) + "\n"
+        yield "\n".join(map(",".join, zip(*piece, strict=False))) + "\n"
 
 
-def delimited(rows: Iterable[CsvRow], for_pasting: bool = False) -> str:
-    """Return rows as CSV, or separated by tabs for pasting.
+def delimited(rows: Iterable[CsvRow]) -> str:
+    """Return rows as CSV.
 
     Numbers have full precision, times are in ISO format, and undefined values are empty.
     """
-    return "".join(text for row in rows for text in _lines(row, for_pasting))
+    return "".join(text for row in rows for text in _lines(row))
 
 
 def write_csv(path: Path, rows: Iterable[CsvRow]) -> None:
     """Write a CSV file in chunks, since a long study's text would not fit in memory."""
     with replacing(path) as file:
         for row in rows:
-            file.writelines(text.encode() for text in _lines(row, for_pasting=False))
+            file.writelines(text.encode() for text in _lines(row))
 
 
 def spreadsheet_csv(rows: Iterable[CsvRow]) -> bytes:
