@@ -73,6 +73,11 @@ def test_no_two_captions_are_the_same(sites):
     assert len(set(map(str, captions))) == len(set(short_labels(captions))) == len(sites)
 
 
+def test_a_site_is_left_out_only_if_the_name_has_it_as_a_word():
+    data = named("load_tday", site="a"), named("Hope index", site="Hope"), named("index", site="in")
+    assert texts(*data) == ["Suspended sediment load at a", "Hope index", "Index at in"]
+
+
 def test_an_axis_names_the_site_only_beside_another_of_its_variable():
     upper, lower = named("a_m3s", site="Upper"), named("b_m3s", site="Lower")
     caption = captions_of([upper, lower])["a_m3s"]

@@ -1,5 +1,6 @@
 """A result's model of lagged inputs with its rows, as the views of a model take them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -21,12 +22,24 @@ from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.series.derived import Derived
 from hydrofuzzy.series.lagged_table import Input
 from hydrofuzzy.series.series import find
+from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.study.periods import Period, in_season
 
 
 def input_symbols(run: Comparison) -> dict[str, str]:
     """Return how each series among a model's inputs is shown, by its name or code."""
     return HBV_SYMBOLS | run.symbols
+
+
+def _input_captions(run: Comparison) -> dict[str, str]:
+    """Return `input_symbols`, with words such as 'Q at Hope' in place of a series' own name."""
+    captions = input_symbols(run)
+    for series in (series for series in run.data if captions[series.name] == series.name):
+        caption = run.caption(series.name)
+        if caption.site and series.quantity in (Quantity.DISCHARGE, Quantity.STAGE):
+            caption = replace(caption, variable=series.quantity.symbol)
+        captions[series.name] = f"{caption} "
+    return captions
 
 
 def explained_model(run: Comparison, result: Result) -> ExplainedModel:
@@ -38,13 +51,13 @@ def explained_model(run: Comparison, result: Result) -> ExplainedModel:
 def _model_data(run: Comparison, result: Result, model: Estimator | Ensemble) -> ModelData:
     task, periods, lead = run.task(result), run.periods, result.lead
     record = model.record(task)
-    symbols = input_symbols(run)
+    symbols, captions = input_symbols(run), _input_captions(run)
 
     def variable(item: Input) -> Variable:
         if not item.series or item.derived is Derived.RELATIVE_RISE:
-            return Variable(item.label(symbols))
+            return Variable(item.label(symbols), caption=item.label(captions))
         series = find(record, item.series)
-        return Variable(item.label(symbols), series.unit, Style.of(series))
+        return Variable(item.label(symbols), series.unit, Style.of(series), item.label(captions))
 
     samples = model.samples(task)
     samples = samples[in_season(samples.times, run.study.season)]
@@ -59,10 +72,11 @@ def _model_data(run: Comparison, result: Result, model: Estimator | Ensemble) ->
             training=int(periods.known_before(observed.times, Period.VALIDATION, lead).sum()),
             learnt=measured_by_issue(samples.times, observed, lead, periods.step),
         )
-    target = symbols[run.study.target] + (f"(t+{lead})" if lead else "(t)")
+    when = f"(t+{lead})" if lead else "(t)"
+    target, caption = (names[run.study.target] + when for names in (symbols, captions))
     return ModelData(
         inputs=[variable(item) for item in model.inputs],
-        target=Variable(target, run.target.unit, Style.of(run.target)),
+        target=Variable(target, run.target.unit, Style.of(run.target), caption),
         x=samples.x,
         y=samples.y,
         fitted=np.isfinite(samples.y) & periods.known_before(samples.times, Period.TEST, lead),

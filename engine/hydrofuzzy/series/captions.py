@@ -55,7 +55,7 @@ def captions_of(data: Sequence[Series], sites: Iterable[Site] = ()) -> dict[str,
     for series in data:
         site = names.get(series.site) or series.site
         variable = _variable(series)
-        is_evident = site.casefold() in variable.casefold()
+        is_evident = not _is_known(series) and _without_words(variable, site) != variable
         alike[Caption(variable, "" if is_evident else site)].append(series)
     captions = {}
     for caption, group in alike.items():
@@ -103,6 +103,12 @@ def _capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if re.match(r"[a-z]{3,}\b", text) else text
 
 
+def _without_words(text: str, words: str) -> str:
+    if not words:
+        return text
+    return re.sub(rf"\s*(?<!\w){re.escape(words)}(?!\w)", "", text, flags=re.I).strip(" ,")
+
+
 def _is_known(series: Series) -> bool:
     # The columns of an ordinary table are known only by their headings.
     is_vague = series.quantity is Quantity.UNKNOWN or series.substance == "Constituent"
@@ -130,7 +136,7 @@ def _qualifiers(group: Sequence[Series], caption: Caption) -> list[str]:
     """Return the first of the series' facts in which all of them differ."""
 
     def own_words(series: Series) -> str:
-        words = readable_name(series.name).replace(series.site, "").strip(" ,")
+        words = _without_words(readable_name(series.name), series.site)
         return "" if words.casefold() == caption.variable.casefold() else words
 
     facts: tuple[Callable[[Series], str], ...] = (

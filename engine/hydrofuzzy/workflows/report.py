@@ -122,7 +122,7 @@ class Report:
         if self._subject and self._subject.casefold() != self.printable_title.casefold():
             subtitle += f": {self._subject}"
         written = f"Written on {date.today()}, from results of HydroFuzzy {self.run.version}"
-        return Pages(self.printable_title, subtitle, written, pieces)
+        return Pages(self.printable_title, printable(subtitle), written, pieces)
 
     def write(
         self,

@@ -92,7 +92,7 @@ def basis_figures(explained: ExplainedModel) -> list[Figure]:
         ]
         if len(terms) > 1:
             layers.insert(0, Layer("line", "Sum", x, curves.sum(axis=0), "#8d98a3"))
-        title = f"{variable.name}: {counted(len(terms), 'basis function')}"
+        title = f"{variable.title}: {counted(len(terms), 'basis function')}"
         y_label = with_unit("Contribution", unit)
         name = f"Basis functions {position + 1} {explained.method.label}"
         figures.append(Figure(name, title, variable.label, y_label, layers))

@@ -30,10 +30,16 @@ class Variable:
     name: str
     unit: str = ""
     style: Style = Style.AMOUNT
+    caption: str = ""
+    """What figures call it, if not by the name that it has in equations."""
+
+    @property
+    def title(self) -> str:
+        return self.caption or self.name
 
     @property
     def label(self) -> str:
-        return with_unit(self.name, self.unit)
+        return with_unit(self.title, self.unit)
 
     def text(self, value: float) -> str:
         """Return a value with its unit."""

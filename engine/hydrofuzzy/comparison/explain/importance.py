@@ -87,7 +87,7 @@ def _input_effect(explained: ExplainedModel, column: int, baseline: Floats) -> E
         return edges, curve - np.interp(x[:, column], edges, curve).mean()
 
     changes = predict_with(np.random.default_rng(0).permutation(x[:, column])) - baseline
-    return Effect(variable.name, _rms(changes), variable.label, response)
+    return Effect(variable.title, _rms(changes), variable.label, response)
 
 
 def driver_effects(

@@ -90,7 +90,7 @@ def membership_figures(explained: ExplainedModel) -> list[Figure]:
         figures.append(
             Figure(
                 name=f"Membership functions {position + 1} {explained.method.label}",
-                title=f"{variable.name}: {counted(len(sharing), 'membership function')}",
+                title=f"{variable.title}: {counted(len(sharing), 'membership function')}",
                 x_label=variable.label,
                 y_label="Membership",
                 layers=layers,

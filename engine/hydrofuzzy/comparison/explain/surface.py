@@ -79,7 +79,7 @@ def _response(
     title = explained.title("Response")
     if others:
         at_medians = np.allclose(base[others], medians[others], rtol=1e-5, atol=0)
-        values = (f"{data.inputs[c].name} at {data.inputs[c].text(base[c])}" for c in others)
+        values = (f"{data.inputs[c].title} at {data.inputs[c].text(base[c])}" for c in others)
         title += (
             f", with {'the other inputs at their medians' if at_medians else listed(values, 4)}"
         )

@@ -224,10 +224,7 @@ class ComparisonChapters(Chapters):
             for name in winners
         )
         named = [s for s in run.data if run.symbols[s.name] != s.name]
-        symbols = [
-            f"{run.symbols[s.name]} is {s.with_unit(run.caption(s.name).in_sentence)}"
-            for s in named
-        ]
+        symbols = [f"{run.symbols[s.name]} is {s.with_unit(s.name)}" for s in named]
         now = "when a forecast is issued" if any(run.study.leads) else "estimated"
         key = listed([*symbols, f"t is the time {now}", "t−1 is one step earlier"], 40)
         return f"{' '.join(inputs)} Here {key}."

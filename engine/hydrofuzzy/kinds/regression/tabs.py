@@ -156,7 +156,10 @@ class RegressionTabs(Tabs):
 
         def variable(name: str) -> Variable:
             column = run.columns[name]
-            return Variable(name, "" if column.label == name else column.unit)
+            caption = str(run.caption(name))
+            if column.with_unit(name) == name:
+                return Variable(name, caption=column.with_unit(caption))
+            return Variable(name, column.unit, caption=caption)
 
         def load() -> ModelData:
             return ModelData(
