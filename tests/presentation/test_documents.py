@@ -226,7 +226,7 @@ def test_an_oxygen_report_is_labelled_synthetic_and_lists_its_fuzzy_days():
 
 @pytest.mark.parametrize("name", ["=1+1", "<b>Q</b> & $\\x$", "a\x01b &amp; <"])
 def test_users_text_stays_text(name):
-    data = [replace(series(name, DATA[0].values), site=name), DATA[2]]
+    data = [replace(series(name, DATA[0].values), site=f"{name} Bay"), DATA[2]]
     study = quick_study(data, target=name, scenarios=(scenario(name, load_tday=[1]),), models=())
     pages, shown = (
         pages_of(project_of(data, study, name), "summary", "data"),
@@ -234,7 +234,7 @@ def test_users_text_stays_text(name):
     )
     for write, read in ((word, word_text), (pdf, pdf_text)):
         text = read(write(pages, Letterhead(f"{name} Agency")))
-        for part in (f"{shown} Agency", f"on {shown},", f" at {shown}, and its three"):
+        for part in (f"{shown} Agency", f"on {shown},", f" at {shown} Bay, and its three"):
             assert part in text
 
 
