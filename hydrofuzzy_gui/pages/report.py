@@ -15,6 +15,7 @@ from hydrofuzzy.presentation.blocks import Chapter
 from hydrofuzzy.presentation.writers.export import (
     file_stem,
 )
+from hydrofuzzy.presentation.writers.figure_image import IMAGE_KINDS
 from hydrofuzzy.presentation.writers.pages import Pages
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.workflows.comparison_report import AppliedBlocks, report_of
@@ -24,7 +25,6 @@ from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.page import NOT_TRAINED, Page
 from hydrofuzzy_gui.pages.report_items import ReportItemsDialog
-from hydrofuzzy_gui.plots.card import IMAGE_KINDS
 from hydrofuzzy_gui.widgets.basics import (
     Card,
     button,

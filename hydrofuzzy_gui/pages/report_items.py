@@ -6,8 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
 
 from hydrofuzzy.presentation.blocks import Chapter
-from hydrofuzzy.workflows.report_items import ReportEntry, entries_of
+from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.workflows.report_items import ReportEntry, edited, entries_of
 from hydrofuzzy_gui.document import Document
+from hydrofuzzy_gui.plots.export_dialog import FigureDialog
 from hydrofuzzy_gui.widgets.basics import button, column, label, named, row
 
 _HINT = (
@@ -26,7 +28,9 @@ class ReportItemsDialog(QDialog):
         self.tree = named(QTreeWidget(), "Tables and figures of the report")
         self.tree.setHeaderHidden(True)
         self.ok_button = button("OK", self.accept, "main")
-        buttons = row(None, button("Cancel", self.reject), self.ok_button)
+        self.edit_button = button("Edit or export figure…", self.edit_figure)
+        self.tree.currentItemChanged.connect(self._show_state)
+        buttons = row(self.edit_button, None, button("Cancel", self.reject), self.ok_button)
         self.setLayout(column(label(_HINT, "muted", wrap=True), (self.tree, 1), buttons))
         self.setWindowTitle("Tables and figures of the report")
         self.accepted.connect(self._keep)
@@ -45,7 +49,20 @@ class ReportItemsDialog(QDialog):
                 item.setCheckState(0, Qt.CheckState.Checked if is_in else Qt.CheckState.Unchecked)
                 self.rows.append((item, entry))
         self.tree.expandAll()
+        self._show_state()
         self.open()
+
+    @property
+    def _figure(self) -> Figure | None:
+        current = self.tree.currentItem()
+        return next((entry.figure for item, entry in self.rows if item is current), None)
+
+    def _show_state(self) -> None:
+        self.edit_button.setEnabled(self._figure is not None)
+
+    def edit_figure(self) -> None:
+        if figure := self._figure:
+            FigureDialog(self, edited(self.document.project, figure)).open()
 
     def _keep(self) -> None:
         project = before = self.document.project

@@ -1,7 +1,6 @@
 """A plot with its title, legend and tools."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
@@ -9,12 +8,12 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap, QResizeEvent, QTransform
 from PySide6.QtWidgets import QApplication, QCheckBox, QGridLayout, QSizePolicy, QToolButton
 
-from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.presentation.values import DASHES, Figure, Layer
-from hydrofuzzy.presentation.writers.export import file_stem
 from hydrofuzzy.presentation.writers.figure_image import FigureImage
+from hydrofuzzy.workflows.report_items import edited
 from hydrofuzzy_gui import dialogs, theme
 from hydrofuzzy_gui.plots.colour_bar import ColourBar
+from hydrofuzzy_gui.plots.export_dialog import FigureDialog
 from hydrofuzzy_gui.plots.plot import SYMBOLS, Plot
 from hydrofuzzy_gui.widgets.basics import (
     Card,
@@ -27,11 +26,10 @@ from hydrofuzzy_gui.widgets.basics import (
     styled,
     tool,
 )
-from hydrofuzzy_gui.widgets.item_tools import ReportButton
+from hydrofuzzy_gui.widgets.item_tools import ReportButton, document_of
 
 _GAPS = -1
 """Stands for the gaps among the positions of the layers that are switched off."""
-IMAGE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
 
 class FigureCard(Card):
@@ -65,7 +63,7 @@ class FigureCard(Card):
                 self.plot.reset_zoom,
             ),
             tool("content-copy", "Copy figure", self.copy),
-            tool("tray-arrow-down", "Save figure", self._ask_to_save),
+            tool("tray-arrow-down", "Export figure", self.export),
         )
         fill(self.tools, [self.log_box, *tools], spacing=2)
 
@@ -148,31 +146,26 @@ class FigureCard(Card):
         self.hidden_note.setVisible(bool(self.hidden_note.text()))
 
     @property
-    def _image(self) -> FigureImage:
-        return FigureImage(self.plot.figure, self.plot.log, self.plot.x_range)
+    def _exported(self) -> Figure:
+        """The figure with its kept edits, and with the series, scale and zoom that are in view."""
+        figure = self.plot.figure
+        if document := document_of(self):
+            figure = edited(document.project, figure)
+        return figure.as_viewed(self.plot.log, self.plot.x_range)
 
     def copy(self) -> None:
+        image = FigureImage(self._exported)
         picture = QPixmap()
-        picture.loadFromData(self._image.content("png"))
+        picture.loadFromData(image.content("png"))
         QApplication.clipboard().setPixmap(picture)
-        self._warn_of_missing_glyphs()
+        if image.caution:
+            dialogs.message(self, image.caution)
 
-    def save(self, path: Path) -> None:
-        self._image.save(path)
-        self._warn_of_missing_glyphs()
-
-    def _warn_of_missing_glyphs(self) -> None:
-        if caution := self._image.caution:
-            dialogs.message(self, caution)
-
-    def _ask_to_save(self) -> None:
-        if path := dialogs.file_to_save(
-            self, "Save figure", file_stem(self._figure.name), IMAGE_KINDS
-        ):
-            try:
-                self.save(path)
-            except Refusal as refusal:
-                dialogs.message(self, str(refusal))
+    def export(self) -> FigureDialog:
+        """Open the dialog in which the figure is edited and saved."""
+        dialog = FigureDialog(self, self._exported)
+        dialog.open()
+        return dialog
 
 
 def _swatch(layer: Layer) -> QIcon:

@@ -24,6 +24,7 @@ from hydrofuzzy.comparison.views.summary import summarise
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.kinds.sediment.kind import SEDIMENT_KIND
+from hydrofuzzy.presentation.figure_edits import FigureEdits
 from hydrofuzzy.presentation.values import ArrayRows, Column, Figure, Style, Table
 from hydrofuzzy.presentation.writers.delimited import table_csv, write_csv
 from hydrofuzzy.presentation.writers.excel import workbook
@@ -134,7 +135,7 @@ def test_an_unobserved_test_period_still_gives_a_report():
     data = changed(DATA, "load_tday", lambda v, _: np.where(np.arange(1461) < 1096, v, np.nan))
     _, items = report(data, models=())
     assert "there are no observations" in book(items)["Summary"]["B5"].value
-    assert all(image(item, "svg", log=True) for item in items[-5:])
+    assert all(image(replace(item, edits=FigureEdits(log=True)), "svg") for item in items[-5:])
 
 
 def test_extrapolation_is_marked_in_table_plot_and_export():
@@ -194,7 +195,10 @@ def test_gaps_break_the_line_and_hidden_zeros_are_counted():
     np.testing.assert_equal(figure.layers[0].y[:6], [1, 2, np.nan, 4, np.nan, 0])
     assert figure.layers[0].lone().tolist() == [3]
     assert len(figure.gaps) == 2
-    assert "2 values of zero or less are hidden" in image(figure, "svg", log=True).decode()
+    assert (
+        "2 values of zero or less are hidden"
+        in image(replace(figure, edits=FigureEdits(log=True)), "svg").decode()
+    )
 
 
 @pytest.mark.parametrize(

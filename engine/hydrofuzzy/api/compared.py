@@ -74,7 +74,7 @@ class ComparedStudies:
         name : str
             Such as "Taylor diagram", "Duration curves" or "Residuals".
         path : str or path-like
-            The file, whose suffix is .png, .svg or .pdf.
+            The file, whose suffix is .png, .tif, .pdf or .svg, or .csv for the plotted data.
 
         Raises
         ------
@@ -86,6 +86,4 @@ class ComparedStudies:
         figures = {item.name: item for item in items if isinstance(item, Figure)}
         if name not in figures:
             raise Refusal(f"There is no figure “{name}”. The comparison has {quoted(figures)}.")
-        if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise Refusal("The name of a figure's file must end in .png, .svg or .pdf.")
-        FigureImage(figures[name], figures[name].opens_log, None).save(Path(path))
+        FigureImage(figures[name]).save(Path(path))

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from hydrofuzzy.api.figures import drawn, figure_named, save
 from hydrofuzzy.api.frames import FRAME_CHOICES, frame_of, plain_keys, write_frame
 from hydrofuzzy.api.tables import ResultTable
 from hydrofuzzy.core.errors import Refusal
@@ -25,7 +27,7 @@ from hydrofuzzy.core.wording import quoted, sentences
 from hydrofuzzy.ingest.joining.plan import answers_from
 from hydrofuzzy.ingest.joining.wording import plan_lines
 from hydrofuzzy.ingest.readers.options import Ambiguous
-from hydrofuzzy.presentation.values import CsvRow, Table
+from hydrofuzzy.presentation.values import CsvRow, Figure, Table
 from hydrofuzzy.presentation.writers.delimited import delimited
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
 from hydrofuzzy.project.importing import without_import
@@ -43,6 +45,9 @@ from hydrofuzzy.workflows.model_export import ModelExport, selecting
 from hydrofuzzy.workflows.report import OUT_OF_DATE
 from hydrofuzzy.workflows.run import train_project
 from hydrofuzzy.workflows.targets import csv_files, summary_lines, target_tables
+
+if TYPE_CHECKING:
+    import matplotlib.figure
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "pd.DataFrame | pd.Series[Any] | PathLike"
@@ -347,6 +352,48 @@ class OpenProject:
         if applied.refused:
             warnings.warn(sentences(*applied.refused), stacklevel=2)
         return frame
+
+    @cached_property
+    def _figures(self) -> dict[str, Figure]:
+        report = report_of(self._trained())
+        return {i.name: i for i in report.items(report.chapters) if isinstance(i, Figure)}
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the current study's figures, with any that were added to its report."""
+        return list(self._figures)
+
+    def figure(self, name: str, **edits: Any) -> "matplotlib.figure.Figure":
+        """Return one of the `figures` as a matplotlib figure, with the edits that the project has.
+
+        Parameters
+        ----------
+        name : str
+            One of `figures`.
+        **edits
+            Further changes, which are not kept: ``width_mm``, ``height_mm``, ``font``,
+            ``font_size``, ``title``, ``x_label``, ``y_label``, ``x_limits``, ``y_limits``, ``log``,
+            ``legend`` and ``greyscale``. Limits are pairs of numbers, dates or None.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A new figure of the stated size. pyplot does not manage it, so it needs no closing.
+
+        Raises
+        ------
+        Refusal
+            If there is no such figure, or an edit cannot be followed.
+        """
+        return drawn(figure_named(self._figures, name, edits))
+
+    def save_figure(self, name: str, path: PathLike, **edits: Any) -> None:
+        """Save one of the `figures` as the window would, with the `edits` of `figure` and ``dpi``.
+
+        The path ends in .png, .tif, .pdf or .svg, or in .csv for the plotted data.
+        """
+        check_not_data(self._project, [Path(path)])
+        save(figure_named(self._figures, name, edits), Path(path))
 
     def report(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the report of the current study.

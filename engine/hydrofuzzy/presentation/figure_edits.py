@@ -1,12 +1,22 @@
 """The user's changes to the look of a figure."""
 
+import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.core.wording import listed
 
 LegendPlace = Literal["below", "above", "right", "inside", "none"]
 Limits = tuple[float | None, float | None]
 SINGLE_COLUMN_MM = 85.0
 DOUBLE_COLUMN_MM = 175.0
+_RANGES = {
+    "width_mm": ("width", 30, 420, "mm"),
+    "height_mm": ("height", 20, 420, "mm"),
+    "dpi": ("resolution", 50, 1200, "dpi"),
+    "font_size": ("font size", 4, 24, "points"),
+}
 
 
 @dataclass(frozen=True)
@@ -51,3 +61,15 @@ class FigureEdits:
     legend: LegendPlace = "below"
     greyscale: bool = False
     units: tuple[str, str] | None = None
+
+    def check(self) -> None:
+        """Refuse settings with which no figure can be drawn."""
+        for field, (name, low, high, unit) in _RANGES.items():
+            if (value := getattr(self, field)) is not None and not low <= value <= high:
+                raise Refusal(f"The {name} must be from {low} to {high:,} {unit}, not {value:g}.")
+        for name, limits in (("horizontal", self.x_limits), ("vertical", self.y_limits)):
+            given = [limit for limit in limits if limit is not None]
+            if not all(map(math.isfinite, given)) or (len(given) == 2 and given[0] >= given[1]):
+                raise Refusal(f"The {name} axis needs a lower limit that is below its upper one.")
+        if self.legend not in (places := get_args(LegendPlace)):
+            raise Refusal(f"The legend's place must be one of {listed(places, 5)}.")

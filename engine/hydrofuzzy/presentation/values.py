@@ -3,14 +3,16 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import Any, Literal
 
 import numpy as np
 
-from hydrofuzzy.core.arrays import Floats, Times, chunks
+from hydrofuzzy.core.arrays import Floats, Mask, Times, chunks
+from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import time_text
-from hydrofuzzy.presentation.figure_edits import FigureEdits
+from hydrofuzzy.presentation.figure_edits import DOUBLE_COLUMN_MM, SINGLE_COLUMN_MM, FigureEdits
 from hydrofuzzy.presentation.origin import Origin
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.units import Quantity
@@ -439,6 +441,69 @@ class Figure(Item):
     """The user's changes, which files and reports follow."""
 
     @property
+    def units(self) -> tuple[str, str]:
+        """The unit of each axis, which is in brackets at the end of its label."""
+        x, y = (label.rpartition(" (") for label in (self.x_label, self.y_label))
+        return x[2].removesuffix(")") * bool(x[1]), y[2].removesuffix(")") * bool(y[1])
+
+    @property
+    def edits_in_force(self) -> FigureEdits:
+        """Its edits, without the label and the limits of an axis whose unit has changed since."""
+        edits = self.edits
+        x_unit, y_unit = edits.units or self.units
+        if x_unit != self.units[0]:
+            edits = replace(edits, x_label=None, x_limits=(None, None))
+        if y_unit != self.units[1]:
+            edits = replace(edits, y_label=None, y_limits=(None, None))
+        return replace(edits, units=None)
+
+    @property
+    def edited_title(self) -> str:
+        return self.title if self.edits.title is None else self.edits.title.strip()
+
+    @property
+    def heading(self) -> str:
+        """The text above it in a file, which no edit rids of the word synthetic."""
+        if not self.edited_title:
+            return "Synthetic data" if self.synthetic else ""
+        return replace(self, title=self.edited_title).caption
+
+    @property
+    def width_mm(self) -> float:
+        """Its width in a file, which by default is one column if it is square, and else two."""
+        if self.edits.width_mm is not None:
+            return self.edits.width_mm
+        return SINGLE_COLUMN_MM if self.diagonal or self.to_scale else DOUBLE_COLUMN_MM
+
+    @property
+    def is_log(self) -> bool:
+        """Whether files and reports have it on the log scale."""
+        return self.opens_log if self.edits.log is None else self.edits.log and self.may_be_log
+
+    def check_edits(self) -> None:
+        """Refuse edits that cannot be followed."""
+        self.edits.check()
+        if self.edits.log and not self.may_be_log:
+            raise Refusal(f"The figure “{self.title}” has no logarithmic scale.")
+        limits = (*self.edits.y_limits, *(self.edits.x_limits if self.logs_x else ()))
+        if self.is_log and any(limit is not None and limit <= 0 for limit in limits):
+            raise Refusal("The limits of a logarithmic axis must be above zero.")
+
+    def within_x_limits(self, x: Floats) -> Mask:
+        low, high = self.edits_in_force.x_limits
+        return (x >= (-np.inf if low is None else low)) & (x <= (np.inf if high is None else high))
+
+    def as_viewed(self, log: bool, x_range: tuple[float, float]) -> "Figure":
+        """Return it with the scale and the zoom in time that a plot was moved to, as edits."""
+        edits = self.edits_in_force
+        if log != self.opens_log:
+            edits = replace(edits, log=log)
+        start, end = x_range
+        if self.x_is_time and any(((a.x < start) | (a.x > end)).any() for a in self.layers):
+            edits = replace(edits, x_limits=(start // 60 * 60, end // 60 * 60 + 60))
+        return replace(self, edits=edits)
+
+    @property
     def logs_x(self) -> bool:
         return self.diagonal or self.x_may_be_log
 
@@ -456,6 +521,7 @@ class Figure(Item):
         """The text that is drawn in it, which may be the user's."""
         texts = [self.title, self.x_label, self.y_label, *self.categories, *self.row_names]
         texts += [text for layer in self.layers for text in (layer.label, *layer.texts)]
+        texts += filter(None, [self.edits.title, self.edits.x_label, self.edits.y_label])
         return " ".join([*texts, self.surface.label] if self.surface else texts)
 
     def hidden_on_log(self) -> str:
@@ -471,3 +537,8 @@ class Figure(Item):
 def seconds(times: Times | np.datetime64) -> Floats:
     """Return times as seconds since 1970, which is the unit of a time axis."""
     return np.asarray(times).astype("datetime64[s]").astype(np.int64).astype(np.float64)
+
+
+def moment_of(position: float) -> datetime:
+    """Return the time at a position on a time axis."""
+    return datetime(1970, 1, 1) + timedelta(seconds=round(position))

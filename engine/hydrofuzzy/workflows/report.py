@@ -87,7 +87,12 @@ class Report:
 
     def with_origins(self, blocks: Iterable[Block]) -> list[Block]:
         """Return blocks of this report with the origins by which their edits are found."""
-        return with_items(blocks, self.origins.in_report)
+
+        def placed(item: Item) -> Item:
+            is_synthetic = item.synthetic or self.run.synthetic
+            return replace(self.origins.in_report(item), synthetic=is_synthetic)
+
+        return with_items(blocks, placed)
 
     def _with_origins(self, chapter: Chapter) -> Chapter:
         return replace(chapter, build=lambda: self.with_origins(chapter.blocks))

@@ -13,6 +13,7 @@ from hydrofuzzy.presentation.blocks import (
     first_rows,
     with_items,
 )
+from hydrofuzzy.presentation.figure_edits import FigureEdits
 from hydrofuzzy.presentation.origin import ItemKey, Origin
 from hydrofuzzy.presentation.values import Figure, Item, Table
 from hydrofuzzy.project.item_edits import AddedItem
@@ -34,6 +35,20 @@ def edited(project: Project, item: AnyItem) -> AnyItem:
         result = replace(item, edits=edits.of_figure(item.origin))
     assert isinstance(result, type(item))
     return result
+
+
+def with_figure_edits(project: Project, figure: Figure) -> Project:
+    """Return the project with a figure's edits kept, if it has an origin. Bad ones are refused."""
+    figure.check_edits()
+    if figure.origin is None:
+        return project
+    edits = figure.edits_in_force
+    if figure.is_log == figure.opens_log:
+        edits = replace(edits, log=None)
+    if edits != FigureEdits():
+        edits = replace(edits, units=figure.units)
+    kept = project.edits_of(figure.origin).with_figure(figure.origin, edits)
+    return project.with_edits(figure.origin, kept)
 
 
 def of_all_targets(project: Project, item: AnyItem) -> AnyItem:

@@ -61,7 +61,9 @@ def test_log_scale_counts_hidden_zeros_and_the_figure_saves(card, tmp_path):
     card.log_box.click()
     assert card.hidden_note.text() == "3 values of zero or less are hidden on the log scale"
     assert card.plot.curves[0][2].getData()[1].tolist() == [1, 2]
-    card.save(tmp_path / "q.SVG")
+    dialog = card.export()
+    dialog.save(tmp_path / "q.SVG")
+    dialog.reject()
     assert "3 values of zero" in (tmp_path / "q.SVG").read_text(encoding="utf-8")
     card.copy()
     assert QApplication.clipboard().pixmap().width() > 1000
@@ -91,12 +93,12 @@ def test_a_figure_may_open_on_a_stretch_and_still_show_all(card):
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
-def test_a_saved_figure_names_the_letters_that_it_lacks(card, tmp_path, monkeypatch):
+def test_a_copied_figure_names_the_letters_that_it_lacks(card, monkeypatch):
     said = []
     monkeypatch.setattr(dialogs, "message", lambda _, text: said.append(text))
     for name in ("Débit", "नद"):
         card.show_figure(series_figure(series(name, [1, 2, 3])))
-        card.save(tmp_path / "a.png")
+        card.copy()
     assert ["न" in text for text in said] == [True]
 
 

@@ -60,11 +60,14 @@ def document(pages: Pages, suffix: str, letterhead: Letterhead) -> tuple[bytes, 
 
 
 def figure_caution(items: Sequence[Item]) -> str:
-    """Return a caution if pictures of these items would lack letters."""
-    from hydrofuzzy.presentation.writers.fonts import lettering_caution
+    """Return a caution if pictures of these items would lack letters or their font."""
+    from hydrofuzzy.presentation.writers.fonts import installed_families, lettering_caution
 
-    text = " ".join(item.lettering for item in items if isinstance(item, Figure))
-    return lettering_caution(text, "pictures of figures")
+    figures = [item for item in items if isinstance(item, Figure)]
+    fonts = {figure.edits.font for figure in figures} - {"", *installed_families()}
+    missing = (f"This computer lacks the font “{font}”, so the default is used." for font in fonts)
+    text = " ".join(figure.lettering for figure in figures)
+    return sentences(*sorted(missing), lettering_caution(text, "pictures of figures"))
 
 
 def left_from_earlier(paths: Collection[Path], folder: Path, format: str) -> list[Path]:

@@ -23,6 +23,7 @@ from hydrofuzzy.presentation.writers.delimited import printable
 
 REGULAR = "DejaVuSans"
 BOLD = "DejaVuSans-Bold"
+_OWN_FAMILIES = ("DejaVu Sans", "DejaVu Serif", "DejaVu Sans Mono", "STIXGeneral")
 _COMMON_LETTERS = "水河江川流量かナ강"
 
 for _name in (REGULAR, BOLD):
@@ -69,10 +70,23 @@ def _figure_family(font: _SystemFont) -> str:
     return font.family
 
 
-def figure_families(text: str) -> list[str]:
-    """The families that matplotlib needs for this text, beside its own."""
+@cache
+def installed_families() -> list[str]:
+    """Return the font families for figures, without those of matplotlib's own formulas."""
+    own = Path(matplotlib.get_data_path())
+    families = {
+        font.name
+        for font in font_manager.fontManager.ttflist
+        if font.name in _OWN_FAMILIES or not Path(font.fname).is_relative_to(own)
+    }
+    return sorted(families, key=str.casefold)
+
+
+def figure_families(text: str, preferred: str = "") -> list[str]:
+    """Return the families in which matplotlib is to look for each letter of this text, in order."""
+    first = [preferred] if preferred in installed_families() else []
     fonts = filter(None, map(_system_font, dict.fromkeys(printable(text))))
-    return [_figure_family(font) for font in dict.fromkeys(fonts)]
+    return [*first, _OWN_FAMILIES[0], *map(_figure_family, dict.fromkeys(fonts))]
 
 
 @cache

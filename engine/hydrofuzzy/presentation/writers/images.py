@@ -1,63 +1,125 @@
-"""Figures as PNG, SVG or PDF, at print size."""
+"""Figures as matplotlib figures and as files, alone at a stated size or as panels of a report."""
 
 import io
 import math
-import textwrap
+import threading
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import matplotlib.dates
+import matplotlib
 import matplotlib.figure
-import matplotlib.ticker
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import LinearSegmentedColormap, Normalize
-from matplotlib.text import Text
 from PIL import Image
 
-from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.presentation.blocks import FigureGroup
-from hydrofuzzy.presentation.values import DASHES, SURFACE_COLOURS, Figure, Layer, Style, Surface
+from hydrofuzzy.presentation.figure_edits import FigureEdits
+from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.presentation.writers.delimited import printable
 from hydrofuzzy.presentation.writers.fonts import figure_families
+from hydrofuzzy.presentation.writers.inks import Inks
+from hydrofuzzy.presentation.writers.plotting import Panel
+from hydrofuzzy.presentation.writers.text_fitting import TextFitter
 
-FORMATS = ("png", "svg", "pdf")
 PAGE_INCHES = 6.7
+MM_PER_INCH = 25.4
 _PAGE_DPI = 220
-# A day carries its month, or it would be read as a day of the month at the axis's end.
-_DATES = {
-    "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"],
-    "zero_formats": ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
-    "offset_formats": ["", "%Y", "%Y", "%Y", "%Y-%m-%d", "%Y-%m-%d %H:%M"],
-}
+_MAX_PAGE_INCHES = 8.0
+_VECTOR_SETTINGS: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "savefig.bbox": "standard"}
+_SETTINGS_LOCK = threading.Lock()
+"""matplotlib takes these settings only from its global ones, which are changed for a moment."""
 
 
-def image(
-    figure: Figure, format: str, log: bool = False, x_range: tuple[float, float] | None = None
-) -> bytes:
-    """Return a figure as a PNG, SVG or PDF file. `x_range` zooms in on part of a time axis."""
-    log = log and figure.may_be_log
-    size = (4.6, 4.6) if figure.to_scale else (3.9, 3.9) if figure.diagonal else (PAGE_INCHES, 3.5)
-    canvas = matplotlib.figure.Figure(size, layout="constrained")
-    axes = canvas.subplots()
-    _plot(axes, figure, size[0], log, x_range)
-    _title(axes, figure.caption, size[0], 9)
-    _legend(canvas, 3 if figure.diagonal or figure.to_scale else 4)
-    _set_fonts(canvas, figure.lettering)
+def drawing(figure: Figure) -> matplotlib.figure.Figure:
+    """Return a figure with its edits as a matplotlib figure, which pyplot does not manage."""
+    edits = figure.edits
+    edits.check()
+    width = figure.width_mm / MM_PER_INCH
+    height = edits.height_mm / MM_PER_INCH if edits.height_mm else _plot_height(figure, width)
+    canvas = _canvas(width, height)
+    fitter = TextFitter(canvas, figure_families(figure.lettering, edits.font), edits.font_size)
+    inks = Inks([figure], edits.greyscale)
+    panels = [Panel(canvas.add_subplot(), figure, inks, edits.font_size, width)]
+    taken = fitter.add_legend(panels, edits.legend)
+    if heading := printable(figure.heading):
+        taken += fitter.add_heading(heading, fontsize=edits.font_size * 9 / 8, fontweight="bold")
+    if not edits.height_mm:
+        whole_mm = math.ceil((height + taken / canvas.dpi) * MM_PER_INCH)
+        canvas.set_figheight(whole_mm / MM_PER_INCH)
+    fitter.arrange(panels)
+    return canvas
+
+
+def _canvas(width: float, height: float) -> matplotlib.figure.Figure:
+    size = width, height
+    return matplotlib.figure.Figure(size, _PAGE_DPI, facecolor="white", layout="constrained")
+
+
+def _plot_height(figure: Figure, width: float) -> float:
+    """Return the height in inches that suits a plot and its axes, without a title or a legend."""
+    scale = figure.edits.font_size / 8
+    if figure.diagonal:
+        return 0.93 * width
+    if figure.to_scale:
+        spans = np.ptp(np.nan_to_num(np.hstack([[a.x, a.y] for a in figure.layers])), axis=1)
+        return float(0.92 * width * np.clip(spans[1] / spans[0], 0.5, 1))
+    boxes = (np.ptp(layer.y) + 1 for layer in figure.layers if layer.kind == "texts")
+    rows = max([len(figure.row_names), *(2.2 * count for count in boxes)])
+    plain = 1.5 + 0.24 * width + _slant_inches(figure) * scale + 0.4 * bool(figure.surface)
+    return float(max(plain, min(0.6 + 0.17 * scale * rows, _MAX_PAGE_INCHES)))
+
+
+def _slant_inches(figure: Figure) -> float:
+    """Return the height that long names add below the axis."""
+    return min(0.04 * max(max(map(len, figure.categories), default=0) - 12, 0), 1.2)
+
+
+def image(figure: Figure, format: str) -> bytes:
+    """Return a figure with its edits as the content of a PNG, TIFF, SVG or PDF file."""
+    return file_content(drawing(figure), format, figure.edits)
+
+
+def file_content(canvas: matplotlib.figure.Figure, format: str, edits: FigureEdits) -> bytes:
+    """Return a `drawing` as a file of exactly its size, to the nearest pixel."""
+    if format in ("png", "tif", "tiff"):
+        return _raster(canvas, "png" if format == "png" else "tiff", edits.dpi, edits.greyscale)
     content = io.BytesIO()
-    canvas.savefig(content, format=format, dpi=300)
+    with _SETTINGS_LOCK, matplotlib.rc_context(_VECTOR_SETTINGS):
+        canvas.savefig(content, format=format, dpi=edits.dpi)
+    return content.getvalue()
+
+
+def _raster(canvas: matplotlib.figure.Figure, format: str, dpi: int, greyscale: bool) -> bytes:
+    canvas.set_dpi(dpi)
+    # matplotlib rounds the number of pixels down.
+    canvas.set_size_inches((np.round(canvas.get_size_inches() * dpi) + 0.01) / dpi)
+    picture = FigureCanvasAgg(canvas)
+    picture.draw()  # type: ignore[no-untyped-call]
+    pixels = Image.fromarray(np.asarray(picture.buffer_rgba()))  # type: ignore[no-untyped-call]
+    content = io.BytesIO()
+    options: dict[str, Any] = (
+        {"compress_level": 3} if format == "png" else {"compression": "tiff_lzw"}
+    )
+    pixels.convert("L" if greyscale else "RGB").save(content, format, dpi=(dpi, dpi), **options)
     return content.getvalue()
 
 
 def figure_group(block: FigureGroup, synthetic: bool) -> tuple[bytes, float]:
-    """A PNG as wide as a report's page, and its height in inches. A lone figure has no title."""
-    first = block.figures[0]
-    count = len(block.figures)
+    """Return a PNG as wide as a report's page, and its height in inches."""
+    canvas = group_drawing(block, synthetic)
+    return _raster(canvas, "png", _PAGE_DPI, greyscale=False), canvas.get_figheight()
+
+
+def group_drawing(block: FigureGroup, synthetic: bool) -> matplotlib.figure.Figure:
+    """Return figures as the panels of one picture. A lone figure has no title.
+
+    They share the font, the legend and the greyscale of the first that has any of them edited.
+    """
+    first, count = block.figures[0], len(block.figures)
+    shared = _shared_edits(block.figures)
     across = 1 if first.x_is_time else 2 if count == 4 else min(count, 3)
-    panels: list[tuple[Figure, tuple[float, float] | None]] = [(f, None) for f in block.figures]
     shares = [1 / across] * across
-    panels += [(replace(first, title=title), ends) for title, ends in block.close_ups]
     # One close-up stands beside the whole, and several stand in a row below it.
     spanned = 1
     if len(block.close_ups) == 1:
@@ -65,277 +127,49 @@ def figure_group(block: FigureGroup, synthetic: bool) -> tuple[bytes, float]:
     elif block.close_ups:
         spanned = len(block.close_ups)
         shares = [1 / spanned] * spanned
-    down = math.ceil((len(panels) + spanned - 1) / len(shares))
-    row_height = (
-        2.9 if first.is_diagram or (first.diagonal and across < 3) else 2.0 if down == 1 else 1.85
-    )
-    row_height += 0.5 * first.to_scale
-    # Long names are slanted below the axis.
-    row_height += 0.04 * max(max(map(len, first.categories), default=0) - 16, 0)
-    height = min(max(row_height, 0.6 + 0.17 * len(first.row_names)) * down + 0.35, 8.0)
-    canvas = matplotlib.figure.Figure((PAGE_INCHES, height), dpi=_PAGE_DPI, layout="constrained")
+    figures = list(block.figures)
+    for title, ends in block.close_ups:
+        edits = replace(first.edits_in_force, title=title, x_limits=ends, y_limits=(None, None))
+        is_beside = (len(figures) + spanned - 1) % len(shares) > 0
+        figures.append(replace(first, edits=replace(edits, y_label="") if is_beside else edits))
+    down = math.ceil((len(figures) + spanned - 1) / len(shares))
+    is_tall = first.is_diagram or (first.diagonal and across < 3)
+    row_height = (2.9 if is_tall else 2.0 if down == 1 else 1.85) + 0.5 * first.to_scale
+    row_height = max(row_height + _slant_inches(first), 0.6 + 0.17 * len(first.row_names))
+    height = row_height * down + 0.15
+    canvas = _canvas(PAGE_INCHES, height)
+    lettering = " ".join(figure.lettering for figure in figures)
+    fitter = TextFitter(canvas, figure_families(lettering, shared.font), shared.font_size)
     grid = canvas.add_gridspec(down, len(shares), width_ratios=shares)
-    for index, (figure, x_range) in enumerate(panels):
-        if index == 0:
-            axes = canvas.add_subplot(grid[0, :spanned])
-            width = PAGE_INCHES * sum(shares[:spanned])
-        else:
-            place = index + spanned - 1
-            axes = canvas.add_subplot(grid[place])
-            width = PAGE_INCHES * shares[place % len(shares)]
-        is_beside = x_range is not None and (index + spanned - 1) % len(shares) > 0
-        _plot(
-            axes,
-            replace(figure, y_label="") if is_beside else figure,
-            width,
-            figure.opens_log,
-            x_range,
-        )
-        if len(panels) > 1:
-            # A fixed aspect defeats the layout, which then pushes titles off the picture.
-            axes.set_aspect("equal" if figure.to_scale else "auto")
-            _title(axes, f"({chr(ord('a') + index)}) {figure.title}", width, 7)
+    inks, panels = Inks(figures, shared.greyscale), []
+    for index, figure in enumerate(figures):
+        place = index + spanned - 1
+        axes = canvas.add_subplot(grid[place] if index else grid[0, :spanned])
+        share = shares[place % len(shares)] if index else sum(shares[:spanned])
+        panels.append(Panel(axes, figure, inks, shared.font_size, PAGE_INCHES * share))
+        if len(figures) > 1:
+            panels[-1].title = printable(f"({chr(ord('a') + index)}) {figure.edited_title}")
     if block.linked:
-        limits = [axes.get_xlim() for axes in canvas.axes]
-        for axes in canvas.axes:
-            axes.set_xlim(min(low for low, _ in limits), max(high for _, high in limits))
-    _legend(canvas, 5)
+        _link(panels)
+    taken = fitter.add_legend(panels, shared.legend)
     if synthetic:
-        canvas.suptitle("Synthetic data", x=0.99, ha="right", fontsize=6.5, color="#8a5a00")
-    _set_fonts(canvas, " ".join(figure.lettering for figure in block.figures))
-    return _opaque_png(canvas), height
+        taken += fitter.add_heading("Synthetic data", fontsize=6.5, color=inks.plain("#8a5a00"))
+    canvas.set_figheight(min(height + taken / canvas.dpi, _MAX_PAGE_INCHES))
+    fitter.arrange(panels)
+    return canvas
 
 
-def _opaque_png(canvas: matplotlib.figure.Figure) -> bytes:
-    """Return the canvas as a PNG, drawing it once where `savefig` would draw it twice."""
-    picture = FigureCanvasAgg(canvas)
-    picture.draw()  # type: ignore[no-untyped-call]
-    pixels = np.asarray(picture.buffer_rgba())  # type: ignore[no-untyped-call]
-    content = io.BytesIO()
-    opaque = Image.fromarray(pixels).convert("RGB")
-    opaque.save(content, "png", compress_level=3, dpi=(_PAGE_DPI, _PAGE_DPI))
-    return content.getvalue()
-
-
-def _set_fonts(canvas: matplotlib.figure.Figure, lettering: str) -> None:
-    if families := figure_families(lettering):
-        for text in canvas.findobj(Text):
-            text.set_fontfamily(["DejaVu Sans", *families])
-
-
-def _legend(canvas: matplotlib.figure.Figure, across: int) -> None:
-    """Add one legend for all the panels."""
-    entries = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in canvas.axes)
-    handles = {label: handle for pairs in entries for handle, label in pairs}
-    if handles:
-        across = math.ceil(len(handles) / math.ceil(len(handles) / across))
-        legend = canvas.legend(
-            handles.values(),
-            handles,
-            loc="outside lower center",
-            ncols=across,
-            fontsize=7,
-            frameon=False,
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
-
-
-def _title(axes: Axes, text: str, inches: float, size: float) -> None:
-    # parse_math is off wherever users' text appears, or a name with two $ would become a formula.
-    lines = textwrap.fill(
-        printable(text).replace("R² ", "R²\u00a0"), int((inches - 0.55) * 108 / size)
+def _shared_edits(figures: Sequence[Figure]) -> FigureEdits:
+    shared = (
+        FigureEdits(font=e.font, font_size=e.font_size, legend=e.legend, greyscale=e.greyscale)
+        for e in (figure.edits for figure in figures)
     )
-    axes.set_title(lines, loc="left", fontsize=size, fontweight="bold", parse_math=False)
+    return next((edits for edits in shared if edits != FigureEdits()), FigureEdits())
 
 
-def _plot(
-    axes: Axes, figure: Figure, inches: float, log: bool, x_range: tuple[float, float] | None
-) -> None:
-    if figure.surface:
-        _draw_surface(axes, figure.surface)
-    if figure.covers is not None:
-        axes.update_datalim(figure.covers)
-    for layer in figure.layers:
-        _draw(axes, figure, _visible(layer, figure, log, x_range))
-    _decorate(axes, figure, log)
-    if x_range:
-        axes.set_xlim(*_x(figure, np.array(x_range)))
-    _label(axes, figure, inches, log)
-
-
-def _draw_surface(axes: Axes, surface: Surface) -> None:
-    picture = axes.imshow(
-        surface.values,
-        LinearSegmentedColormap.from_list("surface", SURFACE_COLOURS),
-        Normalize(*surface.limits),
-        aspect="auto",
-        interpolation="bilinear",
-        origin="lower",
-        extent=surface.edges,
-    )
-    bar = axes.figure.colorbar(picture, ax=axes, extend="both")
-    bar.set_label(printable(surface.label), fontsize=8, parse_math=False)
-    bar.ax.tick_params(labelsize=7)
-    bar.ax.yaxis.set_major_formatter(_number_text)
-
-
-def _number_text(value: float, position: float) -> str:
-    return Style.READING.text(round(value, 12))
-
-
-def _x(figure: Figure, x: Floats) -> Floats:
-    """Return x in matplotlib's units, which for times are days since 1970."""
-    return x / 86_400 if figure.x_is_time else x
-
-
-def _visible(layer: Layer, figure: Figure, log: bool, x_range: tuple[float, float] | None) -> Layer:
-    hidden = log & ((layer.y <= 0) | ((layer.x <= 0) & figure.logs_x))
-    layer = replace(layer, y=np.where(hidden, np.nan, layer.y))
-    if x_range is None:
-        return layer
-    if layer.kind in ("line", "band"):
-        start, stop = np.searchsorted(layer.x, x_range)
-        rows = np.arange(max(start - 1, 0), min(stop + 1, len(layer.x)))
-    else:
-        rows = np.flatnonzero((layer.x >= x_range[0]) & (layer.x <= x_range[1]))
-    upper = None if layer.upper is None else layer.upper[rows]
-    return replace(layer, x=layer.x[rows], y=layer.y[rows], upper=upper)
-
-
-def _draw(axes: Axes, figure: Figure, layer: Layer) -> None:
-    x = _x(figure, layer.x)
-    y = layer.y
-    options: dict[str, Any] = {"color": layer.colour, "label": printable(layer.label)}
-    if layer.kind == "line":
-        dots: dict[str, Any] = {"marker": layer.symbol or ".", "markevery": layer.lone().tolist()}
-        options |= dots if len(layer.lone()) else {}
-        axes.plot(x, y, linewidth=0.7, linestyle=(0, DASHES[layer.dash]), markersize=3, **options)
-    elif layer.kind == "band":
-        axes.fill_between(
-            x, y, np.asarray(layer.upper), alpha=layer.opacity, linewidth=0, **options
-        )
-    elif layer.kind == "whiskers":
-        axes.vlines(x, y, np.asarray(layer.upper), linewidth=0.7, **options)
-    elif layer.kind == "points":
-        axes.plot(x, y, "o", markersize=3, markeredgewidth=0, alpha=0.5, **options)
-    elif layer.kind == "marks":
-        axes.plot(
-            x, y, layer.symbol, markersize=(layer.size or 7) / 2, markeredgewidth=0.7, **options
-        )
-    elif layer.kind == "texts":
-        box = {
-            "boxstyle": "round,pad=0.35",
-            "facecolor": "white",
-            "edgecolor": layer.colour,
-            "linewidth": 0.7,
-        }
-        for left, top, text in zip(x, y, layer.texts, strict=True):
-            axes.text(
-                left,
-                top,
-                printable(text),
-                ha="center",
-                va="center",
-                fontsize=6,
-                bbox=box,
-                parse_math=False,
-            )
-        axes.set(
-            xlim=(x.min() - 0.5, x.max() + 0.5), ylim=(y.min() - 0.6, y.max() + 0.6), yticks=[]
-        )
-        axes.spines[["left", "bottom"]].set_visible(False)
-    elif layer.kind == "labels":
-        style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7, "parse_math": False}
-        for left, top, text in zip(x, y, layer.texts, strict=True):
-            axes.text(left, top, printable(text), color=layer.colour, **style)
-        axes.update_datalim(np.column_stack([x, y]))
-    elif layer.kind == "hatch":
-        axes.fill(
-            x, y, hatch="//", fc=(1, 1, 1, 0.3), ec=layer.colour, lw=0, label=options["label"]
-        )
-    elif layer.kind == "tiles":
-        axes.bar(x, 0.9, layer.tile_width, y - 0.45, **options)
-    else:
-        axes.bar(x, y, layer.bar_width, **options)
-
-
-def _decorate(axes: Axes, figure: Figure, log: bool) -> None:
-    if log and any((layer.y > 0).any() for layer in figure.layers):
-        axes.set(yscale="log", xscale="log" if figure.logs_x else "linear")
-    if figure.from_zero and not log:
-        axes.set_ylim(bottom=min(axes.dataLim.ymin, 0), top=1.05 * axes.dataLim.ymax or 1)
-    for span in figure.spans:
-        start, end = _x(figure, np.array([span.start, span.end]))
-        axes.axvspan(start, end, color=span.colour, alpha=0.15, linewidth=0, label=span.label)
-    for index, gap in enumerate(figure.gaps):
-        start, end = _x(figure, np.array([gap.start, gap.end]))
-        label = gap.label if index == 0 else None
-        axes.axvspan(start, end, 0, 0.025, color=gap.colour, linewidth=0.5, label=label)
-    if figure.level is not None and (figure.level > 0 or not log):
-        axes.axhline(
-            figure.level, color="#55626f", linewidth=0.6, linestyle="--" if figure.level else "-"
-        )
-    if figure.to_scale:
-        axes.autoscale_view()
-        axes.set_aspect("equal")
-        axes.set_axis_off()
-    if figure.diagonal:
-        limits = (*axes.get_xlim(), *axes.get_ylim())
-        ends = min(limits), max(limits)
-        axes.plot(ends, ends, color="#55626f", linewidth=0.6, label="1:1")
-        axes.set(xlim=ends, ylim=ends, aspect="equal")
-
-
-class _SpacedDates(matplotlib.dates.AutoDateLocator):
-    """A date locator that drops a tick on the 31st, whose label would run into the 1st's."""
-
-    def __call__(self) -> list[float]:
-        ticks = np.asarray(super().__call__())  # type: ignore[no-untyped-call]
-        if len(ticks) > 2:
-            gaps = np.diff(ticks)
-            ticks = ticks[np.append(gaps > 0.6 * gaps.max(), True)]
-        return [float(tick) for tick in ticks]
-
-
-def _label(axes: Axes, figure: Figure, inches: float, log: bool) -> None:
-    hidden = figure.hidden_on_log() if log else ""
-    x_label = textwrap.fill(printable(figure.x_label), int(13 * inches))
-    axes.set_xlabel(f"{x_label}\n{hidden}".strip(), fontsize=8, parse_math=False)
-    axes.set_ylabel(textwrap.fill(printable(figure.y_label), 30), fontsize=8, parse_math=False)
-    axes.tick_params(labelsize=7)
-    axes.xaxis.get_offset_text().set_fontsize(7)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="both" if figure.diagonal else "y", color="#e3e7eb", linewidth=0.5)
-    axes.set_axisbelow(True)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(_number_text)
-        if axis.get_scale() == "log":
-            axis.set_minor_formatter("")
-            low, high = axis.get_view_interval()
-            if high < 150 * low:
-                axis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
-    if figure.x_is_time:
-        locator = _SpacedDates(minticks=3 if inches > 3 else 2, maxticks=int(1.7 * inches) + 2)  # type: ignore[no-untyped-call]
-        axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator, **_DATES))  # type: ignore[no-untyped-call]
-    elif figure.categories:
-        whole = list(map(printable, figure.categories))
-        room = min(int(13 * inches / len(whole)), 14) or 1
-        names = [
-            textwrap.fill(name, room, break_long_words=False, break_on_hyphens=False)
-            for name in whole
-        ]
-        crowded = (
-            len(names) * max(len(word) for name in names for word in name.split()) > 14 * inches
-        )
-        slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
-        axes.set_xticks(range(len(names)), whole if crowded else names, parse_math=False, **slant)
-    elif figure.x_is_year:
-        axes.xaxis.set_major_formatter(lambda value, _: f"{value:.0f}")
-        axes.locator_params("x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10], nbins=2 * inches)
-    elif not log:
-        axes.locator_params(nbins=5 if inches > 3 else 3)
-    if figure.row_names:
-        axes.set_yticks(-np.arange(len(figure.row_names)), figure.row_names, parse_math=False)
-        axes.grid(False)
+def _link(panels: Sequence[Panel]) -> None:
+    """Give the panels one time axis, which is that of any whose limits were edited."""
+    edited = [panel for panel in panels if panel.figure.edits_in_force.x_limits != (None, None)]
+    limits = [panel.axes.get_xlim() for panel in edited or panels]
+    for panel in panels:
+        panel.axes.set_xlim(min(low for low, _ in limits), max(high for _, high in limits))

@@ -89,7 +89,9 @@ class _Typesetter:
             if gc.isenabled():
                 gc.collect(1)
         png, inches = self._drawn[group]
-        caption = printable(group.caption)
+        # A lone figure has no title of its own, so an edited one is its caption.
+        title = group.figures[0].edits.title if len(group.figures) == 1 else None
+        caption = printable((title or "").strip() or group.caption)
         if self._synthetic:
             caption += " (synthetic data)"
         lettering = " ".join(figure.lettering for figure in group.figures)
