@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QEvent, QLocale, QMimeData, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QLocale, QMimeData, QObject, QStringListModel, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView, QToolButton
 
@@ -22,6 +22,14 @@ from hydrofuzzy_gui.widgets.basics import tool
 from hydrofuzzy_gui.widgets.column_dialog import ColumnDialog
 from hydrofuzzy_gui.widgets.item_tools import document_of
 from hydrofuzzy_gui.widgets.waiting import wait_for
+
+
+def _empty_mime_data() -> QMimeData:
+    """Return one that Qt made. One made in Python crashes at exit if the clipboard still has it."""
+    model = QStringListModel([""])
+    content = model.mimeData([model.index(0)])
+    content.clear()
+    return content
 
 
 class TableTools(QObject):
@@ -120,7 +128,7 @@ class TableTools(QObject):
         html, text = wait_for(
             self._view, "Copying the table", lambda: (table_html(table), table_text(table, mark))
         )
-        content = QMimeData()
+        content = _empty_mime_data()
         content.setHtml(html)
         content.setText(text)
         QApplication.clipboard().setMimeData(content)
