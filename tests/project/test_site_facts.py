@@ -75,7 +75,32 @@ def test_gauges_share_a_clock_and_a_sonde_keeps_its_own(tmp_path):
     )
     project = with_clock(with_clock(project, "do_mgl", "UTC"), "flow_m3s", "UTC+2")
     assert first_times(project) == ["06-01T02", "06-01T02", "06-01T00", "06-01T00"]
-    assert [site.clock for site in project.sites] == [7200, 7200, 7200, 0]
+    assert [site.clock for site in project.sites] == [7200, 7200, None, 0]
+
+
+def test_gauges_whose_files_state_no_zone_are_moved_from_their_own_clocks(tmp_path):
+    project = project_of(
+        hourly(tmp_path, "a.csv", "flow_m3s", "A", zone=None),
+        hourly(tmp_path, "b.csv", "stage_m", "B", zone=None),
+    )
+    project = with_value_corrected(project, "stage_m", datetime(2020, 6, 1, 10), 5.0, "Checked")
+    moved = with_clock(with_clock(project, "flow_m3s", "UTC-5"), "stage_m", "UTC-6")
+    assert first_times(moved) == ["06-01T00", "06-01T01"]
+    assert [SiteForm(moved, s.name).clock for s in moved.series] == ["UTC-05:00", "UTC-06:00"]
+    assert first_times(with_clock(moved, "flow_m3s", "UTC-8")) == ["06-01T00", "05-31T22"]
+
+    export = read_table(hourly(tmp_path, "c.csv", "stage_m", "B", zone=None, count=60))
+    expected = with_reading(project, export).series[1]
+    assert expected.values[10] == 5
+    later = with_reading(moved, export)
+    save_project(later, tmp_path / "p.hydrofuzzy")
+    later = open_project(tmp_path / "p.hydrofuzzy")
+    for text, hours in (("UTC-6", 1), ("UTC-7", 2), ("", 0)):
+        stage = with_clock(later, "stage_m", text).series[1]
+        np.testing.assert_array_equal(stage.times, expected.times + hours * HOUR)
+        np.testing.assert_array_equal(stage.values, expected.values)
+    without_first = with_import_withdrawn(later, "b.csv").series[1]
+    np.testing.assert_array_equal(without_first.times, expected.times + HOUR)
 
 
 def test_joined_tables_keep_the_sites_of_their_columns(tmp_path):

@@ -83,7 +83,8 @@ def with_site_clocks(records: Sequence[Record], site_of: Mapping[str, str]) -> l
     }
 
     def on_clock(key: str, record: Record) -> Record:
-        clocks = own.get(key), own.get(key, shared) if key in given else None
+        is_moved = given.get(key, shared) != shared
+        clocks = own.get(key, shared if is_moved else None), given.get(key)
         if (record.site_clock, record.stated_clock) == clocks:
             return record
         return replace(record, site_clock=clocks[0], stated_clock=clocks[1])

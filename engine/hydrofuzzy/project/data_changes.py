@@ -33,10 +33,9 @@ def with_records(
     clock = clock_of(records)
     names = {record.name for record in records}
     old_clock = project.clock
-    old_clocks = {record.name: record.own_clock(old_clock) for record in old}
+    earlier = {record.name: record for record in old}
     records = [
-        r.with_clock(old_clocks[r.name], r.own_clock(clock)) if r.name in old_clocks else r
-        for r in records
+        r.with_clock(clock, earlier[r.name], old_clock) if r.name in earlier else r for r in records
     ]
     for index, record in enumerate(records):
         if record.recipe.matching and record.recipe.matching.sensor not in names:

@@ -14,7 +14,6 @@ from hydrofuzzy.ingest.joining.planning import (
 )
 from hydrofuzzy.ingest.readers.table import ImportedFile, Source
 from hydrofuzzy.ingest.records import (
-    keeps_own_clock,
     qualified_name,
     unique_name,
     with_site_clocks,
@@ -60,13 +59,10 @@ def records_at(project: Project, site: str) -> list[Record]:
 def with_site_clock(project: Project, site: str, clock: int | None) -> Project:
     """Set the seconds by which a site's clock is ahead of UTC, or with None leave it to the files.
 
-    Times that state a zone are moved to it, and times that state none are taken to be on it. Sites
-    that measure no water quality share one clock, so a change of one is a change of them all.
+    Times that state no zone are taken to be on it. `with_site_clocks` says on which clock the
+    site's series are then put.
     """
-    sites = [site]
-    if not keeps_own_clock(records_at(project, site)):
-        sites = [s.code for s in project.sites if not keeps_own_clock(records_at(project, s.code))]
-    names = {record.name for code in sites for record in records_at(project, code)}
+    names = {record.name for record in records_at(project, site)}
     records = [
         replace(r, stated_clock=clock) if r.name in names else r for r in project.all_records
     ]

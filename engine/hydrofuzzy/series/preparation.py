@@ -108,9 +108,10 @@ class Record:
     imports: tuple[ColumnImport, ...] = ()
     """The columns from which `parts` were made. It is empty if each part is an import itself."""
     site_clock: int | None = None
-    """The clock of its site, if that is not the project's. It overrides any `clock` given here."""
+    """The clock that it is put on, where a site's differs from the project's. It overrides any
+    `clock` given here."""
     stated_clock: int | None = None
-    """The clock that the user gave its site, which takes the place of any that its files state."""
+    """The clock that the user gave its site. Times that state no zone are on it."""
 
     def own_clock(self, clock: int | None) -> int | None:
         """Return the clock that it is on, in a project whose clock is `clock`."""
@@ -129,10 +130,14 @@ class Record:
     def imported(self, clock: int | None) -> Series:
         """Return the parts as one series, on the clock that is `clock` seconds ahead of UTC."""
         clock = self.own_clock(clock)
-        series = merge_parts([to_clock(part, clock) for part in self.parts])
-        if self.stated_clock is not None and series.utc_offset is None:
-            series = replace(series, utc_offset=clock)
+        series = merge_parts([to_clock(self.with_zone(part), clock) for part in self.parts])
         return replace(series, name=self.name)
+
+    def with_zone(self, column: Series) -> Series:
+        """Return a column with the stated clock as its zone, unless it has one of its own."""
+        if self.stated_clock is None or column.utc_offset is not None:
+            return column
+        return replace(column, utc_offset=self.stated_clock)
 
     def at_own_times(self, clock: int | None) -> Series:
         """Return the prepared series before resampling and matching."""
@@ -221,16 +226,20 @@ class Record:
             rows |= exclusion.rows(imported)
         return rows
 
-    def with_clock(self, old: int | None, new: int | None) -> "Record":
-        """Return the record for a change of the project's clock.
+    def _shift(self, part: Series, clock: int | None) -> int:
+        """The seconds by which `imported` moves the times of a part."""
+        written, shown = self.with_zone(part).utc_offset, self.own_clock(clock)
+        return 0 if written is None or shown is None else shown - written
+
+    def with_clock(self, new: int | None, before: "Record", old: int | None) -> "Record":
+        """Return the record for the project's clock `new`, where it was `before` on `old`.
 
         Stretches that are left out, and decisions, move with their values.
         """
         first = self.parts[0]
-        if old == new or first.utc_offset is None or not has_hours(first):
+        shift = timedelta(seconds=self._shift(first, new) - before._shift(first, old))
+        if not shift or not has_hours(first):
             return self
-        before, after = (first.utc_offset if clock is None else clock for clock in (old, new))
-        shift = timedelta(seconds=after - before)
         leave_out = tuple(
             replace(
                 e, stretches=tuple(TimeRange(s.first + shift, s.last + shift) for s in e.stretches)

@@ -127,6 +127,8 @@ def plan_continuation(
         plan = replace(plan, correction=correction)
         answer = replace(answer, unit=correction.unit, move=correction.move)
         column = column.shifted(correction.move)
+    if record.stated_clock != stored.utc_offset:
+        column = record.with_zone(column)
     unit = unit_of(column, record, answer)
     try:
         part = to_clock_of(in_record_unit(column, record, unit), stored)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from hydrofuzzy.ingest.joining.columns import counts_of, unit_of
 from hydrofuzzy.ingest.joining.plan import Answer, ColumnPlan
 from hydrofuzzy.ingest.joining.wording import ExportsResampled
-from hydrofuzzy.series.align import to_clock_of, to_unit
+from hydrofuzzy.series.align import to_clock, to_clock_of, to_unit
 from hydrofuzzy.series.amounts import to_amounts
 from hydrofuzzy.series.imports import ColumnImport, Counts
+from hydrofuzzy.series.notes import ClockChanged
 from hydrofuzzy.series.overlay import flagged, merge_parts
 from hydrofuzzy.series.preparation import Record
 from hydrofuzzy.series.series import Series
@@ -90,7 +91,13 @@ def with_column(record: Record, plan: ColumnPlan) -> Record:
         joined = replace(joined, corrections=(*others, correction))
     if plan.part is None or not len(plan.part.times):
         return joined
-    return replace(joined, parts=_compacted((*record.parts, plan.part)))
+    part = plan.part
+    if plan.column.utc_offset is None and record.stated_clock not in (None, part.utc_offset):
+        # It is kept at the times that were written, since the site's clock may be changed again.
+        part = replace(to_clock(part, record.stated_clock), utc_offset=None)
+        notes = (note for note in part.treatment if not isinstance(note, ClockChanged))
+        part = replace(part, treatment=tuple(notes))
+    return replace(joined, parts=_compacted((*record.parts, part)))
 
 
 def _later(old: Series | None, new: Series | None) -> Series | None:

@@ -171,6 +171,8 @@ class _ColumnPlanner:
     def __init__(
         self, records: Sequence[Record], purpose: Purpose, any_step: Mapping[str, bool]
     ) -> None:
+        if purpose is Purpose.OTHER_STATION:
+            records = [replace(record, stated_clock=None) for record in records]
         self._any_step = any_step
         self._records = {record.name: record for record in records}
         self._purpose = purpose
@@ -190,7 +192,7 @@ class _ColumnPlanner:
         except Refusal:
             return False
         stored = self._series(record.name)
-        return overlap.repeats(to_clock_of(part, stored), stored)
+        return overlap.repeats(to_clock_of(record.with_zone(part), stored), stored)
 
     def planned(self, plan: ColumnPlan, answer: Answer) -> ColumnPlan:
         match = plan.match

@@ -177,7 +177,8 @@ def _as_known_at(project: Project, fitted: Run, issued: np.datetime64) -> Projec
         record = project.record(name)
         is_decided = _is_known(imported, times_of(record.decisions), issued, fitted.issue_step)
         decisions = tuple(compress(record.decisions, is_decided))
-        records.append(replace(record, parts=(known,), decisions=decisions))
+        # The rows are on their final clock already, which fewer records must not change.
+        records.append(replace(record, parts=(known,), decisions=decisions, stated_clock=None))
     return with_records(replace(project, studies=()), records)
 
 

@@ -33,6 +33,10 @@ EXTREMES: dict[Extreme, str] = {"": "Reading or mean", "min": "Minimum", "max": 
 _CLOCK_NOTE = (
     "Standard time. Times that state a zone are moved to it, and others are taken to be on it."
 )
+_GAUGE_CLOCK_NOTE = (
+    "Standard time. Times that state no zone are taken to be on it. Sites that measure no water "
+    "quality are all shown on the first one's clock, so that floods can be routed between them."
+)
 
 
 class SeriesForm:
@@ -77,7 +81,7 @@ class SiteForm:
         )
         self.clock_note = _CLOCK_NOTE
         if len(project.sites) > 1 and not keeps_own_clock(records):
-            self.clock_note += " It holds for every site that measures no water quality."
+            self.clock_note = _GAUGE_CLOCK_NOTE
         members = [series for series in project.series if series.site == site.code]
         self.gauges = of_quantity(members, Quantity.DISCHARGE, Quantity.STAGE)
         self.stages = of_quantity(members, Quantity.STAGE)
