@@ -12,6 +12,8 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.kinds.forecast.travel import travel_times
+from hydrofuzzy.kinds.loads.run import run_loads
+from hydrofuzzy.kinds.loads.study import LoadsStudy
 from hydrofuzzy.load_estimation.sediment_inputs import flow_series_for
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.importing import with_reading
@@ -23,6 +25,7 @@ from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.timing import Timing
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.workflows.pages.sites import InputsSetup, SiteForm
+from hydrofuzzy.workflows.targets import other_site_notes
 
 HOUR = np.timedelta64(3600, "s")
 START = np.datetime64("2020-01-01T00:00:00")
@@ -159,3 +162,19 @@ def test_routing_finds_a_gauge_of_another_step(daily_name):
     # For a lead of one day, the water is two days old. A held daily value is a day old already.
     assert lags == ({0, 24} if daily_name == "upper" else {0, 1, 2})
     assert find(FORECAST_KIND.plan(data, study).data, "upper").step == data[1].step
+
+
+def test_loads_take_another_sites_flow_on_their_own_clock_and_say_so(tmp_path):
+    flow = hourly(tmp_path, "a.csv", "flow_m3s", "A", zone="Etc/GMT+5", count=240)
+    times = pd.date_range("2020-06-01 10:00", periods=14, freq="13h", name="time")
+    samples = pd.DataFrame({"station": "B", "nitrate_mgl": 2 + np.cos(np.arange(14))}, times)
+    samples.round(2).to_csv(tmp_path / "b.csv")
+    project = with_clock(project_of(flow, tmp_path / "b.csv"), "nitrate_mgl", "UTC-8")
+    study = LoadsStudy(target="nitrate_mgl", discharge="flow_m3s", models=("rating-curve",))
+    run = run_loads(project.series, study, Progress())
+    # 10:00 at the samples' site is 13:00 at the gauge.
+    at_first_sample = run.record.times == np.datetime64("2020-06-01T10:00")
+    assert run.record.flow[at_first_sample] == pytest.approx([8 + np.sin(13 / 3.7)], abs=1e-3)
+    assert "measured at A and is used for B" in other_site_notes(project, run)[0]
+    assert run.is_current(project.series, study)
+    assert not run.is_current(with_clock(project, "nitrate_mgl", "UTC-7").series, study)

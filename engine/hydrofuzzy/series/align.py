@@ -208,6 +208,12 @@ def to_clock_of(series: Series, reference: Series) -> Series:
     return to_clock(series, reference.utc_offset) if len(series.times) > 2 else series
 
 
+def on_target_clock(data: Sequence[Series], names: Sequence[str], target: str) -> list[Series]:
+    """Return the data with the series of these names on the target's clock."""
+    offset = find(data, target).utc_offset
+    return [to_clock(series, offset) if series.name in names else series for series in data]
+
+
 def to_timing_of(series: Series, reference: Series) -> Series:
     """Return the series with each period stamped at its start or its end, as in `reference`."""
     timing, wanted = series.timing, reference.timing

@@ -71,6 +71,12 @@ class InputChoice:
             return ""
         return f"{self._measured_elsewhere(self.elsewhere)} The study uses no {self.role.noun}."
 
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether the series is another named site's, and is not weather, which sites share."""
+        sites = {site_key(s.site) for s in (self.series or self.target, self.target) if s.site}
+        return len(sites) > 1 and not self.role.is_weather
+
     def _measured_elsewhere(self, others: Sequence[Series]) -> str:
         names = quoted(series.name for series in others)
         return (

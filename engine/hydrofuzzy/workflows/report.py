@@ -31,7 +31,7 @@ from hydrofuzzy.study.chapters import PAIR
 from hydrofuzzy.study.origins import Origins
 from hydrofuzzy.workflows.model_record import ModelRecord
 from hydrofuzzy.workflows.report_items import added_blocks, edited, edited_chapter
-from hydrofuzzy.workflows.targets import omitted_inputs
+from hydrofuzzy.workflows.targets import other_site_notes
 
 SUMMARY, MODEL_RECORD = "summary", "model_record"
 """The codes of the chapters that every report has."""
@@ -66,7 +66,7 @@ class Report:
         self.origins = Origins(self.tabs)
         self.kind_chapters = self._kind.chapters(self.tabs)
         self.record = ModelRecord(project, self.run)
-        self._omitted = omitted_inputs(project, self.run)
+        self._omitted = other_site_notes(project, self.run)
         self._drawn: dict[FigureGroup, tuple[bytes, float]] = {}
         record = Chapter(
             MODEL_RECORD,

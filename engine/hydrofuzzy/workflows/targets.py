@@ -187,16 +187,22 @@ def failures(project: Project) -> list[str]:
     ]
 
 
-def omitted_inputs(project: Project, run: Run) -> list[str]:
-    """Return a sentence for each input that a run lacks because only other sites have it."""
+def other_site_notes(project: Project, run: Run) -> list[str]:
+    """Return a sentence for each input that a run takes from, or leaves to, another site."""
     if not {series.name for series in project.series}.issuperset(run.study.series_names):
         return []
-    choices = kind_of(run.study).input_choices(project.series, run.study)
-    return [
-        f"{choice.omission} Choose one among the inputs, or with the key “{choice.role.key}”."
-        for choice in choices
-        if choice.omission
-    ]
+    notes = []
+    for choice in kind_of(run.study).input_choices(project.series, run.study):
+        if choice.omission:
+            key = choice.role.key
+            notes.append(f"{choice.omission} Choose one among the inputs, or with the key “{key}”.")
+        elif choice.series and choice.is_borrowed:
+            there, here = (project.site_of(s.name).label for s in (choice.series, choice.target))
+            notes.append(
+                f"The {choice.role.noun} is “{choice.series.name}”, which was measured at {there} "
+                f"and is used for {here} without adjustment."
+            )
+    return notes
 
 
 def of_target(project: Project, target: str, lines: Iterable[str]) -> list[str]:
@@ -224,7 +230,7 @@ def summary_lines(project: Project) -> list[str]:
         tabs = tabs_of(run)
         results = [sentences(*line) for line in tabs.summary(None)]
         lines += of_target(
-            project, run.study.target, [*results, *tabs.notes(), *omitted_inputs(project, run)]
+            project, run.study.target, [*results, *tabs.notes(), *other_site_notes(project, run)]
         )
     return [*lines, *failures(project)]
 

@@ -9,6 +9,7 @@ from hydrofuzzy.kinds.loads.study import LoadsStudy
 from hydrofuzzy.load_estimation.concentration.registry import LOAD_METHODS, SURROGATE_LINE
 from hydrofuzzy.load_estimation.conversions import in_cubic_metres_per_second, tonnes_per_day
 from hydrofuzzy.load_estimation.inputs import LoadInputs
+from hydrofuzzy.series.align import on_target_clock
 from hydrofuzzy.series.input_choice import choose_input
 from hydrofuzzy.series.lab_samples import MEASURED
 from hydrofuzzy.series.series import Series, find
@@ -25,6 +26,7 @@ def checked_inputs(data: Sequence[Series], study: LoadsStudy) -> LoadInputs:
     """Return the inputs of the estimation, or refuse a study that is unsound."""
     target = find(data, study.target)
     _check_target(target)
+    data = on_target_clock(data, study.series_names, study.target)
     check_study(data, study, LOAD_METHODS)
     _check_choices(study)
     inputs = LoadInputs.from_series(

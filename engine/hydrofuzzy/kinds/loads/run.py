@@ -27,6 +27,7 @@ from hydrofuzzy.load_estimation.flow_normalisation import FlowNormalised, flow_n
 from hydrofuzzy.load_estimation.grid import daily_part, step_of
 from hydrofuzzy.load_estimation.inputs import LoadInputs
 from hydrofuzzy.load_estimation.record import LoadRecord, estimate_record, monthly_masses
+from hydrofuzzy.series.align import on_target_clock
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.study.earlier import FRESH, Earlier
@@ -101,7 +102,8 @@ def run_loads(
         threads,
     )
     record, normalised = _record_and_normalised(inputs, model, factor, study, progress, threads)
-    used = [find(data, name) for name in study.series_names]
+    moved = on_target_clock(data, study.series_names, study.target)
+    used = [find(moved, name) for name in study.series_names]
     return LoadsRun(
         study=study,
         data=tuple(used),
