@@ -209,6 +209,8 @@ def test_a_sheet_without_dates_is_named_and_a_mistyped_column_is_refused(workboo
             "61,2020,5,9",
             "2020-03-01T09:05",
         ),
+        (["year", "day-of-year"], "88,60", "88,61", "1988-03-01T00:00"),
+        (["year", "day-of-year"], "99,365", "0,1", "2000-01-01T00:00"),
         (["date", "hour"], "43831,1", "43831,2", "2020-01-01T02:00"),
     ],
 )

@@ -88,7 +88,7 @@ _FORMS = (
     _form(Kind.SETTLED, rf"(?P<month>{_MONTH}){_GAP}*(?:(?P<c>00?){_GAP}+)?(?P<a>0000|00)"),
     _form(Kind.SETTLED, r"(?P<a>0000)[-/](?P<b>00?)", ""),
     _form(Kind.SETTLED, r"(?P<b>00?)/(?P<a>0000)", ""),
-    _form(Kind.SETTLED, r"(?P<a>0000)-day-(?P<ordinal>0{1,3})"),
+    _form(Kind.SETTLED, r"(?P<a>0000|00)-day-(?P<ordinal>0{1,3})"),
 )
 _COMPACT = _form(
     Kind.YEAR_FIRST,

@@ -145,6 +145,8 @@ class TimeColumns:
         if "ordinal" in parts and (
             "month" not in parts or (self.is_declared and "day" not in parts)
         ):
+            if self.is_declared:
+                years = [year and year.zfill(2) for year in years]
             return list(map("{}-day-{}".format, years, parts["ordinal"]))
         months = parts.get("month") or ["1"] * len(years)
         days = parts.get("day") or ["1"] * len(years)
