@@ -9,6 +9,8 @@ import pytest
 import hydrofuzzy as hf
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.ingest.joining.plan import Purpose
+from hydrofuzzy.ingest.joining.planning import plan_join
 from hydrofuzzy.ingest.readers.table import read_table
 from hydrofuzzy.kinds.forecast.kind import FORECAST_KIND
 from hydrofuzzy.kinds.forecast.travel import travel_times
@@ -16,7 +18,7 @@ from hydrofuzzy.kinds.loads.run import run_loads
 from hydrofuzzy.kinds.loads.study import LoadsStudy
 from hydrofuzzy.load_estimation.sediment_inputs import flow_series_for
 from hydrofuzzy.project.file import open_project, save_project
-from hydrofuzzy.project.importing import with_reading
+from hydrofuzzy.project.importing import with_reading, without_import
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.series_edits import with_value_corrected
 from hydrofuzzy.series.align import known_at
@@ -102,7 +104,7 @@ def test_gauges_whose_files_state_no_zone_are_moved_from_their_own_clocks(tmp_pa
         stage = with_clock(later, "stage_m", text).series[1]
         np.testing.assert_array_equal(stage.times, expected.times + hours * HOUR)
         np.testing.assert_array_equal(stage.values, expected.values)
-    without_first = with_import_withdrawn(later, "b.csv").series[1]
+    without_first = without_import(later, "b.csv").series[1]
     np.testing.assert_array_equal(without_first.times, expected.times + HOUR)
 
 
@@ -170,7 +172,11 @@ def test_loads_take_another_sites_flow_on_their_own_clock_and_say_so(tmp_path):
     samples = pd.DataFrame({"station": "B", "nitrate_mgl": 2 + np.cos(np.arange(14))}, times)
     samples.round(2).to_csv(tmp_path / "b.csv")
     project = with_clock(project_of(flow, tmp_path / "b.csv"), "nitrate_mgl", "UTC-8")
-    study = LoadsStudy(target="nitrate_mgl", discharge="flow_m3s", models=("rating-curve",))
+    project = with_clock(project, "flow_m3s", "UTC-5")
+    assert [site.clock for site in project.sites] == [-18_000, -28_800]
+    study = LoadsStudy(
+        kind="loads", target="nitrate_mgl", discharge="flow_m3s", models=("rating-curve",)
+    )
     run = run_loads(project.series, study, Progress())
     # 10:00 at the samples' site is 13:00 at the gauge.
     at_first_sample = run.record.times == np.datetime64("2020-06-01T10:00")
@@ -178,3 +184,19 @@ def test_loads_take_another_sites_flow_on_their_own_clock_and_say_so(tmp_path):
     assert "measured at A and is used for B" in other_site_notes(project, run)[0]
     assert run.is_current(project.series, study)
     assert not run.is_current(with_clock(project, "nitrate_mgl", "UTC-7").series, study)
+
+
+def test_an_export_named_after_a_site_continues_that_sites_series(tmp_path):
+    project = project_of(*(hourly(tmp_path, f"{s}1.csv", "flow_m3s", s + "ford") for s in "AB"))
+    times = pd.date_range("2020-06-03", periods=5, freq="h", name="time")
+    for name, series in (("Bford 2020-06-03.csv", project.series[1].name), ("Cford.csv", "")):
+        pd.DataFrame({"flow_m3s": 8.0}, times).to_csv(tmp_path / name)
+        plan = plan_join(project.records, [read_table(tmp_path / name)], Purpose.EXTEND)
+        assert plan.columns[0].match.series == series
+
+
+def test_equal_values_at_another_site_are_no_repeated_import(tmp_path):
+    paths = [hourly(tmp_path, f"{site}.csv", "rain_mm", site) for site in "AB"]
+    assert [series.site for series in project_of(*paths).series] == ["A", "B"]
+    with pytest.raises(Refusal, match="already in this project"):
+        project_of(*paths, paths[1])

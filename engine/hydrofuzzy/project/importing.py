@@ -122,9 +122,9 @@ def _already_has(project: Project, plan: JoinPlan) -> bool:
 
     A file that was added before may still take back what a later one changed.
     """
-    fingerprints = {c.fingerprint for record in project.all_records for c in record.columns}
+    known = {(c.station, c.fingerprint) for record in project.all_records for c in record.columns}
     return all(
-        column_plan.column.fingerprint in fingerprints
+        (column_plan.column.station, column_plan.column.fingerprint) in known
         and not (column_plan.match.series and column_plan.counts.changed)
         for column_plan in plan.columns
     )

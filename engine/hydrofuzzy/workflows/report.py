@@ -66,7 +66,7 @@ class Report:
         self.origins = Origins(self.tabs)
         self.kind_chapters = self._kind.chapters(self.tabs)
         self.record = ModelRecord(project, self.run)
-        self._omitted = other_site_notes(project, self.run)
+        self._site_notes = other_site_notes(project, self.run)
         self._drawn: dict[FigureGroup, tuple[bytes, float]] = {}
         record = Chapter(
             MODEL_RECORD,
@@ -165,7 +165,7 @@ class Report:
     @property
     def target_notes(self) -> list[str]:
         """The notes that concern this target, and not its methods."""
-        return [*self.tabs.notes(), *self._omitted]
+        return [*self.tabs.notes(), *self._site_notes]
 
     @property
     def credits(self) -> list[str]:

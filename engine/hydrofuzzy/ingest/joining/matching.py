@@ -73,6 +73,13 @@ def _is_from_like_file(column: Series, record: Record) -> bool:
     return any(file_family(column.source) == file_family(part.source) for part in record.parts)
 
 
+def _is_from_file_of_station(column: Series, record: Record) -> bool:
+    """Return whether the name of the column's file is that of the record's station, date apart."""
+    family = file_family(column.source).casefold()
+    stations = (re.sub(r"[\W_]", "", part.station).casefold() for part in record.parts)
+    return bool(family) and family in stations
+
+
 def _has_same_quantity(column: Series, record: Record) -> bool:
     first_part = record.parts[0]
     is_same = column.quantity is first_part.quantity is not Quantity.UNKNOWN
@@ -177,6 +184,7 @@ class Matcher:
         if self._purpose is not Purpose.ADD:
             self._pair(MatchReason.NAME_AND_FILE, is_named, _is_from_same_file)
             self._pair(MatchReason.NAME_AND_FILE, is_named, _is_from_like_file)
+            self._pair(MatchReason.NAME_AND_FILE, is_named, _is_from_file_of_station)
         self._ask(is_named)
 
     def _by_quantity(self, other_files: Sequence[Series]) -> None:
