@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from hydrofuzzy.api.compared import ComparedStudies
 from hydrofuzzy.api.figures import drawn, figure_named, save
 from hydrofuzzy.api.frames import FRAME_CHOICES, frame_of, plain_keys, write_frame
 from hydrofuzzy.api.tables import ResultTable
@@ -34,7 +35,7 @@ from hydrofuzzy.project.importing import without_import
 from hydrofuzzy.project.key_validation import structure
 from hydrofuzzy.project.paths import check_not_data
 from hydrofuzzy.project.project import Project
-from hydrofuzzy.project.study_file import StudyFile, study_from_keys
+from hydrofuzzy.project.study_file import StudyFile, study_from_keys, with_keys
 from hydrofuzzy.quality.inputs.corrections import Corrections
 from hydrofuzzy.study.tabs import View
 from hydrofuzzy.workflows.apply.new_files import NewFiles
@@ -44,6 +45,7 @@ from hydrofuzzy.workflows.history import import_table
 from hydrofuzzy.workflows.model_export import ModelExport, selecting
 from hydrofuzzy.workflows.report import OUT_OF_DATE
 from hydrofuzzy.workflows.run import train_project
+from hydrofuzzy.workflows.study_comparison import StudyComparison
 from hydrofuzzy.workflows.targets import csv_files, summary_lines, target_tables
 
 if TYPE_CHECKING:
@@ -249,6 +251,53 @@ class OpenProject:
             If there is no such study.
         """
         return OpenProject(self._project.with_study_selected(name))
+
+    def duplicate(self, name: str = "", /, **keys: Any) -> "OpenProject":
+        """Return the project with a copy of its current study, and its results, as the current one.
+
+        Parameters
+        ----------
+        name : str, optional
+            The name of the copy.
+        **keys
+            Keys of a study file to change in the copy, which `train` then brings up to date.
+
+        Returns
+        -------
+        OpenProject
+
+        Raises
+        ------
+        Refusal
+            If the name is taken, or the keys give an unsound study.
+        """
+        project = self._project.with_study_duplicated(name)
+        if keys:
+            project = with_keys(project, plain_keys(keys), "the call of duplicate")
+        return OpenProject(project)
+
+    def compare(self, *names: str, group: str | None = None) -> ComparedStudies:
+        """Compare studies of the current target, on the rows that all of them tested.
+
+        Parameters
+        ----------
+        *names : str
+            The studies. By default they are all those of the project.
+        group : str, optional
+            The lead or group of scenarios as the window names it, such as "3 days ahead". By
+            default it is the first that most of the studies have.
+
+        Returns
+        -------
+        ComparedStudies
+
+        Raises
+        ------
+        Refusal
+            If a study has another target or time step, or has no current results.
+        """
+        names = names or tuple(dict.fromkeys(named.name for named in self._project.studies))
+        return ComparedStudies(StudyComparison(self._project, names), group)
 
     def train(self, threads: int | None = None) -> "OpenProject":
         """Return the project with its current study trained anew.
