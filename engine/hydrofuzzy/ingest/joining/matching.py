@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import PurePath
 
 from hydrofuzzy.ingest.joining.plan import Answer, Match, MatchReason, Purpose
 from hydrofuzzy.series.bases import basis_in, without_basis
@@ -21,8 +22,8 @@ _GENERIC_WORDS = frozenset(
 
 
 def file_family(name: str) -> str:
-    """Return what the names of successive exports share: their letters, without the suffix."""
-    return re.sub(r"[\W\d_]|\.\w+( \d+)?$", "", name)
+    """Return what the names of successive exports share: their letters."""
+    return re.sub(r"[\W\d_]", "", name)
 
 
 def name_without_station(series: Series) -> str:
@@ -75,7 +76,7 @@ def _is_from_like_file(column: Series, record: Record) -> bool:
 
 def _is_from_file_of_station(column: Series, record: Record) -> bool:
     """Return whether the name of the column's file is that of the record's station, date apart."""
-    family = file_family(column.source).casefold()
+    family = file_family(PurePath(column.source).stem).casefold()
     stations = (re.sub(r"[\W_]", "", part.station).casefold() for part in record.parts)
     return bool(family) and family in stations
 
