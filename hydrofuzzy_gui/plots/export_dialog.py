@@ -23,6 +23,7 @@ from hydrofuzzy.workflows.report_items import with_figure_edits
 from hydrofuzzy_gui import dialogs, theme
 from hydrofuzzy_gui.widgets.banner import Banner
 from hydrofuzzy_gui.widgets.basics import (
+    Card,
     Choice,
     button,
     column,
@@ -172,8 +173,8 @@ class FigureDialog(QDialog):
         form.setVerticalSpacing(9)
         reset = button("Reset", lambda: self._take(FigureEdits()))
         note = label(_KEPT if self._is_kept else _NOT_KEPT, "note", wrap=True)
-        settings = scrolling(form, row(reset, None), note)
-        settings.setFixedWidth(430)
+        settings = Card("Settings", (scrolling(form, row(reset, None), note), 1))
+        settings.setFixedWidth(460)
         close = button("Cancel" if self._is_kept else "Close", self.reject)
         buttons = row(self.data_button, None, self.format, self.save_button, self.ok_button, close)
         preview = column(self.banner, (self.sheet, 1), self.size_note, spacing=4)

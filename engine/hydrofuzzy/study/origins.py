@@ -13,7 +13,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.presentation.blocks import AnyItem
 from hydrofuzzy.presentation.interactive import Gallery, items_at
 from hydrofuzzy.presentation.origin import ItemKey, Origin
-from hydrofuzzy.presentation.values import Item
+from hydrofuzzy.presentation.values import Item, Table
 from hydrofuzzy.study.run import Trained, key_of
 from hydrofuzzy.study.tabs import Rows, Tab, Tabs, View
 
@@ -55,9 +55,12 @@ class Origins:
 
     def _keyed(self, item: AnyItem, tab: Origin) -> AnyItem:
         code, group, models = self._parts(item.name)
-        if len(tab.trained) > 1:
-            code, models = item.name, ()
         key = replace(tab.key, code=code, group=group or tab.key.group)
+        if len(tab.trained) > 1:
+            key, models = replace(key, code=item.name), ()
+        elif not tab.trained and isinstance(item, Table) and item.columns[0].code == "model":
+            # It lists every model, and so is the same whichever is on show.
+            key = replace(key, models=())
         return replace(item, origin=replace(tab, key=replace(key, models=models or key.models)))
 
     def _group_of(self, trained: Sequence[Trained]) -> str:

@@ -101,7 +101,7 @@ def _line(ink: Ink, label: str, series: dict[str, str]) -> Ink:
     """The first black line, which is what was measured, becomes a broad grey one."""
     measured = next((name for name, colour in series.items() if colour == _BLACK), None)
     if label == measured:
-        return Ink("0.66", symbol=ink.symbol, width=1.4)
+        return Ink("0.58", symbol=ink.symbol, width=1.4)
     others = [name for name in series if name != measured]
     place = others.index(label)
     marker = _MARKERS[place % len(_MARKERS)]
