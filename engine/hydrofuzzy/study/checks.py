@@ -112,8 +112,8 @@ def _check_clocks(used: Sequence[Series]) -> None:
     if len(clocks) > 1:
         named = " and ".join(f"“{name}” is in {zone_text(clock)}" for clock, name in clocks.items())
         raise Refusal(
-            f"The series are on different clocks: {named}. Move them to one site, or read their "
-            "files with the same “station_clock”."
+            f"The series are on different clocks: {named}. Move them to one site, or import "
+            "their files on the same station clock (in a study file, “station_clock”)."
         )
 
 

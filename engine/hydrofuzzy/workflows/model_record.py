@@ -39,6 +39,14 @@ def reference_blocks(works: Iterable[Reference]) -> list[Block]:
     return [Heading("References"), *map(Prose, cited), Excerpt(table)] if cited else []
 
 
+def _option_text(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"“{key}” as {_option_text(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_option_text, value))
+    return str(value)
+
+
 @dataclass(frozen=True, eq=False)
 class ModelRecord:
     """The report's appendix on the sources, exclusions, settings and references of a run."""
@@ -92,7 +100,7 @@ class ModelRecord:
         for source in self.sources:
             defaults = asdict(ReadOptions())
             options = [
-                f"{key} = {value}"
+                f"{key} = {_option_text(value)}"
                 for key, value in asdict(source.options).items()
                 if value != defaults[key]
             ]

@@ -27,6 +27,7 @@ from hydrofuzzy.series.captions import Caption, axis_label, captions_of
 from hydrofuzzy.series.clock import has_hours
 from hydrofuzzy.series.flags import described_counts
 from hydrofuzzy.series.irregular_steps import month_part_note
+from hydrofuzzy.series.lab_samples import ABOVE, BELOW
 from hydrofuzzy.series.notes import CensoredValues
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
@@ -95,7 +96,10 @@ def series_figure(
         f"{caption}: record and periods" if periods else str(caption),
         "",
         axis_label(series, caption, ()),
-        [line("", times, series.values[series.valid], series.step, OBSERVED_COLOUR)],
+        [
+            line("", times, series.values[series.valid], series.step, OBSERVED_COLOUR),
+            *_censored_marks(series),
+        ],
         x_is_time=True,
         spans=tuple(spans),
         gaps=gap_spans(series),
@@ -103,6 +107,41 @@ def series_figure(
         may_be_log=True,
         synthetic=series.synthetic,
     )
+
+
+def _censored_marks(series: Series) -> list[Layer]:
+    """Return marks at the limits of the censored results, which have no value to draw."""
+    if not series.censored_count:
+        return []
+    results = series.row_results()
+    sides = (BELOW, "Below this limit", "v"), (ABOVE, "Above this limit", "^")
+    return [
+        Layer("marks", label, seconds(side.times), side.values, OBSERVED_COLOUR, symbol=symbol)
+        for code, label, symbol in sides
+        if len((side := results[(results.censoring == code) & np.isfinite(results.values)]).times)
+    ]
+
+
+def _result_times(series: Series) -> Times:
+    """Return the times that have a value or a censored result."""
+    if not series.censored_count:
+        return series.times[series.valid]
+    return np.unique(series.lab_samples().times)
+
+
+def _range_cells(series: Series) -> list[Cell]:
+    """Return the lowest and highest results, of which a censored one is text such as '<0.05'."""
+    values = series.values[series.valid]
+    cells: list[Cell] = [None, None]
+    if len(values):
+        cells = [_value_of(series, float(values.min())), _value_of(series, float(values.max()))]
+    if series.censored_count:
+        results = series.row_results()
+        for place, code, sign, extreme in ((0, BELOW, "<", np.min), (1, ABOVE, ">", np.max)):
+            limits = results.values[(results.censoring == code) & np.isfinite(results.values)]
+            if len(limits) and extreme(limits) == extreme(np.append(values, limits)):
+                cells[place] = sign + Style.READING.text(float(extreme(limits)))
+    return cells
 
 
 def checking_figure(
@@ -155,7 +194,7 @@ class Availability:
 
 def availability(series: Series) -> Availability:
     """Return the stretches of time in which a series has values."""
-    times = seconds(series.times[series.valid])
+    times = seconds(_result_times(series))
     if series.count < 2 or series.is_sparse:
         return Availability(series.name, times, times, None)
     before, after = series.gaps(step_may_change=True)
@@ -213,16 +252,14 @@ def series_table(data: Sequence[Series]) -> Table:
     ]
     rows: list[list[Cell]] = []
     for series in data:
-        times = series.times[series.valid]
-        values = series.values[series.valid]
+        times = _result_times(series)
         row: list[Cell] = [series.name, series.quantity.label, series.unit or "unknown"]
-        if series.count:
+        if len(times):
             step = "irregular" if series.is_sparse else series.step.describe()
-            row += [step, times[0], times[-1], series.count]
+            row += [step, times[0], times[-1], len(times)]
             row += [
                 None if series.is_sparse else len(series.gaps(step_may_change=True)[0]),
-                _value_of(series, float(values.min())),
-                _value_of(series, float(values.max())),
+                *_range_cells(series),
             ]
         rows.append(row + [None] * (len(columns) - len(row)))
     return Table("Series", "Series", columns, rows, synthetic=any(s.synthetic for s in data))
