@@ -14,8 +14,8 @@ from hydrofuzzy_gui.widgets.basics import Card, Choice, column, holder, label, r
 
 _LEVELS = (80.0, 90.0, 95.0)
 _COMPACT_RULES = (
-    "Choose the fewest rules whose validation error is within one standard error of the lowest. "
-    "Otherwise the lowest error is chosen, however many rules it takes."
+    "For DENFIS and GSETSK, choose the fewest rules whose validation error is within one standard "
+    "error of the lowest. Otherwise the lowest error is chosen, however many rules it takes."
 )
 _BASELINES = (
     "Simple models, such as a straight line or the latest value, are always added where they "

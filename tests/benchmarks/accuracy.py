@@ -25,7 +25,7 @@ from hydrofuzzy.study.study import Scenario
 from hydrofuzzy.workflows.run import run_study
 
 from ._common import DATA, print_header, print_row
-from ._rule_bases import compact_rule_bases
+from ._rule_bases import compact_rule_bases, online_models_on_held_out_basins
 
 QUEBEC_BEFORE = {1: 0.63, 2: 0.98, 3: 1.18, 5: 1.12}
 """By lead, the RMSE of version 0.2.0's Auto, which could use no forecast."""
@@ -126,3 +126,4 @@ def main():
     conceptual(against_peers(json.loads((DATA / "accuracy-tasks.json").read_text())))
     with_weather_forecasts()
     compact_rule_bases()
+    online_models_on_held_out_basins()

@@ -248,8 +248,8 @@ def test_a_dry_bed_carries_no_load():
         assert fitted.predicted[~dry].min() > 0
 
 
-def test_a_wild_value_falls_back_to_the_line(sediment_run):
-    limits = result(sediment_run, "mars", "S1").estimator.extrapolator
+def test_without_an_envelope_a_wild_value_falls_back_to_the_line(sediment_run):
+    limits = replace(result(sediment_run, "mars", "S1").estimator.extrapolator, envelope=None)
     values, replaced = limits.extrapolate(np.array([[500.0], [500]]), np.array([1e4, 1e12]))
     assert (values.tolist(), replaced.tolist()) == (
         [1e4, limits.line.predict(np.array([[500.0]]))[0]],

@@ -57,6 +57,7 @@ def test_the_fewest_rules_within_one_standard_error_are_chosen():
     assert (rules, record.best.rules, record.rule_cap) == (4, 30, None)
     assert 0.004 < record.standard_error < 0.02
     assert choose(trials, compact_rules=False)[0] == 30
+    assert choose(trials, prefers_fewest_rules=False)[0] == 30
 
 
 def test_neither_another_scale_nor_a_failed_fit_changes_the_choice():
@@ -69,6 +70,7 @@ def test_the_cap_on_compact_rule_bases_is_kept_and_reported():
     caution = TuningView(record, METHODS["denfis"], "m").caution
     assert "50 rules in place of 400, for a validation RMSE that is 20.0 % higher" in caution
     assert choose([(RAW, 90, 1.3), (RAW, 400, 1)])[0] == 400
+    assert choose([(RAW, 5, 1.3), (RAW, 400, 1)], prefers_fewest_rules=False)[0] == 5
 
 
 def test_the_jackknife_gives_the_spread_of_an_rmse_of_correlated_errors():

@@ -8,6 +8,7 @@ from hydrofuzzy.core.arrays import Floats, Ints, Mask, Times, chunks
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.models.contract import ROWS_PER_CHUNK, OnlineMethod, OnlineModel
 from hydrofuzzy.models.estimator import Estimator, Trainer
+from hydrofuzzy.models.extrapolation import Envelope
 from hydrofuzzy.models.settings import Settings
 from hydrofuzzy.models.transformation import Transformation
 from hydrofuzzy.series.lagged_table import LaggedTable
@@ -69,7 +70,7 @@ def follow(
     is_started = known >= model.samples_seen
     samples = samples[is_started]
     known = known[is_started]
-    bounds = _Bounds(observed)
+    bounds = _Bounds(estimator, observed)
     learnt = np.maximum(known, training)
     # Each row has bounds of its own, so a long record goes in pieces.
     pieces = chunks(len(samples), ROWS_PER_CHUNK)
@@ -130,14 +131,17 @@ def replay(
     """Return the model after `learnt` rows, of which the first `training` initialised it."""
     model, x, y = started(method, final, observed, training, Progress())
     model = model.learn(x[model.samples_seen : learnt], y[model.samples_seen : learnt], Progress())
-    return replace(_Bounds(observed).after(final, np.array(max(learnt, training))), model=model)
+    then = _Bounds(final, observed).after(final, np.array(max(learnt, training)))
+    return replace(then, model=model)
 
 
 class _Bounds:
-    """The range of what has been learnt, which widens with each new record."""
+    """The range and the envelope of what has been learnt, which widen with each new record."""
 
-    def __init__(self, observed: LaggedTable) -> None:
-        values = np.column_stack([observed.x, observed.y])
+    def __init__(self, estimator: Estimator, observed: LaggedTable) -> None:
+        assert estimator.extrapolator is not None
+        residuals = observed.y - estimator.extrapolator.line.predict(observed.x[:, estimator.used])
+        values = np.column_stack([observed.x, residuals, observed.y])
         self._low = np.minimum.accumulate(values)
         self._high = np.maximum.accumulate(values)
 
@@ -146,11 +150,15 @@ class _Bounds:
         low, high = (bound.take(learnt - 1, axis=0) for bound in (self._low, self._high))
         used = estimator.used
         assert estimator.extrapolator is not None
+        if (envelope := estimator.extrapolator.envelope) is not None:
+            span = high[..., -1] - low[..., -1]
+            envelope = Envelope.of(high[..., -2], span, envelope.has_floor)
         extrapolator = replace(
             estimator.extrapolator,
             low=low[..., used],
             high=high[..., used],
             lowest=low[..., -1],
             highest=high[..., -1],
+            envelope=envelope,
         )
-        return replace(estimator, low=low[..., :-1], high=high[..., :-1], extrapolator=extrapolator)
+        return replace(estimator, low=low[..., :-2], high=high[..., :-2], extrapolator=extrapolator)

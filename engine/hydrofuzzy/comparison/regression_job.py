@@ -98,7 +98,9 @@ class RegressionJob:
         )
 
     def trainer(self, rows: LaggedTable) -> Trainer:
-        return Trainer(self.columns, rows.x, rows.y, guarded=not self.method.baseline)
+        return Trainer(
+            self.columns, rows.x, rows.y, guarded=not self.method.baseline, enveloped=True
+        )
 
     def selection_rows(self, samples: LaggedTable) -> Mask:
         """Return the observed validation rows on which settings may be chosen."""
@@ -244,5 +246,6 @@ def _tune(
         tie=1e-9 * float(np.abs(validation.y).max()),
         is_ordered=True,
         compact_rules=job.plan.study.compact_rules,
+        prefers_fewest_rules=job.method.prefers_fewest_rules,
     )
     return tune(job.grid, attempt, criterion, lambda part: progress.advance(share * part))

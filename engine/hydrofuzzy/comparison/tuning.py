@@ -53,12 +53,15 @@ class Criterion:
     is_ordered : bool
         Whether the validation rows are in order of time, so that their errors are correlated.
     compact_rules : bool
-        Whether a rule base is chosen by the one-standard-error rule, or by its error alone.
+        Whether a rule base is kept compact, or chosen by its error alone.
+    prefers_fewest_rules : bool
+        Whether a compact rule base is chosen by the one-standard-error rule, or is only capped.
     """
 
     tie: float
     is_ordered: bool = False
     compact_rules: bool = True
+    prefers_fewest_rules: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,11 +137,12 @@ def tune(
     After a third of the grid, a transformation is dropped if its best error is over 1 % above the
     lowest.
 
-    The trial of lowest validation RMSE is chosen, unless it is a rule base. Then it only decides
-    the transformation, which is no measure of size. Among the trials of that transformation, the
-    choice is the one with the fewest rules within one standard error of the lowest RMSE (Breiman
-    et al. 1984). `_standard_error` says which standard error that is. If the choice has more than
-    `MAX_COMPACT_RULES` rules, the best trial that has no more takes its place.
+    The trial of lowest validation RMSE is chosen, unless the criterion prefers the fewest rules.
+    Then it only decides the transformation, which is no measure of size. Among the trials of that
+    transformation, the choice is the one with the fewest rules within one standard error of the
+    lowest RMSE (Breiman et al. 1984). `_standard_error` says which standard error that is. If a
+    compact choice has more than `MAX_COMPACT_RULES` rules, the best trial that has no more takes
+    its place.
 
     Parameters
     ----------
@@ -221,7 +225,7 @@ def _choose(fits: list[list[_Scored[T]]], criterion: Criterion) -> tuple[_Scored
     best = lowest(list(itertools.chain(*fits)))
     fits = [fit for fit in fits if fit[0].trial.transformation is best.trial.transformation]
     standard_error = _standard_error(best, [lowest(fit) for fit in fits if best not in fit])
-    if not criterion.compact_rules or best.trial.rules is None:
+    if not (criterion.compact_rules and criterion.prefers_fewest_rules) or best.trial.rules is None:
         return best, standard_error
     limit = best.error + max(standard_error, criterion.tie)
     near = [stage for fit in fits for stage in fit if stage.error <= limit]

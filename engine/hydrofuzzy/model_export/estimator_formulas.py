@@ -222,11 +222,7 @@ def _add_extrapolation(
 ) -> None:
     """Add the steps of `Extrapolator.extrapolate`, leaving out those that cannot apply."""
     constant, step = calculation.constant, calculation.step
-    lowest, highest = extrapolator.lowest.item(), extrapolator.highest.item()
-    margin = highest - lowest + 1e-9 * abs(highest)
     value = calculation.result
-    constant("min_plausible", lowest - margin, "The lowest fitted target, less the target's range")
-    constant("max_plausible", highest + margin, "The highest fitted target, plus that range")
     constant("line_intercept", extrapolator.line.intercept, "The constant of a global linear fit")
     constant("line_slopes", extrapolator.line.slopes, "The slopes of that fit", labels)
     step(
@@ -234,11 +230,7 @@ def _add_extrapolation(
         "line_intercept + SUM(line_slopes*clipped)",
         "A global linear fit, at the clipped inputs",
     )
-    step(
-        "in_range",
-        f"IF(OR({value} < min_plausible, {value} > max_plausible), line_in_range, {value})",
-        "That fit replaces an implausible value. The next steps matter only outside the range",
-    )
+    _add_plausible_value(calculation, extrapolator, value)
     step(
         "line",
         f"line_intercept + SUM(line_slopes*{inputs})",
@@ -272,7 +264,7 @@ def _add_extrapolation(
         f"in_range + ({growth})",
         "Beyond the range, the prediction changes as the global fit does",
     )
-    if lowest >= 0:
+    if extrapolator.lowest.item() >= 0:
         step(
             "ratio",
             f"SMALLEST(IF(low > 0, {inputs}/clipped, 1))",
@@ -285,6 +277,29 @@ def _add_extrapolation(
         )
     if flows:
         _add_flood_limits(calculation, extrapolator, f"{inputs}{[flows]}", flows, global_fit)
+
+
+def _add_plausible_value(calculation: Calculation, extrapolator: Extrapolator, value: str) -> None:
+    constant, step = calculation.constant, calculation.step
+    lowest, highest = extrapolator.lowest.item(), extrapolator.highest.item()
+    margin = highest - lowest + 1e-9 * abs(highest)
+    constant("min_plausible", lowest - margin, "The lowest fitted target, less the target's range")
+    if (envelope := extrapolator.envelope) is None:
+        constant("max_plausible", highest + margin, "The highest fitted target, plus that range")
+        wild = f"OR({value} < min_plausible, {value} > max_plausible)"
+        formula = f"IF({wild}, line_in_range, {value})"
+    else:
+        meaning = "The height above the linear fit of the envelope of the fitted targets"
+        constant("envelope", envelope.width.item(), meaning)
+        step("departure", f"{value} - line_in_range", "The model's departure from that fit")
+        above = "departure > envelope + 1e-09*ABS(line_in_range)"
+        formula = f"IF({above}, line_in_range + envelope^2/IF({above}, departure, 1), {value})"
+        formula = f"IF({value} < min_plausible, line_in_range, {formula})"
+        if envelope.has_floor:
+            constant("half_lowest", lowest / 2, "Half of the lowest fitted target")
+            formula = f"MAX({formula}, half_lowest)"
+    meaning = "An implausible value is corrected. The next steps matter only outside the range"
+    step("in_range", formula, meaning)
 
 
 def _add_flood_limits(

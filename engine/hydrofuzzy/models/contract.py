@@ -211,6 +211,9 @@ class Method:
     the components of its variance."""
     max_rules: int | None = None
     """The cap at which it must drop a rule in order to add one."""
+    prefers_fewest_rules: bool = False
+    """Whether tuning gives up some error for fewer rules. That suits a method which adds rules as
+    the data demand, and not one whose rule bases are small at any setting that is tuned."""
     references: tuple[Reference, ...] = ()
     """The works that it follows, which a report cites."""
     caution: str = ""

@@ -89,9 +89,9 @@ class Estimator(LaggedInputModel):
         outside = self.outside(x)
         if self.extrapolator is None:
             return values, outside
-        values, replaced = self.extrapolator.extrapolate(x[:, self.used], values)
+        values, implausible = self.extrapolator.extrapolate(x[:, self.used], values)
         flowing = True if self.zero_flow_column is None else x[:, self.zero_flow_column] != 0
-        return np.where(flowing, np.maximum(values, floor), 0.0), outside | replaced
+        return np.where(flowing, np.maximum(values, floor), 0.0), outside | implausible
 
     @property
     def used_inputs(self) -> list[Input]:
@@ -155,9 +155,14 @@ class Trainer:
         The inputs and the target, in the user's units.
     guarded : bool
         Whether the estimators get an `Extrapolator`. Baselines extrapolate by their own equation.
+    enveloped : bool
+        Whether that extrapolator has an `Envelope`. It suits a model of a long record that answers
+        alone. An ensemble trims its wild members, and a small table shows too few residuals.
     """
 
-    def __init__(self, columns: Features, x: Floats, y: Floats, guarded: bool = True) -> None:
+    def __init__(
+        self, columns: Features, x: Floats, y: Floats, guarded: bool = True, enveloped: bool = False
+    ) -> None:
         require_rows(len(x), 2, "Fitting")
         self._columns = columns
         self._y = y
@@ -166,7 +171,7 @@ class Trainer:
         self._x = x
         self._never_negative = columns.target not in SIGNED_QUANTITIES and bool(is_unsigned(y))
         self._never_negative &= not (columns.of_table and bool(y.min() < 0))
-        self._extrapolator = self._fit_extrapolator() if guarded else None
+        self._extrapolator = self._fit_extrapolator(enveloped) if guarded else None
         zeros = {column: x[:, column] == 0 for column in columns.latest(Quantity.DISCHARGE)}
         candidates = (
             column for column, rows in zeros.items() if rows.sum() >= 3 and not y[rows].any()
@@ -175,7 +180,7 @@ class Trainer:
             next(candidates, None) if guarded and columns.target in SEDIMENT else None
         )
 
-    def _fit_extrapolator(self) -> Extrapolator:
+    def _fit_extrapolator(self, enveloped: bool) -> Extrapolator:
         columns = self._columns
         flows = columns.latest(Quantity.DISCHARGE, Quantity.STAGE) or columns.latest(
             Quantity.UNKNOWN, *SURROGATES, *CONSTITUENTS
@@ -183,7 +188,9 @@ class Trainer:
         flows = [] if columns.of_table else flows
         use_rating = columns.target in SEDIMENT and bool(columns.latest(Quantity.DISCHARGE))
         positions = np.array([columns.used.index(column) for column in flows], dtype=np.int64)
-        return Extrapolator.fit(self._x[:, columns.used], self._y, positions, use_rating)
+        x, y = self._x[:, columns.used], self._y
+        extrapolator = Extrapolator.fit(x, y, positions, use_rating)
+        return extrapolator.with_envelope(x, y, self._never_negative) if enveloped else extrapolator
 
     def transformed(self, transformation: Transformation) -> tuple[Transformer, Floats, Floats]:
         """Return the fitted transformer, and the transformed inputs and target."""

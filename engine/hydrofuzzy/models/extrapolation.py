@@ -2,7 +2,8 @@
 
 A flexible model may collapse or explode there. So it is only ever asked about inputs held to that
 range, and its answer at the edge is continued by a global fit: the rating curve for a flow above
-the record, and otherwise a line.
+the record, and otherwise a line. Inputs that are each in range can still be a combination never
+seen (hidden extrapolation), so the model's answer is also checked against the fitted targets.
 """
 
 from dataclasses import dataclass, replace
@@ -18,6 +19,43 @@ MAX_FACTOR = 2.5
 """In a flood far beyond the record, a prediction stays within this factor of the global fits."""
 FULL_EFFECT_EXCESS = 0.25
 """That limit takes full effect this far beyond the record, as a share of the fitted range."""
+_ENVELOPE_MARGIN = 0.01
+"""Added to the envelope, as a share of the target's range, in case the line fits almost exactly."""
+
+
+@dataclass(frozen=True, eq=False)
+class Envelope:
+    """The upper envelope of the fitted targets, parallel to a global line, and their floor.
+
+    A model may rise as far above the line as the record ever has. A greater departure d has no
+    precedent, and comes from a local fit far from its data, as when a consequent in logarithms is
+    transformed back. It is reduced to w²/d for the envelope's width w. So a value just above the
+    envelope, as in a record flood, hardly changes, and one that has exploded returns almost to the
+    line. There is no such limit below, because the line is far too high just after a crest.
+
+    Attributes
+    ----------
+    width : ndarray
+        In the target's unit. For an online model it may have one value for each prediction.
+    has_floor : bool
+        Whether the target cannot be negative. A value is then at least half of the lowest fitted
+        target, because the error of a least-squares fit can exceed the whole of a low value.
+    """
+
+    width: Floats
+    has_floor: bool
+
+    @classmethod
+    def of(cls, max_residual: Floats, span: Floats, has_floor: bool) -> "Envelope":
+        """Return the envelope of the line's greatest residual, for a target of this range."""
+        return cls(np.asarray(max_residual + _ENVELOPE_MARGIN * span), has_floor)
+
+    def limit(self, values: Floats, line: Floats, lowest: Floats) -> tuple[Floats, Mask]:
+        """Return the limited values, and where they lay above the envelope."""
+        departure = values - line
+        above = departure > self.width + 1e-9 * abs(line)
+        values = np.where(above, line + self.width**2 / np.where(above, departure, 1.0), values)
+        return (np.maximum(values, lowest / 2) if self.has_floor else values), above
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +76,9 @@ class Extrapolator:
     highest: Floats
     high_water: float
     """The target's 95th percentile."""
+    envelope: Envelope | None = None
+    """A value further than one range of the target from those fitted is replaced by the line's.
+    An envelope takes the place of the upper one of those limits."""
 
     @classmethod
     def fit(cls, x: Floats, y: Floats, flows: Ints, use_rating: bool) -> "Extrapolator":
@@ -48,6 +89,12 @@ class Extrapolator:
             *inputs, flows, _monotone_line(x, y), rating, *targets, float(np.percentile(y, 95))
         )
 
+    def with_envelope(self, x: Floats, y: Floats, has_floor: bool) -> "Extrapolator":
+        """Return the extrapolator with the envelope of the rows that it was fitted to."""
+        max_residual = (y - self.line.predict(x)).max(keepdims=True)
+        envelope = Envelope.of(max_residual, self.highest - self.lowest, has_floor)
+        return replace(self, envelope=envelope)
+
     def clip(self, x: Floats) -> Floats:
         return np.clip(x, self.low, self.high)
 
@@ -55,8 +102,7 @@ class Extrapolator:
         """Continue a model's predictions from the boundary of its fitted range.
 
         To a first approximation, ŷ(x) = f(clip(x)) + g(x) − g(clip(x)) for the model f and the
-        global fit g. Inputs that are each in range can still be a combination never seen, so a
-        value further than one range of the target from those fitted is replaced by the line's.
+        global fit g. An implausible f(clip(x)) is first corrected, as `envelope` describes.
 
         Parameters
         ----------
@@ -68,19 +114,24 @@ class Extrapolator:
         Returns
         -------
         values : ndarray, shape (n_rows,)
-        replaced : ndarray of bool, shape (n_rows,)
-            Where the line's value replaced the model's.
+        implausible : ndarray of bool, shape (n_rows,)
+            Where the model's value was moved towards the line's, or replaced by it.
         """
-        span = self.highest - self.lowest
-        margin = span + 1e-9 * abs(self.highest)
-        replaced = np.asarray(
-            (at_boundary < self.lowest - margin) | (at_boundary > self.highest + margin)
-        )
-        values = np.where(replaced, self.line.predict(self.clip(x)), at_boundary)
+        values, implausible = self._plausible(at_boundary, self.line.predict(self.clip(x)))
         beyond = np.flatnonzero(((x < self.low) | (x > self.high)).any(axis=1))
         if len(beyond):
             values[beyond] = self._for_rows(beyond)._extrapolate_rows(x[beyond], values[beyond])
-        return values, replaced
+        return values, implausible
+
+    def _plausible(self, values: Floats, line: Floats) -> tuple[Floats, Mask]:
+        margin = self.highest - self.lowest + 1e-9 * abs(self.highest)
+        ceiling = np.inf if self.envelope else self.highest + margin
+        wild = np.asarray((values < self.lowest - margin) | (values > ceiling))
+        values = np.where(wild, line, values)
+        if self.envelope is None:
+            return values, wild
+        values, above = self.envelope.limit(values, line, self.lowest)
+        return values, wild | above
 
     def _for_rows(self, rows: Ints) -> "Extrapolator":
         if self.low.ndim == 1:

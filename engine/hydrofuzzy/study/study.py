@@ -49,7 +49,8 @@ class Study:
     grids : dict
         For each method, the values that its settings are tuned over, in place of the usual ones.
     compact_rules : bool
-        Whether tuning prefers the fewest rules within one standard error of the lowest error.
+        Whether tuning caps the rules, and gives DENFIS and GSETSK the fewest within one standard
+        error of the lowest error.
     variants : dict
         By name, further models with settings of their own.
     answer_model, answer_scenario : str or None

@@ -141,10 +141,10 @@ class _InferenceEngine:
                 f"edge, and the extrapolation rule continues that to {text(prediction)}."
             )
         elif prediction != corrected:
-            if prediction != 0:
-                reason = (
-                    "is far outside the fitted values, so the extrapolation rule's line is used"
-                )
+            if estimator.to_predictions(x, weighted_sum)[1][0] and prediction != 0:
+                reason = "is implausible for these inputs, so the extrapolation rule corrects it"
+            elif prediction != 0:
+                reason = "is raised to half of the lowest fitted value"
             elif corrected < 0:
                 reason = "is raised to zero, since the target cannot be negative"
             else:

@@ -127,7 +127,9 @@ class ComparisonChapters(Chapters):
 
     def references(self) -> list[Reference]:
         run = self.run
-        is_compact = run.study.compact_rules and any(result.rule_count for result in run.results)
+        is_compact = run.study.compact_rules and any(
+            result.method.prefers_fewest_rules for result in run.results
+        )
         return [self.paper, DUAN, *[BREIMAN] * is_compact]
 
     def chapters(self) -> list[Chapter]:

@@ -18,7 +18,7 @@ from hydrofuzzy.study.periods import Period
 _MAX_DATA_ROWS = 200_000
 _LOWEST_ERROR = "The lowest validation RMSE."
 _COMPACT_RULES = (
-    f"{_LOWEST_ERROR} For a fuzzy rule base, the fewest rules within one standard error of it, "
+    f"{_LOWEST_ERROR} For DENFIS and GSETSK, the fewest rules within one standard error of it, "
     f"after {BREIMAN.citation}."
 )
 

@@ -112,7 +112,9 @@ class RegressionChapters(Chapters):
 
     def references(self) -> list[Reference]:
         run = self.run
-        is_compact = run.study.compact_rules and any(result.rule_count for result in run.results)
+        is_compact = run.study.compact_rules and any(
+            result.method.prefers_fewest_rules for result in run.results
+        )
         return [DUAN, *[BREIMAN] * is_compact, *[KHAN] * any(r.fuzzy for r in run.results)]
 
     def record(self) -> list[Block]:

@@ -98,9 +98,13 @@ class Problem:
         groups = method.settings.candidates(fixed, study.grid(method.name))
         return [(scale, group) for group in groups for scale in scales]
 
-    def criterion(self) -> Criterion:
+    def criterion(self, method: Method) -> Criterion:
         tie = 1e-9 * float(np.abs(self.cases.y[self.training]).max())
-        return Criterion(tie=tie, compact_rules=self.study.compact_rules)
+        return Criterion(
+            tie=tie,
+            compact_rules=self.study.compact_rules,
+            prefers_fewest_rules=method.prefers_fewest_rules,
+        )
 
     def result(
         self,
@@ -180,7 +184,7 @@ def train_batch(
     (fits, monitored, kept_epoch), record = tune(
         problem.grid(method),
         attempt,
-        problem.criterion(),
+        problem.criterion(method),
         lambda part: progress.advance(share * part),
     )
     scale, settings = fits[0].transformer.transformation, method.settings(**fits[0].settings)
@@ -230,7 +234,7 @@ def train_fuzzy(
     (settings, cross_validated), record = tune(
         problem.grid(method),
         attempt,
-        problem.criterion(),
+        problem.criterion(method),
         lambda part: progress.advance(share * part),
     )
     fuzzy = fit_to(problem.training, settings)

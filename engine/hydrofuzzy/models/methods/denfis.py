@@ -225,5 +225,6 @@ DENFIS = Regression(
     staged_fit=unstaged(fit),
     cost=4,
     explained_by="rules",
+    prefers_fewest_rules=True,
     references=(KASABOV,),
 )

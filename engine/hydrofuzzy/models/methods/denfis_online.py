@@ -132,5 +132,6 @@ DENFIS_ONLINE = OnlineMethod(
     start=start,
     cost=2,
     explained_by="rules",
+    prefers_fewest_rules=True,
     references=(KASABOV,),
 )

@@ -160,6 +160,7 @@ GSETSK = OnlineMethod(
     start=start,
     cost=5,
     explained_by="rules",
+    prefers_fewest_rules=True,
     max_rules=MAX_RULES,
     references=(ASHRAFI,),
     caution="GSETSK here is a reconstruction from its paper's prose, with HydroFuzzy's own "

@@ -280,6 +280,7 @@ def _rename_model_fields(project: Plain) -> None:
     _rename(_at(estimators, "transform"), "scale", "transformation")
     _rename(estimators, "transform", "transformer")
     _rename(estimators, "continuation", "extrapolator")
+    _add(_at(estimators, "extrapolator"), "envelope", None)
     _add(estimators, "dry", None)
     _rename(estimators, "dry", "zero_flow_column")
     _rename(_tagged(models, "anfis") + _tagged(models, "denfis"), "box", "scaler")
