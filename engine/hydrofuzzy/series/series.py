@@ -406,14 +406,15 @@ class Series:
 def find(data: Sequence[Series], name: str) -> Series:
     """The series of this name. Letter case and spacing may differ if only one series fits."""
     matches = [s for s in data if s.name == name] or [
-        s for s in data if _loose(s.name) == _loose(name)
+        s for s in data if loose_name(s.name) == loose_name(name)
     ]
     if len(matches) != 1:
         raise Refusal(f"There is no series “{name}”. The data has {quoted(s.name for s in data)}.")
     return matches[0]
 
 
-def _loose(name: str) -> str:
+def loose_name(name: str) -> str:
+    """Return a name without its letter case and spacing."""
     return re.sub(r"[\s_]+", " ", name).strip().casefold()
 
 

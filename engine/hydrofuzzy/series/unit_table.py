@@ -109,6 +109,8 @@ def fold(text: str) -> str:
     text = re.sub(r"cubic (?:(m)et(?:er|re)s?|f[eo]+t)", lambda m: "m3" if m[1] else "ft3", text)
     # Without its stroke, a speed in cm/s would read as cms, which is m³/s.
     text = text.replace("cm/s", "speed")
+    # Likewise, a slope in m/m would read as mm.
+    text = re.sub(r"\bm ?/ ?m\b", "slope", text)
     return re.sub(r"^(en|em)\s|\bper\b|(?<=sec)ond|[^\w%]|_", "", text)
 
 
