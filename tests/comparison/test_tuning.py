@@ -12,7 +12,7 @@ from hydrofuzzy.stats.scores import rmse
 from hydrofuzzy.workflows.run import run_study
 
 
-def search(errors):
+def search(errors, **options):
     """`errors` has each fit's error at each stage. Gives the winner, and the stages that ran."""
     ran = dict.fromkeys(errors, 0)
     shares = []
@@ -28,7 +28,7 @@ def search(errors):
             ran[scale, name] += 1
             yield Outcome(np.full(4, error), None, (name, stage))
 
-    best, record = tune(grid, attempt, Criterion(tie=1e-9), shares.append)
+    best, record = tune(grid, attempt, Criterion(tie=1e-9), shares.append, **options)
     assert sum(trial.rmse is not None for trial in record.trials) == sum(ran.values())
     assert sum(shares) == pytest.approx(1)
     return best, list(ran.values())
@@ -50,6 +50,12 @@ def test_a_scale_that_is_behind_after_a_third_of_the_settings_is_dropped():
         (scale, n): [behind[scale] * (9 - n)] for n in range(6) for scale in TUNED_TRANSFORMATIONS
     }
     assert search(errors) == ((5, 0), [1, 1, 1] * 2 + [0, 1, 1] * 4)
+
+
+def test_a_scale_that_starts_behind_can_win_if_every_fit_runs_two_stages():
+    curves = {Transformation.RAW: [2.6, 1.3, 1.1], Transformation.SQRT: [2.4, 1.5, 1.4]}
+    errors = {(s, (s, n)): [e - n / 100 for e in curves[s]] for n in range(7) for s in curves}
+    assert search(errors, first_stages=2)[0] == ((Transformation.RAW, 6), 2)
 
 
 def test_a_refusal_counts_only_if_nothing_could_be_fitted():

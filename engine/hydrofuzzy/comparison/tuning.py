@@ -130,6 +130,7 @@ def tune(
     attempt: Attempt[T],
     criterion: Criterion,
     advance: Callable[[float], None],
+    first_stages: int = 1,
 ) -> tuple[T, TuningRecord]:
     """Search a grid by successive halving, and return the chosen candidate with every trial.
 
@@ -153,6 +154,10 @@ def tune(
     criterion : Criterion
     advance : callable
         It is called with shares of the work, which add up to 1.
+    first_stages : int
+        How many stages every fit runs before any is stopped. With more than one, a method that
+        has stages keeps all its transformations: after one epoch, ANFIS on many inputs is still
+        a linear regression, whose best transformation need not be its own.
 
     Raises
     ------
@@ -172,12 +177,12 @@ def tune(
     errors = {scale: math.inf for scale, _ in grid}
     screened = len(errors) * max(math.ceil(_SCREENED_SHARE * len(grid) / len(errors)), 2)
     for number, (scale, group) in enumerate(grid):
-        if number == screened:
+        if number == screened and min(first_stages, len(group)) == 1:
             min_error = min(errors.values())
             errors = {s: error for s, error in errors.items() if error <= _SCALE_MARGIN * min_error}
         if scale in errors:
             fits.append(fit := _Fit(scale, group, attempt, criterion))
-            fit.advance(1)
+            fit.advance(first_stages)
             errors[scale] = min(errors[scale], fit.error)
             survivors = _keep_best([*survivors, fit], _SURVIVORS[0])
         advance(1 / (len(grid) + 1))

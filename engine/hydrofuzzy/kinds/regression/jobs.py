@@ -186,6 +186,7 @@ def train_batch(
         attempt,
         problem.criterion(method),
         lambda part: progress.advance(share * part),
+        first_stages=2,
     )
     scale, settings = fits[0].transformer.transformation, method.settings(**fits[0].settings)
 
