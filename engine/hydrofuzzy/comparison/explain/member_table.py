@@ -37,10 +37,9 @@ def member_table(explained: ExplainedModel) -> Table:
     ]
     cut = trimmed_count(len(rows))
     inputs = [variable.name for variable in explained.used_inputs]
-    note = (
-        f"For each prediction the {cut} highest and {cut} lowest members are dropped, and the rest "
-        f"averaged. Inputs: {listed(inputs, 40)}."
-    )
+    trimmed = f"the {cut} highest and {cut} lowest members are dropped, and the rest averaged"
+    how = trimmed if cut else "the members are averaged"
+    note = f"For each prediction {how}. Inputs: {listed(inputs, 40)}."
     name = f"Members {explained.method.label}"
     return Table(name, explained.title("The members"), columns, rows, note)
 

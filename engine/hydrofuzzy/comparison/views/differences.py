@@ -113,8 +113,10 @@ def difference_table(differences: Sequence[Difference], setting: Setting, note: 
     if len({d.n for d in differences}) == 1:
         title += f" on {setting.rows_text(differences[0].n)}"
         constant.append("n")
-    else:
+    elif setting.step:
         title += f" in the {setting.period} period"
+    else:
+        title += f" on the {setting.period} rows"
     return Table("Differences", title, columns, rows, sentences(note, method)).without(*constant)
 
 

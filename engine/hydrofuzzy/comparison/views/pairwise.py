@@ -90,10 +90,12 @@ def duration_curves(paired: Paired) -> Figure:
     )
 
 
-def period_selector(view: View, periods: Sequence[Period]) -> Selector:
+def period_selector(view: View, periods: Sequence[Period], is_dated: bool = True) -> Selector:
     """Return the choice of the period on which to compare. The first is the default."""
     options = {period: f"{period.label} period" for period in periods}
-    return Selector.in_view(view, "period", "Period", options, periods[0])
+    if not is_dated:
+        options = {period: f"{period.label} rows" for period in periods}
+    return Selector.in_view(view, "period", "Period" if is_dated else "Rows", options, periods[0])
 
 
 def pairwise_tabs(
@@ -111,8 +113,8 @@ def pairwise_tabs(
     periods : sequence of Period
         Those among which the user may choose, with the default first.
     """
-    selector = period_selector(view, periods)
-    paired = paired_in(selector.value)
+    paired = paired_in(period_selector(view, periods).value)
+    selector = period_selector(view, periods, is_dated=paired.setting.step is not None)
     tab = partial(Tab, selectors=(selector,) if len(periods) > 1 else ())
 
     def differences() -> Rows:

@@ -17,7 +17,7 @@ from hydrofuzzy.presentation.blocks import (
     first_rows,
     renamed,
 )
-from hydrofuzzy.presentation.interactive import stills
+from hydrofuzzy.presentation.interactive import Gallery, stills
 from hydrofuzzy.presentation.values import Figure, Table
 from hydrofuzzy.study.chapters import Chapters, methods_table, setup_table
 from hydrofuzzy.study.periods import Period
@@ -99,9 +99,23 @@ class RegressionChapters(Chapters):
 
     def _workings(self) -> list[Block]:
         tabs = explanation_tabs(self.tabs.explained(self.run.answer))
-        items = [item for tab in tabs for item in stills(chain(*tab.build()))]
-        blocks: list[Block] = [first_rows(t, _MAX_ROWS) for t in items if isinstance(t, Table)]
-        return [*blocks, *(FigureGroup(f.title, [f]) for f in items if isinstance(f, Figure))]
+        if len(self.run.study.inputs) == 1:
+            # The surface is then the whole response, and there are no inputs to rank.
+            tabs = [tab for tab in tabs if tab.code != "importance"]
+        blocks: list[Block] = []
+        groups: list[Block] = []
+        for item in (item for tab in tabs for item in chain(*tab.build())):
+            if isinstance(item, Gallery) and item.name == "Responses":
+                shown = item.figures[:_MAX_FIGURES]
+                cut = f" ({len(shown)} of {len(item.figures)})" * (len(shown) < len(item.figures))
+                groups.append(FigureGroup(item.title + cut, shown))
+                continue
+            for still in stills([item]):
+                if isinstance(still, Table):
+                    blocks.append(first_rows(still, _MAX_ROWS))
+                elif isinstance(still, Figure):
+                    groups.append(FigureGroup(still.title, [still]))
+        return [*blocks, *groups]
 
     def _tuning(self) -> list[Block]:
         blocks: list[Block] = []
