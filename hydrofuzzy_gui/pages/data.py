@@ -27,6 +27,7 @@ from hydrofuzzy_gui.pages.join_dialog import JoinDialog
 from hydrofuzzy_gui.pages.notes import NoteAction, Notes
 from hydrofuzzy_gui.pages.ordinary_table import OrdinaryTableView
 from hydrofuzzy_gui.pages.series_tools import SeriesTools
+from hydrofuzzy_gui.pages.table_reading import TableReadingDialog
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.plots.coverage import CoverageChart
 from hydrofuzzy_gui.plots.drag import StretchPicker
@@ -119,7 +120,9 @@ class DataPage(Page):
         self.add_activity("Reading").cancel_button.clicked.connect(lambda: self._queue.clear())
         below = row((column(self.tabs, (stack, 1), spacing=4), 2), (about, 1))
         self._series_view = holder(column(self.series_card, (below, 1)))
-        self.table_view = OrdinaryTableView(self.ask_for_file, self._ask_to_replace)
+        self.table_view = OrdinaryTableView(
+            self.ask_for_file, self._ask_to_replace, self._correct_table
+        )
         self.table_view.hide()
         self.set_body(column(self._series_view, self.table_view))
 
@@ -127,6 +130,11 @@ class DataPage(Page):
         if path := dialogs.data_to_open(self, "Choose the new table"):
             self._replacement = path
             self.add_file(path)
+
+    def _correct_table(self) -> None:
+        dialog = TableReadingDialog(self, self.project)
+        dialog.chosen.connect(self.edit)
+        dialog.open()
 
     def ask_for_file(self) -> None:
         for path in dialogs.data_files_to_open(self, "Add data files"):

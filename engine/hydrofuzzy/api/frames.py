@@ -12,6 +12,7 @@ import pandas as pd
 
 from hydrofuzzy.api.censored import Censored
 from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.ingest.readers.any_table import READ_WITHOUT_DATES, table_without_dates
 from hydrofuzzy.ingest.readers.declarations import is_divided, split_declarations, with_declarations
 from hydrofuzzy.ingest.readers.layout import NoTable
 from hydrofuzzy.ingest.readers.options import Ambiguous, ReadOptions
@@ -60,7 +61,8 @@ def read(path: str | os.PathLike[str], **choices: Any) -> pd.DataFrame:
         in square brackets. A result such as "<0.05" is a `Censored` cell among the numbers of
         its column. ``attrs["notes"]`` says what was done while reading, and ``attrs["sites"]`` has
         the site of each column, which `run` takes from it. A column's label has its site too, so
-        that it outlasts a join of tables, unless pyarrow is installed.
+        that it outlasts a join of tables, unless pyarrow is installed. A file without dates gives
+        an ordinary table, whose index counts its rows from 1.
 
     Raises
     ------
@@ -69,14 +71,26 @@ def read(path: str | os.PathLike[str], **choices: Any) -> pd.DataFrame:
     """
     options = structure(plain_keys(choices), ReadOptions, source="the call of read")
     try:
-        imported = read_table(Path(path), options)
+        try:
+            imported = read_table(Path(path), options)
+        except NoTable as refusal:
+            imported = table_without_dates(Path(path), options, refusal)
     except Ambiguous as question:
         raise Refusal(f"{question} Give hf.read {question.as_arguments()}.") from None
     except NoTable as refusal:
         raise refusal.with_remedy('columns={"NAME": "ROLE"}') from None
     table = frame_of(imported.series)
     table.attrs["notes"] = [str(note) for note in imported.source.notes]
+    if not imported.series[0].is_dated:
+        table.columns = pd.Index([_table_heading(column) for column in imported.series])
+        table.attrs["notes"].insert(0, READ_WITHOUT_DATES)
     return table
+
+
+def _table_heading(column: Series) -> str:
+    return (
+        column.name if recognise(column.name)[1] == column.unit else column.with_unit(column.name)
+    )
 
 
 def frame_of(data: Sequence[Series]) -> pd.DataFrame:
@@ -146,6 +160,16 @@ def write_frame(data: "pd.DataFrame | pd.Series[Any]", path: Path) -> None:
     table = table.reset_index(drop=counts_rows, allow_duplicates=True)
     _to_standard_time(table)
     table.to_csv(path, index=False)
+
+
+def table_choices(data: "pd.DataFrame | pd.Series[Any]") -> dict[str, Any]:
+    """Return how to read a written frame as an ordinary table, whose index names its rows."""
+    levels = map(data.index.get_level_values, range(data.index.nlevels))
+    labels = {
+        str(level.name) for level in levels if level.name and pd.api.types.is_numeric_dtype(level)
+    }
+    labels -= {_column_name(label) for label in pd.DataFrame(data).columns}
+    return FRAME_CHOICES | {"columns": dict.fromkeys(sorted(labels), "station")}
 
 
 def _refuse_repeated_text(table: pd.DataFrame) -> None:

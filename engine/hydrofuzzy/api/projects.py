@@ -17,7 +17,7 @@ import pandas as pd
 
 from hydrofuzzy.api.compared import ComparedStudies
 from hydrofuzzy.api.figures import drawn, figure_named, save
-from hydrofuzzy.api.frames import FRAME_CHOICES, frame_of, plain_keys, write_frame
+from hydrofuzzy.api.frames import FRAME_CHOICES, frame_of, plain_keys, table_choices, write_frame
 from hydrofuzzy.api.tables import ResultTable
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.files import unused_path
@@ -28,6 +28,7 @@ from hydrofuzzy.core.wording import quoted, sentences
 from hydrofuzzy.ingest.joining.plan import answers_from
 from hydrofuzzy.ingest.joining.wording import plan_lines
 from hydrofuzzy.ingest.readers.options import Ambiguous
+from hydrofuzzy.kinds.registry import KINDS
 from hydrofuzzy.presentation.values import CsvRow, Figure, Table
 from hydrofuzzy.presentation.writers.delimited import delimited
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
@@ -87,6 +88,8 @@ def run(data: Data, *, threads: int | None = None, **keys: Any) -> "OpenProject"
     """
     with _data_files() as files:
         document = keys | {"data": files.of(data)}
+        if (kind := KINDS.get(str(keys.get("kind")).lower())) and not kind.needs_dates:
+            document["files"] = files.table_choices | (keys.get("files") or {})
         if keys.get("forecasts") is not None:
             document["forecasts"] = files.of(keys["forecasts"])
         target = keys.get("target")
@@ -557,6 +560,8 @@ class _DataFiles:
         self.first_user_stem = ""
         """The stem of the first file that was the user's."""
         self.has_frames = False
+        self.table_choices: dict[str, dict[str, Any]] = {}
+        """By its file, how each DataFrame is read as an ordinary table."""
 
     def of(self, data: Data) -> list[Path]:
         sources = data if isinstance(data, list | tuple) else [data]
@@ -571,6 +576,7 @@ class _DataFiles:
         path = unused_path(self._folder / "DataFrame.csv")
         write_frame(source, path)
         self.has_frames = True
+        self.table_choices[str(path)] = table_choices(source)
         return path
 
 

@@ -28,6 +28,8 @@ from hydrofuzzy.cli.joining import (
 from hydrofuzzy.cli.network import add_network_commands
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.version import __version__
+from hydrofuzzy.ingest.readers.any_table import READ_WITHOUT_DATES, table_without_dates
+from hydrofuzzy.ingest.readers.layout import NoTable
 from hydrofuzzy.ingest.readers.numbers import is_number, parse_number
 from hydrofuzzy.ingest.readers.options import (
     NUMBERS_BY_SERIES,
@@ -43,10 +45,11 @@ from hydrofuzzy.ingest.readers.options import (
     StampedAt,
     all_markers,
 )
-from hydrofuzzy.ingest.readers.table import read_table
+from hydrofuzzy.ingest.readers.table import ImportedFile, read_table
 from hydrofuzzy.series.amounts import to_amounts
 from hydrofuzzy.series.flags import described_counts
 from hydrofuzzy.series.series import Series
+from hydrofuzzy.series.table_columns import as_table
 from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.series.zones import zone_text
 from hydrofuzzy.workflows.summary import CommandSummary
@@ -270,7 +273,11 @@ def _issue_time(text: str) -> np.datetime64:
 
 def _inspect(options: argparse.Namespace) -> CommandSummary:
     with with_remedies():
-        reading = read_table(options.file, ReadOptions(**_reading_choices(options)))
+        choices = ReadOptions(**_reading_choices(options))
+        try:
+            reading = read_table(options.file, choices)
+        except NoTable as refusal:
+            return _inspect_table(table_without_dates(options.file, choices, refusal), options.json)
     described = [_describe(to_amounts(s), reading.account.periods[s.name]) for s in reading.series]
     notes = [str(note) for note in reading.source.notes]
     notes += [
@@ -294,6 +301,31 @@ def _inspect(options: argparse.Namespace) -> CommandSummary:
             lines.append(f"  {count} missing: {reason}")
         for meaning, count in item["flags"].items():
             lines.append(f"  {count} flagged: {meaning}")
+    return CommandSummary([*lines, *notes], [])
+
+
+def _inspect_table(file: ImportedFile, as_json: bool) -> CommandSummary:
+    columns = as_table(file.series)
+    described: list[dict[str, Any]] = [
+        {
+            "name": column.name,
+            "role": column.role,
+            "quantity": column.quantity.value,
+            "unit": column.unit or None,
+            "count": column.count if column.is_numeric else sum(map(bool, column.cell_texts)),
+            "sum": math.fsum(column.values[column.valid]) if column.is_numeric else None,
+        }
+        for column in columns
+    ]
+    rows, notes = len(columns[0].values), [READ_WITHOUT_DATES, *map(str, file.source.notes)]
+    if as_json:
+        about = {"series": described, "format": "ordinary table", "rows": rows, "notes": notes}
+        return CommandSummary([json.dumps(about, indent=2)], [])
+    lines = []
+    for item in described:
+        unit = f", {item['unit'] or 'unit unknown'}" if item["role"] == "number" else ""
+        lines.append(f"{item['name']}: {item['role']}{unit}")
+        lines.append(f"  {item['count']} values in {rows} rows")
     return CommandSummary([*lines, *notes], [])
 
 

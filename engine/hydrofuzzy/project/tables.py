@@ -17,6 +17,7 @@ from hydrofuzzy.presentation.writers.delimited import write_csv
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.table_columns import TableColumn, as_table
+from hydrofuzzy.series.units import recognise
 
 FILE_COLUMN = "file"
 """In a table of several files, the column that names each row's."""
@@ -76,7 +77,8 @@ def _stacked(old: list[TableColumn], new: list[TableColumn], name: str) -> list[
         added = by_name.get(column.name)
         facts = {key: getattr(column, key) for key in ("role", "quantity", "unit", "source")}
         facts["synthetic"] = column.synthetic
-        if added and added.unit != column.unit:
+        # The same heading has the same unit, even one that the user has since corrected.
+        if added and added.unit not in (column.unit, recognise(column.name)[1]):
             raise Refusal(f"“{column.name}” has another unit in {name} than in the table.")
         if added and column.is_numeric:
             values = np.concatenate([column.values, added.values])

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
@@ -70,6 +70,12 @@ class TableColumn(Series):
         if not self.is_numeric:
             return list(self.cells)
         return ["" if value != value else f"{value:.15g}" for value in self.values.tolist()]
+
+    def first_rows(self, stop: int) -> "TableColumn":
+        rows = slice(stop)
+        return replace(
+            self, times=self.times[rows], values=self.values[rows], codes=self.codes[rows]
+        )
 
     def gaps(self, step_may_change: bool = False) -> tuple[Times, Times]:
         return self.times[:0], self.times[:0]

@@ -2,6 +2,7 @@ from helpers import write_csv
 from hydrofuzzy.workflows.synthetic import synthetic_scour
 from hydrofuzzy_gui.page import PageName
 from hydrofuzzy_gui.pages.import_dialog import ImportDialog
+from hydrofuzzy_gui.pages.table_reading import TableReadingDialog
 from walking.desk import trained_project
 
 
@@ -56,3 +57,23 @@ def test_a_typed_row_and_a_new_table(window, user, tmp_path):
     assert len(window.apply.view.first_table.view.source.rows) == 5
     assert window.apply.offer_to_keep()
     assert not user.questions
+
+
+def test_the_header_row_and_the_units_are_corrected(window, user, tmp_path):
+    rows = "".join(f"{n % 7 + 0.5},{n * 1.5}\n" for n in range(24))
+    (path := tmp_path / "table.csv").write_text(f"Depth,Scour\nmeasured,surveyed\n{rows}")
+    window.open_file(path)
+    user.wait()
+    user.click(window.findChild(ImportDialog).undated_button)
+    user.click(window.data.table_view.reading_button)
+    dialog = window.findChild(TableReadingDialog)
+    choose(dialog.header_row, "Row 1: Depth")
+    user.wait()
+    dialog.units["Scour"].setText("feet")
+    user.click(dialog.main_button)
+    project = window.document.project
+    assert [(s.name, s.unit, len(s.values)) for s in project.series] == [
+        ("Depth", "", 24),
+        ("Scour", "ft", 24),
+    ]
+    assert project.current.study.target == "Scour"

@@ -102,7 +102,6 @@ def test_inspect_gives_the_right_reading(capsys, name, options, expected, first)
     [
         ("usgs.json", ["JSON from the USGS", "format=rdb"]),
         ("hilltop.xml", ["Hilltop XML", "CSV"]),
-        ("no-dates.csv", ["needs a column of dates", "“scour_m”"]),
         (
             "year-month-korean.csv",
             ['--column "년도=ROLE"', 'columns = { "년도" = "ROLE" }', "month"],
@@ -113,6 +112,15 @@ def test_a_refusal_names_the_cause_and_the_remedy(capsys, name, words):
     assert main(["inspect", str(CASES / name)]) == 1
     message = capsys.readouterr().err
     assert [word for word in words if word not in message] == []
+
+
+def test_inspect_describes_a_table_without_dates(capsys):
+    assert main(["inspect", str(CASES / "no-dates.csv"), "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    expected = np.genfromtxt(CASES / "no-dates.csv", delimiter=",", names=True)["scour_m"]
+    column = next(column for column in found["series"] if column["name"] == "scour_m")
+    assert (found["rows"], column["sum"]) == (len(expected), pytest.approx(expected.sum()))
+    assert "No dates were found" in found["notes"][0]
 
 
 def test_a_heading_over_several_columns_gives_their_quantity_and_unit():

@@ -46,6 +46,9 @@ from hydrofuzzy.series.units import recognise
 
 MAX_TABLE_ROWS = 1_000_000
 _ROWS_PER_PIECE = 4096
+_HEADER_CHOICES = 30
+_MIN_SUMMED_ROWS = 5
+_MAX_SUMMARY_ROWS = 4
 _MISSING = re.compile(r"|[-–—.?]+|n/?a|n\.a\.|nan|null|none|missing|#.+[!?A]", re.I)
 _SUMMARY = re.compile(
     r"(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|st(an)?d\w*\.? ?(dev\w*)?"
@@ -55,9 +58,13 @@ _SUMMARY = re.compile(
 _IDENTIFIER = re.compile(
     r"(.*[\W_])?id|id[\W_].*|(?-i:.*[a-z]I[Dd])|unnamed.*|(object|f|u)id|"
     r"(row|case|run|sample|obs(ervation)?|record|station|site|gauge|well|test|exp(eriment)?|serial|"
-    r"sl?|)[\W_]*(id|no|nr|n[°º]|num|number|code|index|)\W*",
+    r"sl?|)[\W_]*(id|no|nr|n[°º]|num|number|code|index|)\W*|.*[\W_]code|"
+    # A curve number or a Reynolds number is a quantity, so what is numbered must be named.
+    r"(.*[\W_])?(run|sample|station|site|gau?ge|well|test|event|storm|flood|catchment|basin|reach|"
+    r"section|pier|bridge|plot|tree|specimen)[\W_]*(no|nr|n[°º]|num|number|#)\W*",
     re.I,
 )
+_DECLARED: dict[str, ColumnRole] = {"value": "number", "station": "identifier"}
 
 
 class DatedFormat(Refusal):
@@ -87,7 +94,8 @@ class SummaryRowsSkipped(Note):
 
     def __str__(self) -> str:
         rows = listed(map(str, self.rows), 6)
-        return f"Rows that are labelled as a total or a statistic were skipped: {rows}."
+        where = "row" if len(self.rows) == 1 else "rows"
+        return f"Totals or statistics below the data were skipped, in {where} {rows} of the file."
 
 
 def read_ordinary_table(
@@ -119,16 +127,28 @@ def read_ordinary_table(
     options = options or ReadOptions()
     content = path.text.encode() if isinstance(path, Pasted) else read_bytes(path, cells.MAX_BYTES)
     with naming_file(path):
-        if is_workbook(path):
-            grid = cells.workbook_grid(content, options)
-        else:
-            grid = cells.text_grid(content, decoding(path, options))
+        grid = _grid(path, content, options)
         if grid.is_xml or grid.format.signature:
             raise DatedFormat(f"It is an export of time series ({grid.format.name}).")
         columns, notes = _read(grid, options, progress or Progress())
     place = str(path.absolute()) if isinstance(path, Path) else ""
     source = Source(path.name, hashlib.sha256(content).hexdigest(), notes, "", place, options)
     return ImportedFile(source, tuple(replace(column, source=path.name) for column in columns))
+
+
+def first_rows(source: Source) -> dict[int, str]:
+    """Return the rows that could be a file's header, by number, or none if the file has changed."""
+    content = read_bytes(path := Path(source.path), cells.MAX_BYTES)
+    if hashlib.sha256(content).hexdigest() != source.sha256:
+        return {}
+    rows = tidy_rows(Rows(_grid(path, content, source.options).rows).take(_HEADER_CHOICES))
+    return {n: " | ".join(filter(None, row)).replace(EXACT_POINT, ".") for n, row in rows}
+
+
+def _grid(path: Path | Pasted, content: bytes, options: ReadOptions) -> Grid:
+    if is_workbook(path):
+        return cells.workbook_grid(content, options)
+    return cells.text_grid(content, decoding(path, options))
 
 
 def _read(
@@ -142,6 +162,7 @@ def _read(
     if grid.separator == " " and all(len(row) == 1 for _, row in body):
         # With one column there is no separator, and its heading may have spaces.
         header, units = [" ".join(header)], units[:1]
+    body = _without_headers(body, header, units)
     header = _fitted_header(header, body)
     names, stated_units = column_names(header, [], [units] if units else [], is_plain=True)
     if unknown := options.named_columns - set(names):
@@ -151,6 +172,7 @@ def _read(
         by_column = list(zip_longest(names, *(row for _, row in body[piece]), fillvalue=""))
         for name, *column_cells in by_column[: len(names)]:
             texts[name].extend(column_cells)
+    last_numbers = [number for number, _ in body[-_MAX_SUMMARY_ROWS - 1 :]]
     del body
     samples = {
         name: [text for text in column.sample() if not _MISSING.fullmatch(text)]
@@ -161,7 +183,7 @@ def _read(
     if not numeric:
         raise Refusal("It has no column of numbers.")
     marks = decimal_marks(numeric, grid.separator, options.decimal, None)
-    notes: list[Note] = [SummaryRowsSkipped(summaries)] if summaries else []
+    notes: list[Note] = []
     columns = []
     for name, heading, stated in zip(names, header, stated_units, strict=True):
         if name in numeric:
@@ -169,14 +191,65 @@ def _read(
             column, missing = _numbers(name, stated, texts[name], marks[name], options, progress)
             is_unnamed = any(header) and not heading
             role = "identifier" if is_unnamed else _role(name, column.values, samples[name])
-            is_declared = options.columns.get(name) == "value"
-            columns.append(replace(column, role="number" if is_declared else role))
+            columns.append(replace(column, role=_DECLARED.get(options.columns.get(name, ""), role)))
             notes += [CellsReadAsMissing(name, missing)] if missing else []
         elif sample := samples.get(name):
             column_cells = [c.replace(EXACT_POINT, ".") for b in texts[name].blocks() for c in b]
             role = "date" if 2 * sum(map(is_date, sample)) > len(sample) else "text"
             columns.append(TableColumn.of_texts(name, column_cells, role=role))
-    return columns, tuple(notes)
+    if count := _count_unlabelled_summaries(columns, last_numbers):
+        columns = [column.first_rows(-count) for column in columns]
+        summaries = (*last_numbers[-count:], *summaries)
+    return columns, (*([SummaryRowsSkipped(summaries)] if summaries else []), *notes)
+
+
+def _count_unlabelled_summaries(columns: Sequence[TableColumn], last_numbers: Sequence[int]) -> int:
+    """Return how many of the last rows hold only the sums or the means of the rows above.
+
+    The centre point of a designed experiment is a mean too, so means alone count only below an
+    empty row. `last_numbers` are the numbers of the last rows in the file.
+    """
+    measured = [column.values for column in columns if column.role == "number"]
+    if len(measured) < 2:
+        return 0
+    for count in range(min(_MAX_SUMMARY_ROWS, len(measured[0]) - _MIN_SUMMED_ROWS), 0, -1):
+        tail = np.column_stack([values[-count:] for values in measured])
+        sums = np.array([np.nansum(values[:-count]) for values in measured])
+        means = sums / [max(np.isfinite(values[:-count]).sum(), 1) for values in measured]
+        is_sum, is_mean = (np.isclose(tail, own, rtol=0.005, atol=0) for own in (sums, means))
+        is_empty = np.isnan(tail)
+        is_apart = is_empty[0].all() or last_numbers[-count] > last_numbers[-count - 1] + 1
+        if (
+            (is_sum | is_mean | is_empty).all()
+            and (~is_empty & (tail != 0)).sum(axis=1).max() > 1
+            and (is_apart or (is_sum & (tail != 0)).any())
+        ):
+            return count
+    return 0
+
+
+def _without_headers(body: list[Numbered], header: Row, units: Row) -> list[Numbered]:
+    """Drop the repeats of the header, as in tables pasted below one another."""
+    names = sorted(text.casefold() for text in header if text)
+    if all(map(is_number, names)):
+        return body
+    repeats: set[int] = set()
+    for index, (number, row) in enumerate(body):
+        first = next(filter(None, row), "").casefold()
+        if first not in names or sorted(text.casefold() for text in row if text) != names:
+            continue
+        if any(text.casefold() != cell(row, c).casefold() for c, text in enumerate(header)):
+            raise Refusal(
+                f"Row {number} repeats the header with its columns in another order. Put the "
+                "columns in one order, or save each table in its own file."
+            )
+        repeats.add(number)
+        below_number, below = body[min(index + 1, len(body) - 1)]
+        if units and below_number != number and not any(map(is_number, below)) and is_units(below):
+            if any(text != cell(below, c) for c, text in enumerate(units)):
+                raise Refusal(f"Row {below_number} gives other units than the top of the table.")
+            repeats.add(below_number)
+    return [numbered for numbered in body if numbered[0] not in repeats]
 
 
 def _find_header(head: Sequence[Numbered], options: ReadOptions) -> tuple[Row, Row, int]:
@@ -193,6 +266,9 @@ def _find_header(head: Sequence[Numbered], options: ReadOptions) -> tuple[Row, R
     def is_mostly(row: Row, words: bool) -> bool:
         texts = (text for c in numeric if not _MISSING.fullmatch(text := cell(row, c)))
         return 2 * sum(is_measurement(text) != words for text in texts) > len(numeric)
+
+    def is_heading(row: Row) -> bool:
+        return is_mostly(row, words=True) and not any(map(is_number, row))
 
     if options.header_row:
         index = next((i for i, (n, _) in enumerate(head) if n == options.header_row), None)
@@ -216,7 +292,13 @@ def _find_header(head: Sequence[Numbered], options: ReadOptions) -> tuple[Row, R
         index -= index - 1 in worded and is_units(rows[index])
     below = rows[index + 1] if index + 1 < len(rows) else [""]
     has_units = not any(map(is_number, below)) and is_units(below)
-    return rows[index], below if has_units else [], head[index + has_units][0]
+    last = index + has_units
+    # Under a header that the user chose, further rows of words are headings too.
+    while options.header_row and last + 1 < len(rows) and is_heading(rows[last + 1]):
+        last += 1
+        if not has_units and is_units(rows[last]):
+            below, has_units = rows[last], True
+    return rows[index], below if has_units else [], head[last][0]
 
 
 def _body(rows: Iterable[Numbered], progress: Progress) -> tuple[list[Numbered], tuple[int, ...]]:

@@ -1,18 +1,24 @@
 """An ordinary table as the Data page imports and shows it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted
-from hydrofuzzy.ingest.readers.ordinary_table import DatedFormat, read_ordinary_table
+from hydrofuzzy.ingest.readers.ordinary_table import DatedFormat, first_rows, read_ordinary_table
 from hydrofuzzy.kinds.regression.kind import REGRESSION_KIND
 from hydrofuzzy.kinds.regression.tables import shown_cells, table_column
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.project.project import Project
-from hydrofuzzy.project.tables import with_table
+from hydrofuzzy.project.tables import with_column_facts, with_table
 from hydrofuzzy.series.table_columns import as_table
+from hydrofuzzy.series.units import known_unit, recognise
 from hydrofuzzy.workflows.pages.importing import ImportRequest
 
 TABLE_KIND = REGRESSION_KIND
@@ -37,6 +43,63 @@ def import_rows(
             raise
         return None
     return with_table(project, file, replaces)
+
+
+@dataclass(frozen=True, eq=False)
+class TableReading:
+    """The header row and the units of a project's table, which the user may correct."""
+
+    project: Project
+
+    @cached_property
+    def _top(self) -> dict[int, str]:
+        """The first rows of the table's only file, if that is still as it was read."""
+        source, *others = self.project.sources or [None]
+        if others or source is None or not source.path:
+            return {}
+        try:
+            return first_rows(source)
+        except Refusal:
+            return {}
+
+    @property
+    def obstacle(self) -> str:
+        """Why the header row cannot be chosen, or nothing."""
+        if self._top:
+            return ""
+        return "The header row can be chosen only while the table is one file that is unchanged."
+
+    @property
+    def header_row(self) -> int | None:
+        return self.project.sources[0].options.header_row if self._top else None
+
+    @property
+    def header_choices(self) -> list[tuple[int | None, str]]:
+        rows = [(number, f"Row {number}: {text[:50]}") for number, text in self._top.items()]
+        return [(None, "Automatic"), (0, "There is none"), *rows]
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {c.name: c.unit for c in as_table(self.project.series) if c.role == "number"}
+
+    def with_header_row(self, header_row: int | None, progress: Progress) -> "TableReading":
+        """Return the table as it is read again with this header row, or None to find it."""
+        source = self.project.sources[0]
+        # Choices for single columns were made under the old headings.
+        by_column: dict[str, Any] = {"columns": {}, "units": {}, "quantities": {}, "missing_in": {}}
+        options = replace(source.options, header_row=header_row, **by_column)
+        file = read_ordinary_table(Path(source.path), options, progress)
+        edited = with_table(self.project, file, replaces=True)
+        return TableReading(replace(edited, name=self.project.name))
+
+    def with_units(self, units: Mapping[str, str]) -> Project:
+        """Return the project with its columns' numbers taken to be in these units."""
+        project, old = self.project, self.units
+        for name, text in units.items():
+            if (unit := known_unit(text) or text.strip()) != old[name]:
+                quantity = recognise(name, unit)[0]
+                project = with_column_facts(project, name, unit=unit, quantity=quantity)
+        return project
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,107 @@
+"""Ordinary tables as people save them, from the file to the predictions."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hydrofuzzy as hf
+
+X = np.random.default_rng(0).uniform(1, 9, (24, 2)).round(2)
+TABLE = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "y": (2 * X[:, 0] + X[:, 1]).round(2)})
+
+
+def fitted(data, target="y"):
+    return hf.run(data, kind="regression", target=target, models=["linear"])
+
+
+def lines(table):
+    return table.to_csv(index=False, header=False)
+
+
+@pytest.mark.parametrize(
+    ("trained", "new", "factor"),
+    [
+        ("Area (km²)", "AREA (mi2)", 2.589988110336),
+        ("area_km2", "Area [ha]", 0.01),
+        ("Slope (%)", "slope (m/m)", 100),
+        ("V (m/s)", "V (ft/s)", 0.3048),
+        ("d50 (mm)", "d50 (µm)", 0.001),
+        ("Depth, m", "depth_ft", 0.3048),
+        ("Mean flow (m3/s)", "MEAN FLOW (cfs)", 0.028316846592),
+        ("Shear (Pa)", "Shear (kPa)", 1000),
+    ],
+)
+def test_a_new_table_in_other_units_is_converted(trained, new, factor):
+    project = fitted(TABLE.rename(columns={"a": trained}))
+    applied = project.apply(pd.DataFrame({"B": [3.0], new: [5 / factor]}))
+    assert applied.predicted[0] == pytest.approx(13)
+    assert "converted" in applied.attrs["summary"]
+
+
+@pytest.mark.parametrize("new", ["Height (kg)", "Height", "Height (above bed)"])
+def test_a_column_whose_unit_cannot_be_converted_is_refused(new):
+    project = fitted(TABLE.rename(columns={"a": "Height (ft)"}))
+    with pytest.raises(hf.Refusal, match="Height"):
+        project.apply(pd.DataFrame({new: [5.0], "b": [3.0]}))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines(TABLE[:9]) + "\n\n" + lines(TABLE[9:]),
+        lines(TABLE[:9]) + "a,b,y\n" + lines(TABLE[9:]),
+        lines(TABLE) + lines(TABLE.sum().round(2).to_frame().T),
+        lines(TABLE) + "\n" + lines(TABLE.agg(["mean", "sum"]).round(2)),
+    ],
+    ids=["empty lines", "repeated header", "unlabelled sums", "unlabelled means and sums"],
+)
+def test_rows_that_are_no_cases_are_skipped(tmp_path, text):
+    (path := tmp_path / "table.csv").write_text(f"a,b,y\n{text}")
+    assert np.array_equal(fitted(path).data, TABLE)
+
+
+def test_the_centre_point_of_an_experiment_is_a_case():
+    table = pd.DataFrame({"a": [1, 3] * 4 + [2], "b": [5, 5, 7, 7] * 2 + [6]})
+    table["y"] = table.a + table.b
+    project = hf.run(table, kind="regression", target="y", models=["linear"], test_percent=0)
+    assert len(project.data) == 9
+
+
+def test_a_second_header_in_another_order_is_refused(tmp_path):
+    swapped = TABLE[9:][["b", "a", "y"]].to_csv(index=False)
+    (path := tmp_path / "table.csv").write_text(f"a,b,y\n{lines(TABLE[:9])}{swapped}")
+    with pytest.raises(hf.Refusal, match="Row 11"):
+        fitted(path)
+
+
+@pytest.mark.parametrize(
+    ("heading", "terms"),
+    [
+        ("Event no.", 3),
+        ("USGS site number", 3),
+        ("Catchment code", 3),
+        ("No. of piers", 4),
+        ("Curve number", 4),
+    ],
+)
+def test_identifiers_are_no_default_inputs(heading, terms):
+    table = TABLE.assign(**{heading: np.random.default_rng(1).permutation(24) * 3 + 100})
+    assert fitted(table).scores.settings[0] == f"{terms} coefficients"
+
+
+def test_a_named_index_is_no_default_input():
+    table = TABLE.set_index(pd.Index(np.random.default_rng(1).permutation(24) * 7, name="tree"))
+    assert fitted(table).scores.settings[0] == "3 coefficients"
+
+
+def test_a_data_frame_whose_headings_are_numbers():
+    data = fitted(pd.DataFrame(TABLE.to_numpy()), "2").data
+    assert list(data.columns) == ["0", "1", "2"]
+    assert np.array_equal(data, TABLE)
+
+
+def test_a_table_without_dates_is_read(tmp_path):
+    (path := tmp_path / "table.csv").write_text(f"Flume runs\na,b,y\nm,s,m\n{lines(TABLE)}")
+    table = hf.read(path)
+    assert list(table.columns) == ["a (m)", "b (s)", "y (m)"]
+    assert np.array_equal(table, TABLE)
