@@ -122,6 +122,12 @@ def test_python_gives_matplotlib_figures(sediment_run, tmp_path):
     canvas = project.figure(name, width_mm=85, y_limits=(1, 50), x_limits=("1971-01-01", None))
     assert canvas.get_figwidth() == pytest.approx(85 / 25.4)
     assert (canvas.axes[0].get_xlim()[0], canvas.axes[0].get_ylim()) == (365, (1, 50))
-    for bad in ({"y_limits": (2, 1)}, {"log": True, "y_limits": (0, 1)}, {"dpi": 0}, {"hue": 1}):
+    for bad in (
+        {"y_limits": (2, 1)},
+        {"log": True, "y_limits": (0, 1)},
+        {"dpi": 0},
+        {"hue": 1},
+        {"x_limits": ("9999", None)},
+    ):
         with pytest.raises(hf.Refusal):
             project.save_figure(name, tmp_path / "a.png", **bad)

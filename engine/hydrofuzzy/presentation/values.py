@@ -483,6 +483,10 @@ class Figure(Item):
     def check_edits(self) -> None:
         """Refuse edits that cannot be followed."""
         self.edits.check()
+        first, last = seconds(np.array(["1000", "3000"], "datetime64[Y]"))
+        times = [limit for limit in self.edits.x_limits if self.x_is_time and limit is not None]
+        if not all(first <= time <= last for time in times):
+            raise Refusal("The limits of a time axis must be between the years 1000 and 3000.")
         if self.edits.log and not self.may_be_log:
             raise Refusal(f"The figure “{self.title}” has no logarithmic scale.")
         limits = (*self.edits.y_limits, *(self.edits.x_limits if self.logs_x else ()))
