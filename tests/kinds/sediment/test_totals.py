@@ -63,6 +63,18 @@ def test_a_model_that_needs_past_sediment_leaves_a_new_year_unfilled_and_says_so
     assert f"lacks an input on {unfilled.sum()} days" in summary
 
 
+def test_a_chosen_model_that_needs_past_sediment_has_a_stand_in_from_flow_alone():
+    variant = {"model": "denfis", "dthr": 0.2, "scenario": "S2"}
+    project = trained(["mars"], variants={"coarse": variant}, answer_model="coarse")
+    year, summary = new_year(project)
+    own = project.apply(NEW)
+    first_day = own.query("model == 'coarse'").predicted.item()
+    rest = own.query("model == 'mars' and scenario == 'S1'").predicted.iloc[1:].sum()
+    assert year["Mass (t)"] == pytest.approx(first_day + rest)
+    assert (year["Complete (%)"], year["Estimated by"]) == (100, "DENFIS, coarse and MARS")
+    assert "Where it lacks an input, MARS on S1 stands in" in summary
+
+
 def sampled_run(data):
     data = changed(data, "load_tday", lambda v, _: np.where(np.arange(len(v)) % 9, np.nan, v))
     scenarios = (scenario("S1", flow_m3s=[0]),)

@@ -77,8 +77,8 @@ def fill_by_results(
     sediment : SedimentInputs
         The record to fill.
     fitted : sequence of Result
-        One model on each of its scenarios, the best on validation first. The intervals come from
-        the validation and test errors of the scenario that estimates the most mass.
+        The results in the order in which a step tries them. The intervals come from the
+        validation and test errors of the one that estimates the most mass.
     repredicted : sequence of Result
         The same results, over this record.
     level : float

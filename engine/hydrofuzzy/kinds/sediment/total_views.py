@@ -9,14 +9,17 @@ from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.comparison.views.data import line
 from hydrofuzzy.comparison.views.summary import NOTABLE_BIAS, bias_in_words
 from hydrofuzzy.comparison.views.tables import result_name
+from hydrofuzzy.core.arrays import Mask
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted, listed, sentences
 from hydrofuzzy.kinds.sediment.filling import NO_TOTALS
 from hydrofuzzy.kinds.sediment.ranking import needs_past_sediment
 from hydrofuzzy.kinds.sediment.totals import SedimentTotals
+from hydrofuzzy.load_estimation.record import months_of
 from hydrofuzzy.load_estimation.totals import TotalSpan, totals
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Figure, Style, Table
 from hydrofuzzy.stats.scores import number
+from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.applied import WATER_YEAR_FROM
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import Rows, Selector, Tab, View
@@ -59,10 +62,18 @@ def _shares(answer: SedimentTotals) -> list[tuple[Result, float]]:
     total = masses[filled.estimated_by >= 0].sum() or 1.0
     shares = [
         (result, float(100 * masses[rows].sum() / total))
-        for index, result in enumerate(answer.model.results)
+        for index, result in enumerate(answer.model.all_results)
         if (rows := filled.estimated_by == index).any()
     ]
     return sorted(shares, key=lambda pair: -pair[1])
+
+
+def _estimators(answer: SedimentTotals, steps: Mask | slice = slice(None)) -> str:
+    """Return the names of the models that estimated any of these steps, or else the model's own."""
+    model = answer.model
+    used = np.unique(answer.filled(Progress()).estimated_by[steps])
+    results = [] if model.is_process else [model.all_results[index] for index in used[used >= 0]]
+    return listed(dict.fromkeys(result.method.label for result in results)) or model.method.label
 
 
 def warning_lines(answer: SedimentTotals) -> list[tuple[str, str]]:
@@ -84,19 +95,29 @@ def model_text(answer: SedimentTotals) -> str:
     parts = [f"The record is filled by {name}, {model.reason}."]
     if not (filled.estimated_by >= 0).any() and not filled.n_unfilled:
         return f"Every {step.noun} with a flow was measured, so {name} adds nothing."
-    if shares and not model.is_process:
+    if mark := after_test_mark(run.study, model.method.name):
+        parts.append(f"It was {mark}.")
+    own = [result for result, _ in shares if result in model.results]
+    if own and not model.is_process:
         scenarios = listed(
             f"{result.scenario} [{run.inputs_text(result)}]"
             + (" where past sediment was measured" if needs_past_sediment(run, result) else "")
-            for result, _ in shares
+            for result in own
         )
         parts.append(f"It uses {scenarios}.")
         if any(needs_past_sediment(run, result) for result in model.results):
             parts.append("Its estimates are never fed back as past sediment.")
+    if others := [(result, share) for result, share in shares if result in model.stand_ins]:
+        parts.append(
+            f"Where it lacks an input, {listed(result_name(result) for result, _ in others)} "
+            f"stands in, and gives {sum(share for _, share in others):.0f} % of the estimated mass."
+        )
     for result, _ in shares[:1]:
         scores = result.scores(Period.TEST)
         if np.isfinite(number(scores.nse)):
-            subject = "With no test sample to go by, it" if model.is_process else result.scenario
+            subject = result_name(result) if others else result.scenario
+            if model.is_process:
+                subject = "With no test sample to go by, it"
             parts.append(f"{subject} has a test NSE of {Style.RATIO.text(scores.nse)}.")
         if round(abs(bias := number(scores.bias)), 0) >= NOTABLE_BIAS:
             parts.append(f"Its test total is {bias_in_words(bias)}.")
@@ -143,7 +164,7 @@ def filled_figure(answer: SedimentTotals) -> Figure:
     ]
     return Figure(
         name=RECORD_NAME,
-        title=f"The record, filled by {answer.model.method.label}",
+        title=f"The record, filled by {_estimators(answer)}",
         x_label="",
         y_label=run.axis_label(run.target),
         layers=layers,
@@ -156,7 +177,7 @@ def filled_figure(answer: SedimentTotals) -> Figure:
 def filled_table(answer: SedimentTotals) -> Table:
     """Return each step's value, with its origin and the model of an estimate."""
     run, filled, model = answer.run, answer.filled(Progress()), answer.model
-    names = [model.method.label] if model.is_process else map(result_name, model.results)
+    names = [model.method.label] if model.is_process else map(result_name, model.all_results)
     models = np.array([*names, ""], dtype=object)[filled.estimated_by]
     columns = [
         Column("Time", Style.TIME),
@@ -175,7 +196,7 @@ def filled_table(answer: SedimentTotals) -> Table:
 def totals_table(answer: SedimentTotals, span: TotalSpan, first_month: int) -> Table:
     """Return the mass of each month or year, with the model that estimated part of it."""
     run, filled = answer.run, answer.filled(Progress())
-    label = answer.model.method.label
+    months = months_of(filled.record.times)
     level = run.study.interval
     columns = [Column(span.label.capitalize()), Column("Mass (t)", Style.AMOUNT)]
     columns += [
@@ -196,7 +217,7 @@ def totals_table(answer: SedimentTotals, span: TotalSpan, first_month: int) -> T
             t.estimated,
             t.extrapolated,
             "incomplete" if t.complete < 100 else "",
-            label if t.estimated else "",
+            _estimators(answer, np.isin(months, t.months)) if t.estimated else "",
         ]
         for t in totals(filled.record, span, first_month, level)
     ]
@@ -209,7 +230,7 @@ def totals_table(answer: SedimentTotals, span: TotalSpan, first_month: int) -> T
         note += f" A water year starts in {month} and is named after its end."
     return Table(
         span.table_name,
-        f"Sediment carried in each {span.label}, with estimates by {label}",
+        f"Sediment carried in each {span.label}, with estimates by {_estimators(answer)}",
         [*columns, Column("Note", code="note"), Column("Estimated by", code="model_name")],
         rows,
         note,

@@ -1,7 +1,7 @@
 """The model that gives a sediment study's totals, and the record that it fills."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hydrofuzzy.comparison.ranking import order_on_validation
 from hydrofuzzy.comparison.reprediction import repredict
@@ -26,6 +26,12 @@ class TotalsModel:
     was not scored, as in a study that only forecasts or that an earlier version trained."""
     reason: str
     """Why it is this model, as a clause."""
+    stand_ins: tuple[Result, ...] = ()
+    """The scenarios of another model, for the steps at which a chosen model lacks an input."""
+
+    @property
+    def all_results(self) -> tuple[Result, ...]:
+        return *self.results, *self.stand_ins
 
     @property
     def is_process(self) -> bool:
@@ -37,7 +43,8 @@ def totals_model(run: Comparison) -> TotalsModel:
 
     The default is the Gaussian process if the study has it, because validation hides every sample
     and so cannot show what it gains near one. Otherwise it is the best on validation of the user's
-    methods, among the scenarios that work where nobody samples.
+    methods, among the scenarios that work where nobody samples. The best of those scenarios also
+    stand in for a chosen model, which may have been trained on past sediment alone.
     """
     study = run.study
     lead = min(result.lead for result in run.results)
@@ -54,7 +61,13 @@ def totals_model(run: Comparison) -> TotalsModel:
     if run.fills_by_process or GAUSSIAN_PROCESS.name in set(study.models) - failed:
         trained.add(GAUSSIAN_PROCESS.name)
     if study.answer_model in trained:
-        return model(study.answer_model, "which was chosen to give the answers")
+        chosen = model(study.answer_model, "which was chosen to give the answers")
+        others = [
+            result
+            for result in sorted(ordered, key=lambda result: result.method.baseline)
+            if result.model != study.answer_model and not needs_past_sediment(run, result)
+        ]
+        return replace(chosen, stand_ins=tuple(r for r in others if r.model == others[0].model))
     if GAUSSIAN_PROCESS.name in trained:
         return model(GAUSSIAN_PROCESS.name, "the default, which also uses the nearest samples")
     best = min(
@@ -100,7 +113,7 @@ class SedimentTotals:
         level = self.run.study.interval
         if self.model.is_process:
             return fill_by_process(sediment, level, progress)
-        fitted = self.model.results
+        fitted = self.model.all_results
         repredicted = []
         for result in fitted:
             progress.check()
