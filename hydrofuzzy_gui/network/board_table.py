@@ -28,7 +28,7 @@ _HEADINGS = {
     "Past and coming": 140,
     "Chance by lead": 250,
     "Highest forecast": 170,
-    "Inputs": 92,
+    "Status": 92,
 }
 _LEVEL = 1
 _TREND = 3

@@ -10,7 +10,7 @@ import numpy as np
 from hydrofuzzy.core.wording import sentences, time_text
 from hydrofuzzy.kinds.forecast.issued.input_notes import accepted_note, input_qc_note
 from hydrofuzzy.kinds.forecast.issued.station_forecast import StationForecast
-from hydrofuzzy.kinds.forecast.issued.views import severity
+from hydrofuzzy.kinds.forecast.issued.views import severity, usability_note
 from hydrofuzzy.network.archive.database import Archive, now_stamp, stamp
 from hydrofuzzy.network.archive.forecasts import read_issue
 from hydrofuzzy.series.step import Step
@@ -29,7 +29,7 @@ _MARK_LATE = """
 
 
 class StationStatus(StrEnum):
-    """Whether a station's forecast is sound, needs its inputs checked, or is absent."""
+    """Whether a station's forecast is sound, needs its inputs or model checked, or is absent."""
 
     GOOD = "good"
     CHECK = "check"
@@ -184,11 +184,14 @@ def _row(entry: BoardEntry, clocks: Sequence[tuple[np.datetime64, Step]]) -> Boa
         return replace(row, note=note, is_stale=True)
     stale = f"{age}, so this is the forecast of that time." if is_stale else ""
     note = sentences(stale, entry.problem, input_qc_note(forecast))
+    forecast = replace(forecast, leads=ahead, station=entry.name)
     return replace(
         row,
-        status=StationStatus.CHECK if note else StationStatus.GOOD,
-        forecast=replace(forecast, leads=ahead, station=entry.name),
-        note=sentences(note, accepted_note(forecast)),
+        status=StationStatus.GOOD
+        if forecast.has_usable_model and not note
+        else StationStatus.CHECK,
+        forecast=forecast,
+        note=sentences(note, usability_note(forecast), accepted_note(forecast)),
         is_stale=is_stale,
     )
 

@@ -13,6 +13,7 @@ from hydrofuzzy.kinds.forecast.issued.views import (
     date_text,
     headline,
     issued_rows,
+    lead_caution,
     severity,
     trend_text,
     weekday,
@@ -148,7 +149,7 @@ def board_table(board: Board, rows: Sequence[BoardRow]) -> Table:
             )
         status = capitalised(row.status)
         cells.append([row.name, level_text(row), now_text(row), crest_text(row), chance, status])
-    headings = "Station", "Level", "Now", "Highest forecast", "Chance", "Inputs"
+    headings = "Station", "Level", "Now", "Highest forecast", "Chance", "Status"
     return Table(
         name="Board",
         title="The stations, the worst first",
@@ -220,4 +221,5 @@ def lead_chips(forecast: StationForecast, most: int) -> list[tuple[str, int | No
 def caution(board: Board, row: BoardRow) -> str:
     """Say what is wrong with a station, apart from the suspect inputs that its forecast shows."""
     problem = next(entry.problem for entry in board.entries if entry.key == row.key)
-    return sentences("This station has no newer data." if row.is_stale else "", problem)
+    stale = "This station has no newer data." if row.is_stale else ""
+    return sentences(stale, problem, lead_caution(row.forecast) if row.forecast else "")

@@ -13,7 +13,7 @@ from hydrofuzzy.core.wording import counted, listed, sentences, time_text
 from hydrofuzzy.kinds.forecast.issued.hydrograph import hydrograph
 from hydrofuzzy.kinds.forecast.issued.input_notes import inputs_table
 from hydrofuzzy.kinds.forecast.issued.station_forecast import StationForecast
-from hydrofuzzy.kinds.forecast.issued.views import date_text, forecast_table, headline
+from hydrofuzzy.kinds.forecast.issued.views import date_text, forecast_table, headline, lead_caution
 from hydrofuzzy.network import board_views
 from hydrofuzzy.network.board import WHOLE_NETWORK, Board, StationStatus
 from hydrofuzzy.presentation.blocks import Block, FigureGroup, Heading, Prose
@@ -55,7 +55,7 @@ def station_bulletin(
     if forecast.what_if:
         raise Refusal("A what-if is not issued, so it has no bulletin.")
     subtitle = f"Flood bulletin for {date_text(forecast.issued, forecast.step, year=True)}"
-    blocks = _station(forecast, remarks, "", has_figure=True)
+    blocks = _station(forecast, remarks, lead_caution(forecast), has_figure=True)
     return _pages(forecast.station or name, subtitle, blocks, forecast.synthetic, progress)
 
 
@@ -89,7 +89,7 @@ def _overview(board: Board) -> list[Block]:
         return [*blocks, *([Heading("Notes")] if notes else []), *notes]
     for status, words in (
         (StationStatus.NONE, "No forecast."),
-        (StationStatus.CHECK, "Inputs to check."),
+        (StationStatus.CHECK, "Stations to check."),
     ):
         if rows := board.with_status(status):
             blocks.append(Prose(f"{listed(row.name for row in rows)}.", words))

@@ -65,7 +65,7 @@ class StationLine:
 
 def lines_table(lines: Sequence[StationLine], title: str) -> Table:
     """Return the board's rows in words, with the chance at every lead, to copy or to save."""
-    headings = "Station", "Level", "Now", "Chance by lead", "Highest forecast", "Inputs"
+    headings = "Station", "Level", "Now", "Chance by lead", "Highest forecast", "Status"
     rows: list[list[Cell]] = []
     for line in lines:
         row = line.row

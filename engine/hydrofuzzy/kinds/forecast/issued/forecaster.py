@@ -7,7 +7,7 @@ import numpy as np
 
 from hydrofuzzy.comparison.flood_scores import flood_threshold
 from hydrofuzzy.comparison.issuing import NoRecentInputs, issue_time
-from hydrofuzzy.comparison.ranking import answering, order_on_validation
+from hydrofuzzy.comparison.ranking import answering, order_on_validation, rankings_by_lead
 from hydrofuzzy.comparison.reprediction import repredict, why_no_forecast
 from hydrofuzzy.comparison.response import assumed, forecastable
 from hydrofuzzy.comparison.results import Result
@@ -39,6 +39,7 @@ from hydrofuzzy.series.lagged_table import series_of
 from hydrofuzzy.series.series import Series, find, of_quantity
 from hydrofuzzy.series.site import Rating
 from hydrofuzzy.series.units import Quantity, convert, convertible
+from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.periods import Period
 
@@ -68,6 +69,11 @@ class StationForecaster:
             new.forecasts, new.data, self._step, self.measured.name, self.issued
         )
         self._levels = _levels(fitted)
+        self._test_scores = {
+            entry.result: entry.test
+            for ranking in rankings_by_lead(fitted)
+            for entry in ranking.entries
+        }
         self._predicted: dict[Result, Result] = {}
         self._inflation: dict[Result, float] = {}
         self.issuing: list[Result] = []
@@ -250,6 +256,7 @@ class StationForecaster:
         row = self._row(repredicted)
         assert row is not None
         probabilities = [float(repredicted.exceedance(level.value)[row]) for level in self._levels]
+        nse = (self._test_scores.get(result) or result.scores(Period.TEST)).nse
         return LeadForecast(
             lead=result.lead,
             time=repredicted.times[row],
@@ -266,6 +273,8 @@ class StationForecaster:
             flood_error=self._flood_error(result),
             stands_in_for=self._stands_in_for.get(result),
             previous=self._earlier_forecast(result.lead),
+            test_nse=nse if isinstance(nse, float) else None,
+            is_marked=bool(after_test_mark(self._fitted.study, result.model)),
         )
 
     def _flood_error(self, result: Result) -> float | None:

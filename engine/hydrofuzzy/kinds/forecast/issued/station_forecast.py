@@ -20,6 +20,7 @@ from hydrofuzzy.series.series import Series, quantity_label
 from hydrofuzzy.series.site import Rating
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.study.usability import is_unusable
 
 AT_RISK = 0.2
 """The probability of the lowest level from which a station gets a page of the bulletin."""
@@ -81,6 +82,14 @@ class LeadForecast:
     """The forecast if the suspect values that it uses are wrong."""
     variant_of: str | None = None
     """The method, if `model` is the name of a variant."""
+    test_nse: float | None = None
+    """The model's NSE in the test period, if that is defined and was archived."""
+    is_marked: bool = False
+    """Whether the model was tuned or chosen by hand after test scores were shown."""
+
+    @property
+    def is_usable(self) -> bool:
+        return self.test_nse is None or not is_unusable(self.test_nse)
 
     @property
     def model_label(self) -> str:
@@ -262,13 +271,22 @@ class StationForecast:
         return any(state.suspect_values for state in self.inputs)
 
     @property
+    def has_usable_model(self) -> bool:
+        return any(lead.is_usable for lead in self.leads)
+
+    @property
     def is_unsure(self) -> bool:
-        """Whether no flood is forecast, but the target's newest value is suspect."""
+        """Whether no flood is forecast, but from a suspect value or by no usable model."""
+        return (self.is_now_suspect or not self.has_usable_model) and not self.is_at_risk
+
+    @property
+    def is_now_suspect(self) -> bool:
+        """Whether the target's newest value is suspect."""
         of_target = [
             value for state in self.inputs if state.series == self.target for value in state.treated
         ]
         newest = [value.treatment for value in of_target if value.time == self.issued]
-        return Treatment.SUSPECT in newest and not self.is_at_risk
+        return Treatment.SUSPECT in newest
 
     def rated(self, value: float) -> float | None:
         if self.rating is None:

@@ -21,6 +21,7 @@ from hydrofuzzy.presentation.values import (
     rounded_text,
 )
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.study.usability import failure_sentence
 
 LEVEL_COLOURS = ("#f0c94a", "#e69f00", "#c8401a")
 _FIGURES = 3
@@ -149,7 +150,7 @@ def headline(forecast: StationForecast) -> Headline:
         event = capitalised(event_text(forecast, 0))
         odds = "" if probability is None else f" ({probability_text(probability)})"
         parts.append(f"{event} is possible{odds}.")
-    elif not parts:
+    elif not parts and forecast.has_usable_model:
         last = when_text(forecast, forecast.leads[-1].time)
         level = forecast.levels[0]
         height = reading(level.value, forecast.unit, forecast.is_stage)
@@ -170,6 +171,9 @@ def headline(forecast: StationForecast) -> Headline:
     calm = "Watch" if forecast.is_at_risk else "No flood"
     if forecast.is_unsure:
         calm = "Unsure"
+    if not forecast.has_usable_model:
+        parts.append(usability_note(forecast))
+    elif forecast.is_unsure:
         parts.append("That rests on a doubted value of its own gauge.")
     return Headline(
         badge=calm if worst is None else capitalised(forecast.levels[worst].name),
@@ -177,6 +181,26 @@ def headline(forecast: StationForecast) -> Headline:
         text=sentences(*parts, without),
         detail=sentences(*details),
     )
+
+
+def usability_note(forecast: StationForecast) -> str:
+    """Return the warning that some leads are issued by a model which failed its test, if any is."""
+    failed = [lead for lead in forecast.leads if not lead.is_usable]
+    if not failed:
+        return ""
+    first = failed[0]
+    assert first.test_nse is not None
+    ahead = [forecast.step.describe(lead.lead) for lead in failed]
+    model = f"At {ahead[0]}, {first.model_label}" if len(failed) > 1 else first.model_label
+    return sentences(
+        f"Warning: the forecast has no usable model {listed(ahead)} ahead.",
+        failure_sentence(model, first.test_nse),
+    )
+
+
+def lead_caution(forecast: StationForecast) -> str:
+    """Return the `usability_note`, unless it is of every lead and so is in the headline."""
+    return usability_note(forecast) if forecast.has_usable_model else ""
 
 
 def _without_suspect_text(forecast: StationForecast) -> str:
@@ -235,6 +259,13 @@ def models_text(forecast: StationForecast) -> str:
     return f"By {'; '.join(f'{model} at {listed(periods)}' for model, periods in leads.items())}."
 
 
+def _marks_text(forecast: StationForecast) -> str:
+    marked = dict.fromkeys(lead.model_label for lead in forecast.leads if lead.is_marked)
+    return sentences(
+        *(f"{name} was tuned or chosen by hand after test scores were shown." for name in marked)
+    )
+
+
 def forecast_table(forecast: StationForecast) -> Table:
     """Return the forecast, its interval and its exceedance probabilities at each lead."""
     leads = forecast.leads
@@ -290,7 +321,7 @@ def forecast_table(forecast: StationForecast) -> Table:
         rows=[
             list(row) for row in zip(*(column_cells for _, column_cells in columns), strict=True)
         ],
-        note=sentences(models_text(forecast), *map(str, forecast.assumed)),
+        note=sentences(models_text(forecast), *map(str, forecast.assumed), _marks_text(forecast)),
         marked=frozenset({leads.index(forecast.crest)}),
         sortable=False,
         synthetic=forecast.synthetic,
