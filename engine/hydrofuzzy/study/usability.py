@@ -4,6 +4,8 @@ from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.stats.scores import Score, number
 
 NO_USABLE_MODEL = "Warning: no model is usable"
+UNUSABLE_CHOICE = "Warning: the model is not usable"
+"""For a model that the user chose, since another may be usable."""
 
 
 def is_unusable(nse: Score) -> bool:

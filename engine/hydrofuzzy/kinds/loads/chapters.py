@@ -133,7 +133,7 @@ class LoadsChapters(Chapters):
             caption += " The error of a censored sample is drawn at random from beyond its limit."
         return [
             tables.methods_table(self._load_summary, note),
-            FigureGroup(caption, figures.diagnostics(run)),
+            FigureGroup(caption, figures.diagnostics(run, run.answer)),
             FigureGroup("The load by each method.", [figures.years_by_method(self._load_summary)]),
         ]
 
@@ -145,7 +145,7 @@ class LoadsChapters(Chapters):
             tables.fits_table(run),
         ]
         if run.answer.variance_shares:
-            blocks.append(tables.variance_shares_table(run))
+            blocks.append(tables.variance_shares_table(run.answer))
         return blocks
 
     def references(self) -> list[Reference]:

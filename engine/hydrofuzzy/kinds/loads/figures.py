@@ -1,12 +1,13 @@
 """The figures of a study of loads."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Mask
 from hydrofuzzy.kinds.loads.load_summary import LoadSummary
-from hydrofuzzy.kinds.loads.results import LoadsRun
+from hydrofuzzy.kinds.loads.results import LoadResult, LoadsRun
 from hydrofuzzy.kinds.loads.wording import load_caption, substance
 from hydrofuzzy.load_estimation.annual import MIN_COMPLETE_PERCENT
 from hydrofuzzy.load_estimation.concentration.censoring import impute_censored_residuals
@@ -221,9 +222,9 @@ def load_record(run: LoadsRun) -> Figure:
     return Figure("Load", title, "", run.load_label, layers, x_is_time=True, may_be_log=True)
 
 
-def diagnostics(run: LoadsRun) -> list[Figure]:
-    """Return plots of the chosen method's held-out errors, which should show no pattern."""
-    if run.answer.scores is None:
+def diagnostics(run: LoadsRun, result: LoadResult) -> list[Figure]:
+    """Return plots of a method's held-out errors, which should show no pattern."""
+    if result.scores is None:
         return []
     all_samples = run.samples
     samples = PairedSamples(
@@ -232,8 +233,8 @@ def diagnostics(run: LoadsRun) -> list[Figure]:
         all_samples.statuses[run.fitted],
     )
     values = np.where(samples.lab_samples.values > 0, samples.lab_samples.values, np.nan)
-    estimates = np.where(run.answer.held_out > 0, run.answer.held_out, np.nan)
-    sd = run.answer.scores.rmse_log
+    estimates = np.where(result.held_out > 0, result.held_out, np.nan)
+    sd = result.scores.rmse_log
     censoring, widths = samples.lab_samples.censoring, log_widths(samples.lab_samples)
     ratios = np.exp(impute_censored_residuals(np.log(values / estimates), censoring, sd, widths))
     measured = _measured(samples)
@@ -263,10 +264,11 @@ def diagnostics(run: LoadsRun) -> list[Figure]:
     ]
 
 
-def years_by_method(summary: LoadSummary) -> Figure:
+def years_by_method(summary: LoadSummary, results: Sequence[LoadResult] = ()) -> Figure:
+    """Return each year's load according to some methods or to all."""
     x, years = _every_year(summary)
     layers = []
-    for index, result in enumerate(summary.run.results):
+    for index, result in enumerate(results or summary.run.results):
         masses = [summary.mass_by(result, year) if year else np.nan for year in years]
         y = summary.per_tonne * np.array(masses)
         method = result.method

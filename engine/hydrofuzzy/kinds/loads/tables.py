@@ -1,5 +1,7 @@
 """The tables of a study of loads."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hydrofuzzy.core.wording import listed, sentences
@@ -33,7 +35,11 @@ def score_cells(result: LoadResult) -> list[Cell]:
     return [result.scores.typical_error, result.scores.load_bias]
 
 
-def methods_table(summary: LoadSummary, note: str = "") -> Table:
+def methods_table(
+    summary: LoadSummary, note: str = "", results: Sequence[LoadResult] = ()
+) -> Table:
+    """Return the scores of some methods or of all, with the one that answers in bold."""
+    results = results or summary.run.results
     heading = "Mean load" if summary.annual.complete_years else "Load"
     columns = [
         Column("Method"),
@@ -46,10 +52,11 @@ def methods_table(summary: LoadSummary, note: str = "") -> Table:
             *score_cells(result),
             summary.mean_load_by(result) * summary.per_tonne,
         ]
-        for result in summary.run.results
+        for result in results
     ]
     title = "Methods, on samples that each had not seen"
-    return Table("Methods compared", title, columns, rows, note, marked=frozenset([0]))
+    marked = frozenset(row for row, result in enumerate(results) if result is summary.run.answer)
+    return Table("Methods compared", title, columns, rows, note, marked=marked)
 
 
 def totals_table(summary: LoadSummary, span: TotalSpan) -> Table:
@@ -182,23 +189,24 @@ def record_table(run: LoadsRun) -> Table:
     return Table("Record", "The record at each step", columns, ArrayRows(values))
 
 
-def fits_table(run: LoadsRun) -> Table:
+def fits_table(run: LoadsRun, results: Sequence[LoadResult] = ()) -> Table:
+    """Return the equation or size of each fit, of some methods or of all."""
     rows: list[list[Cell]] = [
         [result.method.label, listed(fit.surrogates) or "flow alone", fit.description]
-        for result in run.results
+        for result in results or run.results
         for fit in result.fits
     ]
     note = f"C is in {run.target.unit}, Q in m³/s, and t in years since 2000-01-01."
     if run.study.surrogates:
         note += " S is the surrogate. A step takes a method's first fit whose series it has."
-    columns = [Column("Method"), Column("With"), Column("Fit")]
+    columns = [Column("Method", code="method"), Column("With"), Column("Fit")]
     return Table("Fits", "What was fitted", columns, rows, note, sortable=False)
 
 
-def variance_shares_table(run: LoadsRun) -> Table:
-    shares = sorted(run.answer.variance_shares.items(), key=lambda pair: -pair[1])
+def variance_shares_table(result: LoadResult) -> Table:
+    shares = sorted(result.variance_shares.items(), key=lambda pair: -pair[1])
     columns = [Column("Part"), Column("Share of variance (%)", Style.COUNT)]
-    title = f"What {run.answer.method.label} finds behind the samples' variation"
+    title = f"What {result.method.label} finds behind the samples' variation"
     rows: list[list[Cell]] = [[COMPONENT_LABELS[component], share] for component, share in shares]
     return Table("Influences", title, columns, rows)
 

@@ -1,6 +1,6 @@
 """The results of a study of loads, as tabs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from hydrofuzzy.core.wording import listed
 from hydrofuzzy.kinds.loads import figures, tables
 from hydrofuzzy.kinds.loads.csv_files import csv_files
 from hydrofuzzy.kinds.loads.load_summary import LoadSummary, mass_units
-from hydrofuzzy.kinds.loads.results import LoadsRun
+from hydrofuzzy.kinds.loads.results import LoadResult, LoadsRun
 from hydrofuzzy.kinds.loads.wording import (
     cautions,
     headlines,
@@ -19,7 +19,8 @@ from hydrofuzzy.kinds.loads.wording import (
 )
 from hydrofuzzy.load_estimation.totals import TotalSpan
 from hydrofuzzy.presentation.values import Cell, Item
-from hydrofuzzy.study.tabs import CsvRows, KeyFigure, Rows, Selector, Tab, Tabs, View
+from hydrofuzzy.study.run import Trained
+from hydrofuzzy.study.tabs import DEFAULT_VIEW, CsvRows, KeyFigure, Rows, Selector, Tab, Tabs, View
 
 YEAR_LABELS = {"water": "Water years", "calendar": "Calendar years"}
 _MAX_EXPORTED_STEPS = 60_000
@@ -109,6 +110,37 @@ class LoadsTabs(Tabs):
             tabs.append(Tab("errors", "Errors", partial(_errors, run)))
         return [*tabs, Tab("methods", "Methods", partial(_methods, summary), selectors=choices)]
 
+    def model_tabs(self, trained: Trained, view: View = DEFAULT_VIEW) -> list[Tab]:
+        assert isinstance(trained, LoadResult)
+        run, result = self.run, trained
+
+        def equation() -> Rows:
+            fits = tables.fits_table(run, [result]).without("method")
+            shares = [[tables.variance_shares_table(result)]] if result.variance_shares else []
+            return [[fits], *shares]
+
+        def errors(part: slice) -> Rows:
+            return [[plot] for plot in figures.diagnostics(run, result)[part]]
+
+        title = "Effects" if result.variance_shares else "Equation"
+        tabs = [*self.comparison_tabs([result]), Tab("equation", title, equation)]
+        if result.scores is None:
+            return tabs
+        return [
+            Tab("fit", "Fit", partial(errors, slice(2))),
+            Tab("errors", "Errors through time", partial(errors, slice(2, None))),
+            *tabs,
+        ]
+
+    def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
+        results = [result for result in trained if isinstance(result, LoadResult)]
+
+        def scores() -> Rows:
+            table = tables.methods_table(self.load_summary, results=results)
+            return [[table], [figures.years_by_method(self.load_summary, results)]]
+
+        return [Tab("scores", "Scores and loads", scores)]
+
     def appendix(self, group: int) -> list[Item]:
         """Return the further tables. A long record is left to `record.csv`, as a sheet is slow."""
         summary = self.load_summary
@@ -168,7 +200,7 @@ def _samples(run: LoadsRun) -> Rows:
 
 
 def _errors(run: LoadsRun) -> Rows:
-    plots = figures.diagnostics(run)
+    plots = figures.diagnostics(run, run.answer)
     return [plots[:2], plots[2:]]
 
 
@@ -176,5 +208,5 @@ def _methods(summary: LoadSummary) -> Rows:
     run = summary.run
     top: list[Item] = [figures.years_by_method(summary)]
     if run.answer.variance_shares:
-        top.append(tables.variance_shares_table(run))
+        top.append(tables.variance_shares_table(run.answer))
     return [top, [tables.fits_table(run)]]

@@ -17,16 +17,27 @@ from hydrofuzzy.kinds.oxygen.daily_fuzzy_numbers import instrument_error
 from hydrofuzzy.kinds.oxygen.daily_minimum import views as minimum
 from hydrofuzzy.kinds.oxygen.daily_minimum.features import MIDNIGHT
 from hydrofuzzy.kinds.oxygen.daily_minimum.views import ForecastSkill, MinimumVerification
-from hydrofuzzy.kinds.oxygen.fuzzy_views import tables
-from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import fitted_leads
+from hydrofuzzy.kinds.oxygen.fuzzy_views import figures, tables
+from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import LeadResults, fitted_leads
 from hydrofuzzy.kinds.oxygen.fuzzy_views.summary import summarise_regressions, usability_warning
-from hydrofuzzy.kinds.oxygen.fuzzy_views.tabs import fit_tabs, risk_tabs
-from hydrofuzzy.kinds.oxygen.results import OxygenRun
+from hydrofuzzy.kinds.oxygen.fuzzy_views.tabs import fit_tabs, regression_tabs, risk_tabs
+from hydrofuzzy.kinds.oxygen.results import FuzzyResult, OxygenRun
 from hydrofuzzy.models.literature import KHAN
+from hydrofuzzy.presentation.interactive import Gallery
 from hydrofuzzy.presentation.values import Cell, Item
 from hydrofuzzy.study.papers import tabs_of_paper
-from hydrofuzzy.study.run import Trained
-from hydrofuzzy.study.tabs import CsvRows, Rows, Selector, Tab, TabHeading, Tabs, View, timing_rows
+from hydrofuzzy.study.run import Trained, key_of
+from hydrofuzzy.study.tabs import (
+    DEFAULT_VIEW,
+    CsvRows,
+    Rows,
+    Selector,
+    Tab,
+    TabHeading,
+    Tabs,
+    View,
+    timing_rows,
+)
 from hydrofuzzy.study.usability import NO_USABLE_MODEL
 
 
@@ -63,14 +74,24 @@ class OxygenTabs(Tabs):
         methods = (result.method for lead in self.leads for result in lead.results)
         return super().model_names() | {method.export_name: method.name for method in methods}
 
+    @property
+    def _chosen_leads(self) -> list[LeadResults]:
+        """The leads at which the user's answer model is a regression, and so displaces Auto."""
+        return [lead for lead in self.leads if lead.is_chosen]
+
     def summary(self, group: int | None) -> list[tuple[str, str]]:
-        """Return the verdict, and then the forecast or, failing that, the regressions."""
+        """Return the verdict, then any chosen regression, and the forecast or the regressions."""
         lines = assessment_summary(self.run.review, brief=group is not None)
+        chosen = self._chosen_leads
+        taken = {lead.lead for lead in chosen}
+        answering = [each for each in self.forecasts if each.result.lead not in taken]
         if group is None:
-            forecasts = [verification.summary() for verification in self.forecasts]
+            forecasts = [verification.summary() for verification in answering]
         else:
-            forecasts = [(verification.summary()[0], "") for verification in self.forecasts[:1]]
-        if forecasts:
+            forecasts = [(verification.summary()[0], "") for verification in answering[:1]]
+        if chosen:
+            lines += [*map(summarise_regressions, chosen), *forecasts]
+        elif forecasts:
             lines += [*self.unusable(group), *forecasts]
         else:
             lines += [summarise_regressions(lead) for lead in self.leads]
@@ -80,6 +101,8 @@ class OxygenTabs(Tabs):
 
     def unusable(self, group: int | None) -> list[tuple[str, str]]:
         """Return the regressions' warnings, unless Auto forecasts the minimum with some skill."""
+        if chosen := self._chosen_leads:
+            return list(filter(None, map(usability_warning, chosen)))
         if any(verification.skill is not ForecastSkill.NONE for verification in self.forecasts):
             return []
         if self.forecasts and not self.leads:
@@ -105,6 +128,42 @@ class OxygenTabs(Tabs):
             tabs += risk_tabs(lead, view, threshold)
             tabs += fit_tabs(lead, view)
         return [*tabs, *self.paper_tabs()]
+
+    def model_tabs(self, trained: Trained, view: View = DEFAULT_VIEW) -> list[Tab]:
+        if isinstance(trained, FuzzyResult):
+            return regression_tabs(LeadResults(self.run, trained.lead), trained)
+        verification = next(each for each in self.forecasts if each.result.lead == trained.lead)
+
+        def fit() -> Rows:
+            return [[minimum.forecast_figure(verification)], [minimum.scatter_figure(verification)]]
+
+        return [
+            Tab("fit", "Fit", fit),
+            Tab("scores", "Scores", lambda: [[minimum.score_table(verification)]]),
+            Tab("equation", "Equation", lambda: [[minimum.coefficient_table(verification)]]),
+        ]
+
+    def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
+        """Return the scores by lead. Auto's are of the day's minimum, and so stand apart."""
+        keys = set(map(key_of, trained))
+        forecasts = [each for each in self.forecasts if key_of(each.result) in keys]
+        by_lead = [
+            (lead, results)
+            for lead in self.leads
+            if (results := [result for result in lead.results if key_of(result) in keys])
+        ]
+
+        def scores() -> Rows:
+            rankings = [tables.ranking_table(lead, results) for lead, results in by_lead]
+            return [[table] for table in (*rankings, *map(minimum.score_table, forecasts))]
+
+        def fits() -> Rows:
+            plots = [figures.bands(lead, result) for lead, results in by_lead for result in results]
+            plots += map(minimum.forecast_figure, forecasts)
+            named = [replace(plot, name=f"Fit {number}") for number, plot in enumerate(plots, 1)]
+            return [[Gallery("Fits", "Each model in the test period", named)]]
+
+        return [Tab("scores", "Scores", scores), Tab("fit", "Fit", fits)]
 
     def paper_tabs(self) -> list[Tab]:
         if not self.leads:

@@ -34,7 +34,7 @@ from hydrofuzzy.series.step import Step
 from hydrofuzzy.study.applied import Applied, AppliedFiles
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.tabs import CsvRows, Rows, Tab, View, column_rows, labelled_csv
-from hydrofuzzy.study.usability import NO_USABLE_MODEL
+from hydrofuzzy.study.usability import NO_USABLE_MODEL, UNUSABLE_CHOICE
 
 _ASSESSMENT_TAB = "assessment"
 _WARNING_PROBABILITY = 0.2
@@ -152,8 +152,9 @@ class AppliedOxygen(Applied):
             return f"No forecast is needed for {day}:", "it has already been below the limit."
         if not forecast.gives_minimum:
             is_chosen = forecast.result.method.name == self.run.study.answer_model
+            warning = UNUSABLE_CHOICE if is_chosen else NO_USABLE_MODEL
             standing = "chosen" if is_chosen else "best"
-            reasons = [f"{NO_USABLE_MODEL}. The {standing} model is {model}.", forecast.caveat]
+            reasons = [f"{warning}. The {standing} model is {model}.", forecast.caveat]
             if AUTO_MINIMUM.name not in self.run.study.models:
                 reasons.append("Auto usually does better: tick it, and train again.")
             return f"No forecast is given for {day}.", sentences(*reasons)

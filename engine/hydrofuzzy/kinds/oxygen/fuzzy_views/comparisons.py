@@ -1,5 +1,6 @@
 """Figures that set the fuzzy regressions beside each other, after those of Khan and Valeo."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -68,10 +69,12 @@ def bands_by_method(lead: LeadResults, period: Period) -> list[Figure]:
     return plots
 
 
-def scatters(lead: LeadResults, period: Period) -> list[Figure]:
-    """For each method, both ends of every α-cut against the observed ones."""
+def scatters(
+    lead: LeadResults, period: Period, results: Sequence[FuzzyResult] = ()
+) -> list[Figure]:
+    """For some methods or for all, both ends of every α-cut against the observed ones."""
     plots = []
-    for result in lead.regressions_or_baseline:
+    for result in results or lead.regressions_or_baseline:
         rows = result.scored(period)
         layers = []
         for left, colour in enumerate(_LEVEL_COLOURS):

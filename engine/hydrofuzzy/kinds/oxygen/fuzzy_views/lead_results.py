@@ -24,6 +24,11 @@ class LeadResults:
         return sorted(self.models, key=lambda r: (r.model != answer, number(r.validation.rmse)))
 
     @property
+    def is_chosen(self) -> bool:
+        """Whether the first of `results` is the study's answer model."""
+        return self.results[0].model == self.run.study.answer_model
+
+    @property
     def models(self) -> list[FuzzyResult]:
         """The study's regressions and baselines, in the order in which they were fitted."""
         return self.with_role(FitRole.MODEL)

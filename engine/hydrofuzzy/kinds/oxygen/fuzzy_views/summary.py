@@ -13,7 +13,12 @@ from hydrofuzzy.models.fuzzy.positions import KERNEL
 from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.stats.scores import Undefined, number, score
 from hydrofuzzy.study.periods import Period
-from hydrofuzzy.study.usability import NO_USABLE_MODEL, failure_sentence, is_unusable
+from hydrofuzzy.study.usability import (
+    NO_USABLE_MODEL,
+    UNUSABLE_CHOICE,
+    failure_sentence,
+    is_unusable,
+)
 
 _BASELINES = {"persistence": "persistence", "mean": "the training mean"}
 _MIN_LOW_DAYS = 5
@@ -43,6 +48,8 @@ def usability_warning(lead: LeadResults) -> tuple[str, str] | None:
     if not is_unusable(nse := best.scores(Period.TEST).by_position[KERNEL].nse):
         return None
     cause = failure_sentence(f"The kernel of {best.method.label}", nse, "a verification NSE")
+    if lead.is_chosen:
+        return f"{UNUSABLE_CHOICE}, {lead.name}.", cause
     return f"{NO_USABLE_MODEL} among the regressions, {lead.name}.", cause
 
 
@@ -101,8 +108,9 @@ def _fit(lead: LeadResults) -> list[str]:
     if isinstance(held_out, Undefined):
         return [f"No model can be called best, because {held_out.reason}."]
     scores = best.scores(Period.TEST)
-    is_chosen = best.model == lead.run.study.answer_model
-    standing = "was chosen to give the answers" if is_chosen else "did best in cross-validation"
+    standing = (
+        "was chosen to give the answers" if lead.is_chosen else "did best in cross-validation"
+    )
     against = listed(
         f"{amount(other.scores(Period.TEST).pooled.rmse)} for {_BASELINES[other.model]}"
         for other in lead.results

@@ -19,8 +19,9 @@ def label(result: FuzzyResult) -> str:
     return f"{result.method.label} (baseline)" if result.method.baseline else result.method.label
 
 
-def ranking_table(lead: LeadResults) -> Table:
-    """Return the models' pooled scores, with the best in cross-validation first."""
+def ranking_table(lead: LeadResults, results: Sequence[FuzzyResult] = ()) -> Table:
+    """Return the pooled scores of some models or of all, with the one that answers in bold."""
+    results = results or lead.results
     rmse = with_unit("RMSE", lead.unit)
     columns = [Column("Model", code="model"), Column(rmse, Style.AMOUNT, "Cross-validated")]
     for stage in PERIOD_LABELS.values():
@@ -30,7 +31,7 @@ def ranking_table(lead: LeadResults) -> Table:
         Column("(% of days)", Style.RATIO, "Reordered"),
     ]
     rows: list[list[Cell]] = []
-    for result in lead.results:
+    for result in results:
         row: list[Cell] = [label(result), result.validation.rmse]
         for pooled in (result.scores(period).pooled for period in PERIOD_LABELS):
             row += [pooled.nse, pooled.rmse]
@@ -43,7 +44,8 @@ def ranking_table(lead: LeadResults) -> Table:
         "Reordered days had their predicted positions sorted, so that the cuts are nested."
     )
     note = sentences(note, *map(str, lead.run.notes))
-    return Table("Ranking", f"Models, {lead.name}", columns, rows, note, frozenset([0]))
+    marked = frozenset([0] if results[0] is lead.results[0] else [])
+    return Table("Ranking", f"Models, {lead.name}", columns, rows, note, marked)
 
 
 def comparison_table(lead: LeadResults) -> Table:
@@ -142,15 +144,16 @@ def position_table(lead: LeadResults, result: FuzzyResult) -> Table:
     )
 
 
-def coefficient_table(lead: LeadResults) -> Table:
+def coefficient_table(lead: LeadResults, results: Sequence[FuzzyResult] = ()) -> Table:
+    """Return the coefficients of some regressions or of all."""
     columns = [
-        Column("Method"),
+        Column("Method", code="method"),
         Column("Term"),
         *(Column(name, Style.AMOUNT) for name in POSITIONS),
     ]
     rows: list[list[Cell]] = [
         [result.method.label, term, *values.tolist()]
-        for result in lead.regressions
+        for result in results or lead.regressions
         for term, values in zip(lead.terms, result.fitted.coefficients, strict=True)
     ]
     note = "Khan–Valeo fits each position separately, so its coefficients need not be in order."

@@ -7,6 +7,7 @@ from hydrofuzzy.kinds.oxygen.fuzzy_views import comparisons, figures, tables
 from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import PERIOD_LABELS, LeadResults
 from hydrofuzzy.kinds.oxygen.fuzzy_views.summary import summarise_regressions
 from hydrofuzzy.kinds.oxygen.fuzzy_views.what_if import WhatIf
+from hydrofuzzy.kinds.oxygen.results import FuzzyResult
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import Rows, Selector, Tab, TabHeading, View
 
@@ -49,6 +50,25 @@ def risk_tabs(lead: LeadResults, view: View, threshold: float | None) -> list[Ta
         replace(tab, heading=TabHeading("regressions", "Regressions"), threshold=threshold)
         for tab in tabs
     ]
+
+
+def regression_tabs(lead: LeadResults, result: FuzzyResult) -> list[Tab]:
+    """Return the tabs of one regression or baseline, for the panel beside the model list."""
+
+    def fit() -> Rows:
+        return [[figures.bands(lead, result)], comparisons.scatters(lead, Period.TEST, [result])]
+
+    def coefficients() -> Rows:
+        table = tables.coefficient_table(lead, [result]).without("method")
+        return [[replace(table, note="")]]
+
+    tabs = [
+        Tab("fit", "Fit", fit),
+        Tab("scores", "Scores", lambda: [[tables.position_table(lead, result)]]),
+    ]
+    if not result.method.baseline:
+        tabs.append(Tab("coefficients", "Coefficients", coefficients))
+    return tabs
 
 
 def fit_tabs(lead: LeadResults, view: View) -> list[Tab]:
