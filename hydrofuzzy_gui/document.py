@@ -86,6 +86,11 @@ class Document(QObject):
             self.project = project
             self.changed.emit()
 
+    def amend(self, project: Project) -> None:
+        """Complete the last edit, so that one undo takes back both."""
+        self.project = project
+        self.changed.emit()
+
     def undo(self) -> None:
         self._move_in_history(self.past, self.future)
 

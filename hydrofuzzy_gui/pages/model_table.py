@@ -10,6 +10,7 @@ from hydrofuzzy.study.variants import ModelKey
 from hydrofuzzy_gui.widgets.table import TableView
 
 _MIN_SETTINGS_WIDTH = 90
+_MIN_NAME_WIDTH = 130
 
 
 class ModelTable(TableView):
@@ -25,6 +26,7 @@ class ModelTable(TableView):
         """The selected model."""
         self.ticked: list[ModelKey] = []
         self._is_filling = False
+        self._name_width = 0
         self.source.ticks = set()
         self.table_tools.keeps_first_column = True
         self.source.dataChanged.connect(self._take_ticks)
@@ -42,6 +44,7 @@ class ModelTable(TableView):
         self._is_filling = True
         self.keys = list(keys)
         self.source.ticks = {row for row, key in enumerate(keys) if key in self.ticked}
+        self._name_width = 0
         self.show_table(table)
         if has_same_columns and column >= 0:
             self.sortByColumn(column, order)
@@ -51,12 +54,15 @@ class ModelTable(TableView):
         self.viewport().update()
 
     def _spread(self) -> None:
-        # The settings give way, so that the scores stay in view.
+        # The settings give way, and then the names, so that the scores stay in view.
         codes = [column.code for column in self.source.table.columns]
         if "settings" in codes and len(codes) == len(self._widths):
             column = codes.index("settings")
-            room = self.viewport().width() - sum(self._widths) + self._widths[column]
-            self._widths[column] = self._widths[column] and max(room, _MIN_SETTINGS_WIDTH)
+            self._name_width = self._name_width or self._widths[0]
+            room = self.viewport().width() - sum(self._widths[1:]) + self._widths[column]
+            least = self._widths[column] and _MIN_SETTINGS_WIDTH
+            self._widths[0] = min(self._name_width, max(room - least, _MIN_NAME_WIDTH))
+            self._widths[column] = least and max(room - self._widths[0], least)
         super()._spread()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -77,7 +77,9 @@ class SettingsForm(QWidget):
         layout.setColumnMinimumWidth(0, 100)
         layout.setColumnMinimumWidth(2, 56)
         layout.setColumnStretch(1, 1)
-        for index, (name, spec) in enumerate(self._specs.items()):
+        # The settings that are usually tuned come first, where no scrolling hides them.
+        specs = sorted(self._specs.items(), key=lambda pair: not pair[1].tuned_over)
+        for index, (name, spec) in enumerate(specs):
             row = 2 * index
             self.editors[name] = editor = named(self._editor(spec), f"{method.label} {spec.label}")
             for column, widget in enumerate((label(spec.label, wrap=True), editor)):

@@ -13,7 +13,7 @@ from hydrofuzzy.study.variants import ModelKey, Variant
 from hydrofuzzy.workflows.model_export import ModelExport
 from hydrofuzzy.workflows.pages import model_list
 from hydrofuzzy.workflows.pages.model_list import ModelRow
-from hydrofuzzy.workflows.pages.training import Training, result_text
+from hydrofuzzy.workflows.pages.training import Training, training_result
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.page import Page, PageName
 from hydrofuzzy_gui.pages.export_model import ExportModelDialog
@@ -116,10 +116,8 @@ class TrainPage(Page):
             self.banner.show_message("" if is_current else f"The study “{name}” is being trained.")
         elif done:
             self.set_next(PageName.RESULTS)
-            has_failure = any(named.problem for named in self.project.targets)
-            self.banner.show_message(
-                result_text(self.project), "warning" if has_failure else "info"
-            )
+            text, warns = training_result(self.project)
+            self.banner.show_message(text, "warning" if warns else "info")
         else:
             self.set_main("Train", self.train)
             note = "Train brings the study up to date. Results that are current are kept."
@@ -186,12 +184,7 @@ class TrainPage(Page):
             else:
                 panel.show_message("Training", "A model can be opened when the training ends.")
         elif run and self._compares and len(ticked) > 1 and not running:
-            title = f"Comparison of {len(ticked)} models"
-            if len({trained.lead for trained in ticked}) > 1:
-                panel.show_message(title, "Tick models of one lead to compare them.")
-            else:
-                tabs = self._tabs_of(run)
-                panel.show_tabs(title, ticked, tabs)
+            panel.show_tabs(f"Comparison of {len(ticked)} models", ticked, self._tabs_of(run))
         elif run and model and model.trained:
             tabs = self._tabs_of(run)
             panel.show_tabs(model.title, [model.trained], tabs)
@@ -283,17 +276,24 @@ class TrainPage(Page):
         was_trained = self.project.is_trained
         self.edit(project)
         if was_trained and not project.is_trained:
-            self.train()
+            self.train(settles=project)
 
     def train_selected(self) -> None:
         if model := self.selected:
             self.train([model.key.model])
 
-    def train(self, only: Collection[str] | None = None, afresh: bool = False) -> None:
+    def train(
+        self,
+        only: Collection[str] | None = None,
+        afresh: bool = False,
+        settles: Project | None = None,
+    ) -> None:
+        """Train in the background. The results are undone with the edit that this `settles`."""
         self._training = training = Training(self.project, only, afresh)
         self._side.setCurrentWidget(self.panel)
         self.worker.start(
-            training.run, lambda runs: self._finish(self.project.with_outcomes(training.name, runs))
+            training.run,
+            lambda runs: self._finish(self.project.with_outcomes(training.name, runs), settles),
         )
 
     def _add_outcomes(self, outcomes: list[Any]) -> None:
@@ -302,8 +302,8 @@ class TrainPage(Page):
         if self._running:
             self._show_list()
 
-    def _finish(self, trained: Project) -> None:
-        self.edit(trained)
+    def _finish(self, trained: Project, settles: Project | None) -> None:
+        (self.document.amend if self.project is settles else self.edit)(trained)
         if self.selected is None and self.table.keys and self.isVisible():
             self.table.select(0)
         if self.isVisible():

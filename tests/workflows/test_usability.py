@@ -1,14 +1,22 @@
 """A study with no usable model says so as a warning, and gives no headline number (case 93)."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import hydrofuzzy as hf
+from hydrofuzzy.core.progress import Progress
+from hydrofuzzy.kinds.forecast.issued.station_forecast import WarningLevel
+from hydrofuzzy.kinds.forecast.issued.views import headline
 from hydrofuzzy.kinds.registry import tabs_of
+from hydrofuzzy.network.board import BoardEntry, make_board
+from hydrofuzzy.network.board_views import caution, level_text, verdict
 from hydrofuzzy.presentation.blocks import Prose
 from hydrofuzzy.study.tabs import View
-from hydrofuzzy.workflows.pages.training import Training
+from hydrofuzzy.workflows.apply.applying import apply_project
+from hydrofuzzy.workflows.pages.training import training_result
 from hydrofuzzy.workflows.report import Report
 
 WARNING = "Warning: no model is usable"
@@ -63,13 +71,34 @@ def test_the_warning_takes_the_place_of_the_answer(study):
     assert tabs.warns_of(0)
     assert not tabs.key_figures(View())
     assert WARNING in opened.summary
-    assert WARNING in Training.result(project)[0]
+    assert WARNING in training_result(project)[0]
     summary = Report(project).chapters[0].blocks
     assert any(isinstance(block, Prose) and block.bold.startswith(WARNING) for block in summary)
     applied = "" if study is oxygen else opened.apply().attrs["summary"]
     assert study is oxygen or WARNING in applied
     for answer in ("usually within", "errors are below", "mean load of", "carried a mean", "By "):
         assert answer not in opened.summary + applied
+
+
+def test_the_board_and_the_bulletin_warn_and_do_not_call_the_station_calm():
+    opened = forecast()
+    issued = apply_project(opened._project, [], Progress()).applied.forecaster.forecast
+    scores = opened.scores.query("period == 'test'").set_index("model").nse
+    assert issued.leads[0].test_nse == pytest.approx(scores[issued.leads[0].model])
+    calm = replace(issued.leads[0], exceedance_probabilities=(0.0,), without_suspect=None)
+    issued = replace(issued, levels=(WarningLevel("minor", 1e4),), leads=(calm,), inputs=())
+    board = make_board("River", [BoardEntry(key="a", name="A", forecast=issued)])
+    warning = "Warning: the forecast has no usable model 1 day ahead."
+    assert (board.rows[0].status, level_text(board.rows[0])) == ("check", "Unsure")
+    assert verdict(board) == "the forecast is unsure at 1 of 1 station"
+    assert board.rows[0].note.startswith(warning)
+    assert headline(issued).text.startswith(warning)
+
+    later = replace(calm, lead=2, time=calm.time + np.timedelta64(1, "D"), test_nse=0.8)
+    issued = replace(issued, leads=(calm, later))
+    board = make_board("River", [BoardEntry(key="a", name="A", forecast=issued)])
+    assert board.rows[0].status == "good"
+    assert caution(board, board.rows[0]).startswith(warning)
 
 
 def test_a_usable_model_has_no_warning(sediment_run):

@@ -15,21 +15,29 @@ from hydrofuzzy.models.transformation import Transformation
 
 _MIN_SECONDS_BETWEEN = 0.25
 _WORK_PER_SCORING = 20
-"""Live curves wait this many times as long as their scoring took, so that they cost 5 % at most."""
+"""After one fit's live curve, the next waits this many times as long as its scoring took."""
 
 
 class LiveCurves:
-    """Publishes the curve of whichever of a job's fits is running, a few times a second."""
+    """Publishes the curve of a running fit a few times a second, until that fit ends.
+
+    Scoring the epochs takes time, so a job of many fits shows only some of them.
+    """
 
     def __init__(self, publish: Callable[[str, TrainingCurve], None]) -> None:
         self.publish = publish
         self._due = time.monotonic() + _MIN_SECONDS_BETWEEN
+        self._shown: MonitoredFit | None = None
+        self._scoring_seconds = 0.0
 
     def offer(self, fit: "MonitoredFit") -> None:
-        if (start := time.monotonic()) >= self._due:
+        earlier = self._scoring_seconds if fit is self._shown else 0.0
+        pause = _WORK_PER_SCORING * (self._scoring_seconds - earlier)
+        if (start := time.monotonic()) >= self._due + pause:
             self.publish(fit.description, fit.curve(kept_epoch=0))
             now = time.monotonic()
-            self._due = now + max(_MIN_SECONDS_BETWEEN, _WORK_PER_SCORING * (now - start))
+            self._shown, self._scoring_seconds = fit, earlier + now - start
+            self._due = now + _MIN_SECONDS_BETWEEN
 
 
 @dataclass(eq=False)

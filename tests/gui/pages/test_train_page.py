@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 
 from helpers import quick_study, river
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.study.variants import Variant
 from hydrofuzzy_gui.page import PageName
 
 
@@ -41,3 +42,23 @@ def test_a_model_is_duplicated_compared_chosen_renamed_and_deleted(window, user,
     assert page.project.is_trained
     assert page.study.answer_model is None
     assert [result.estimator for result in page.project.current.run.results] == before
+
+    window.document.undo()
+    assert page.project.is_trained
+    assert page.study.answer_model == "coarse"
+
+
+def test_models_of_two_leads_are_compared_and_a_long_name_hides_no_score(window, user):
+    data = tuple(river())
+    variants = {"a name that is too long to fit": Variant("mars", scenario="S5")}
+    study = quick_study(data, models=(), variants=variants, leads=(1, 2))
+    window.document.open(Project("River", (), data, (NamedStudy("Study", study),)))
+    window.go_to(PageName.TRAIN)
+    page = window.train
+    user.press_main()
+    assert not page.table.horizontalScrollBar().maximum()
+    page.table.ticked = [key for key in page.table.keys if key.model in variants]
+    page.refresh()
+    user.click(page.compare_button)
+    rows = page.panel.views["scores"].first_table.view.source.table.rows
+    assert [row[0][-6:] for row in rows] == ["lead 1", "lead 2"]

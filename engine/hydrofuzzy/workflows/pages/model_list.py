@@ -22,7 +22,10 @@ from hydrofuzzy.study.study import ScenarioStudy, Study
 from hydrofuzzy.study.variants import ModelKey, Variant, check_variant_name
 
 _SHOWN_PER_MODEL = 2
-_MARK_NOTE = "* Tuned or chosen by hand after test scores were shown, so they may be optimistic."
+_MARK_NOTE = (
+    "*\N{NO-BREAK SPACE}Tuned or chosen by hand after test scores were shown, so they may be "
+    "optimistic."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +177,8 @@ def model_table(named: NamedStudy, rows: Sequence[ModelRow]) -> Table:
         cells.append([label, row.key.scenario, row.key.lead, settings, *numbers])
     answers = frozenset(index for index, row in enumerate(rows) if row.is_answer)
     notes = ["The model in bold was chosen to give the answers."] * bool(answers)
+    if any(row.cells[1] and row.method and row.method.learns_online for row in rows):
+        notes.append("An online model's rules are its median through time.")
     note = " ".join(notes + [_MARK_NOTE] * any(marks))
     table = Table("Models", "Models", columns, cells, note, answers)
     for code, is_empty in (

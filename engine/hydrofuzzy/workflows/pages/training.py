@@ -17,7 +17,7 @@ from hydrofuzzy.study.run import Run, Skip, Trained
 from hydrofuzzy.study.variants import ModelKey
 from hydrofuzzy.workflows.pages.model_list import methods_of, model_rows, outcome_row
 from hydrofuzzy.workflows.run import train_targets
-from hydrofuzzy.workflows.targets import failures
+from hydrofuzzy.workflows.targets import failures, usability_warnings
 
 SCALE_CAPTIONS: dict[Any, str] = {
     scale: scale.label.capitalize() for scale in TUNED_TRANSFORMATIONS
@@ -85,11 +85,12 @@ class Training:
         return live_figure(live, method.label if method else live.model, unit)
 
 
-def result_text(project: Project) -> str:
-    """Return the sentences on a study that has been trained."""
+def training_result(project: Project) -> tuple[str, bool]:
+    """Return the sentences on a study that has been trained, and whether they are a warning."""
     runs = project.trained_runs()
     trained = sum(len(run.trained) for run in runs)
     text = f"{counted(trained, 'model')} trained." if trained else "This study needed no model."
     if skipped := sum(len(run.skipped) for run in runs):
         text += f" {skipped:,} could not be: see the list."
-    return sentences(text, *failures(project))
+    warnings = [*usability_warnings(project), *failures(project)]
+    return sentences(text, *warnings), bool(warnings)
