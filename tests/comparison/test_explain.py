@@ -79,7 +79,9 @@ def test_every_model_can_be_explained():
     shown = tabs_of(run_study(data, replace(forecast_study(data), models=("auto", *FEW_SETTINGS))))
     for index, name in enumerate(shown.models(0)):
         sections = [
-            s for s in shown.tabs(View(0, index)) if s.heading.code == "explanation" and s.of_model
+            s
+            for s in shown.tabs(View(0, index))
+            if s.heading.code in ("explanation", "training") and s.of_model
         ]
         codes = [section.code for section in sections]
         assert ("tuning" in codes) == has_tuning(shown.rankings[0].listed[index].result.method)

@@ -125,12 +125,14 @@ def pair(models: Sequence[Predictions], setting: Setting) -> Paired:
     dropped = np.unique(np.concatenate([own[~among(own, shared)] for own in keys]))
     paired = [
         replace(model.at(shared), colour=colour)
-        for model, colour in zip(complete, _distinct([m.colour for m in models]), strict=True)
+        for model, colour in zip(
+            complete, distinct_colours([m.colour for m in models]), strict=True
+        )
     ]
     return Paired(setting, tuple(paired), dropped, np.array([~among(dropped, k) for k in keys]))
 
 
-def _distinct(colours: list[str]) -> list[str]:
+def distinct_colours(colours: list[str]) -> list[str]:
     """Return the colours with each repeat replaced, while spare colours last."""
     spare = (colour for colour in _SPARE_COLOURS if colour not in colours)
     return [next(spare, c) if c in colours[:index] else c for index, c in enumerate(colours)]

@@ -41,7 +41,7 @@ ADNAN = Reference(
 )
 ASHRAFI = Reference(
     authors="Ashrafi, M., Chua, L. H. C. and Quek, C.",
-    cited_as="Ashrafi, Chua and Quek",
+    cited_as="Ashrafi et al.",
     year=2019,
     title="The applicability of Generic Self-Evolving Takagi-Sugeno-Kang neuro-fuzzy model in "
     "modeling rainfall–runoff and river routing",

@@ -46,6 +46,13 @@ def after_test_mark(study: Study, model: str) -> str:
     return f"{listed(acts)} by hand after test scores were shown" if acts else ""
 
 
+def choice_sentence(study: Study, if_blind: str) -> str:
+    """Return the claim that the test period steered no choice or, if it may have, say that."""
+    if study.tuned_after_test or study.chosen_after_test:
+        return "Some choices were made by hand, after the test scores had been shown."
+    return if_blind
+
+
 def after_test_notes(study: Study, methods: Mapping[str, Method]) -> list[str]:
     """Return a sentence on each marked model."""
     return [

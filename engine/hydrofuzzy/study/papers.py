@@ -3,15 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, groupby
 
+from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.models.literature import Reference
 from hydrofuzzy.presentation.blocks import Block, Chapter, FigureGroup, Prose
 from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.study.after_test import choice_sentence
 from hydrofuzzy.study.study import ScenarioStudy
 from hydrofuzzy.study.tabs import Rows, Tab, TabHeading, Tabs
 
+_OWN_DATA = "These tables and figures follow those of the paper, but are of this study's data."
 _DEPARTURE = (
-    "These tables and figures follow those of the paper, but are of this study's data. Inputs, "
-    "settings and models were chosen before the test period, even where the paper chose on it."
+    "Inputs, settings and models were chosen before the test period, even where the paper chose "
+    "on it."
 )
 CloseUps = Callable[[], Sequence[tuple[str, tuple[float, float]]]]
 
@@ -54,6 +57,7 @@ def paper_chapters(tabs: Tabs, close_ups: CloseUps = list) -> list[Chapter]:
         return blocks
 
     def build() -> list[Block]:
-        return [Prose(_DEPARTURE, introduces=True), *chain(*map(blocks_of, paper_tabs))]
+        text = sentences(_OWN_DATA, choice_sentence(tabs.run.study, _DEPARTURE))
+        return [Prose(text, introduces=True), *chain(*map(blocks_of, paper_tabs))]
 
     return [Chapter("paper", f"Following {tab.heading.title}", build) for tab in paper_tabs[:1]]

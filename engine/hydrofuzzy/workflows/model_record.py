@@ -78,7 +78,8 @@ class ModelRecord:
 
     @property
     def method_cautions(self) -> list[str]:
-        return [method.caution for method in self.run.trained_methods if method.caution]
+        cautions = (method.caution for method in self.run.trained_methods if method.caution)
+        return list(dict.fromkeys(cautions))
 
     def blocks(self, chapters: Chapters) -> list[Block]:
         works = reference_blocks(self.references(chapters))

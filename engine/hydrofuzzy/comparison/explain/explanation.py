@@ -2,6 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
@@ -29,8 +30,8 @@ class Stage:
 
     heading: str
     nodes: list[str]
-    is_paired: bool = False
-    """Whether each node is fed by the one beside it alone, and not by every node before it."""
+    links: Sequence[tuple[int, int]] | None = None
+    """Which node of the stage before feeds which of these. With None, each feeds every one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,9 +129,10 @@ class Explanation(ABC):
         edges = []
         headings = tuple(stage.heading for stage in stages)
         for (left, right), stage in zip(itertools.pairwise(columns), stages[1:], strict=True):
-            pairs = (
-                zip(left, right, strict=True) if stage.is_paired else itertools.product(left, right)
-            )
+            pairs: Iterable[tuple[tuple[int, float], ...]] = itertools.product(left, right)
+            if stage.links is not None:
+                last = _MAX_NODES - 1
+                pairs = {(left[min(a, last)], right[min(b, last)]): 0 for a, b in stage.links}
             edges += [point for pair in pairs for point in (*pair, (np.nan, np.nan))]
         edge_x, edge_y = np.array(edges).T
         node_x, node_y = np.array(list(itertools.chain(*columns))).T

@@ -6,7 +6,7 @@ from hydrofuzzy.comparison.explain.equations import basis_figures, equation_tabl
 from hydrofuzzy.comparison.explain.explained import rules_of
 from hydrofuzzy.comparison.explain.explanation import Breakdown, RowsExplanation, Stage
 from hydrofuzzy.comparison.explain.memberships import membership_figures
-from hydrofuzzy.comparison.explain.notation import transformed_names
+from hydrofuzzy.comparison.explain.notation import placeholders, transformed_names
 from hydrofuzzy.comparison.explain.rule_tables import RuleTables
 from hydrofuzzy.models.estimator import Estimator
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Style, Table
@@ -22,10 +22,22 @@ class SumExplanation(RowsExplanation[Estimator]):
         return basis_figures(self.explained) if is_mars(self.explained) else []
 
     def stages(self) -> list[Stage]:
-        _, terms = terms_of(self.explained)
+        form, terms = terms_of(self.explained)
+        inputs = [variable.name for variable in self.explained.used_inputs]
+        names = placeholders(len(inputs))
+        links = [
+            (index, term)
+            for term, expression in enumerate(form.expressions(names, str))
+            for index, name in enumerate(names)
+            if name in expression
+        ]
         nodes = [f"Term {number}" for number in range(1, len(terms) + 1)] or ["Constant"]
-        combination = f"Sum, {self.model.transformer.transformation.label} scale"
-        return [self.input_stage, Stage("Terms", nodes), Stage("Combination", [combination])]
+        combination = f"Sum,\n{self.model.transformer.transformation.label} scale"
+        return [
+            Stage(self.input_stage.heading, inputs),
+            Stage("Terms", nodes, links),
+            Stage("Combination", [combination]),
+        ]
 
     def breakdown(self, time: np.datetime64) -> Breakdown:
         model, x = self.at(time)
@@ -61,13 +73,15 @@ class RulesExplanation(RowsExplanation[Estimator]):
         return [
             self.input_stage,
             Stage(
-                f"{shape} membership", [f"Membership of {name}" for name in inputs], is_paired=True
+                f"{shape} membership",
+                [f"μ[{name}]" for name in inputs],
+                links=[(index, index) for index in range(len(inputs))],
             ),
             Stage(
                 "Linear rules", [f"Rule {rule + 1}" for rule in RuleTables(self.explained).order]
             ),
             Stage(
                 "Combination",
-                [f"Weighted mean, {self.model.transformer.transformation.label} scale"],
+                [f"Weighted mean,\n{self.model.transformer.transformation.label} scale"],
             ),
         ]

@@ -46,6 +46,7 @@ from hydrofuzzy.presentation.blocks import (
 )
 from hydrofuzzy.presentation.values import Style, seconds
 from hydrofuzzy.series.lagged_table import describe_inputs
+from hydrofuzzy.study.after_test import choice_sentence
 from hydrofuzzy.study.chapters import Chapters, methods_table, season_sentence, setup_table
 from hydrofuzzy.study.periods import Period
 
@@ -119,10 +120,13 @@ class ComparisonChapters(Chapters):
         )
 
     def procedure(self) -> str:
-        return (
-            "Each method was fitted on the early part of the record (training), and the best was "
-            "chosen on the next part (validation). The test period played no part in that choice. "
-            f"The study follows {self.paper.citation}."
+        study = self.run.study
+        is_named = study.answer_model is not None
+        return sentences(
+            "Each method was fitted on the early part of the record (training), and "
+            f"{'tuned' if is_named else 'the best was chosen'} on the next part (validation).",
+            choice_sentence(study, "The test period played no part in that choice."),
+            f"The study follows {self.paper.citation}.",
         )
 
     def references(self) -> list[Reference]:

@@ -139,7 +139,7 @@ class AppliedForecasts(Applied):
             title=f"Issued on {issued}, by version {self.run.revision} of the models",
             columns=columns,
             rows=rows,
-            note="The best model on validation is in bold.",
+            note="The model that gives the answers is in bold.",
             marked=frozenset(range(len(self.best))),
             synthetic=self.run.synthetic,
         )

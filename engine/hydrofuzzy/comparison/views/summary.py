@@ -18,7 +18,12 @@ from hydrofuzzy.series.units import Quantity
 from hydrofuzzy.stats.scores import Score, Undefined, number
 from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.periods import Period, in_season
-from hydrofuzzy.study.usability import NO_USABLE_MODEL, failure_sentence, is_unusable
+from hydrofuzzy.study.usability import (
+    NO_USABLE_MODEL,
+    UNUSABLE_CHOICE,
+    failure_sentence,
+    is_unusable,
+)
 
 NOTABLE_BIAS = 10
 POOR_NSE = 0.5
@@ -110,7 +115,7 @@ def usability_warning(ranking: Ranking) -> tuple[str, str] | None:
         )
     else:
         advice = "Choose another model on the Train page."
-    headline = NO_USABLE_MODEL if is_winner or not passed else "Warning: the model is not usable"
+    headline = NO_USABLE_MODEL if is_winner or not passed else UNUSABLE_CHOICE
     where = f"{ranking.title[0].lower()}{ranking.title[1:]}"
     return f"{headline} {where}.", f"{failure_sentence(name, chosen.test.nse)} {advice}"
 
@@ -171,11 +176,6 @@ def _cautions(run: Comparison, ranking: Ranking) -> list[str]:
     cautions = _pairing(run, result)
     if mark := after_test_mark(run.study, result.model):
         cautions.append(f"It was {mark}, so its test scores may be optimistic.")
-    if (best := ranking.winner) is not chosen:
-        cautions.append(f"On validation, {_name(best)} on {best.result.scenario} did better.")
-    elif run.study.answer_model not in (None, result.model):
-        label = label_of(run.study.answer_model)
-        cautions.append(f"{label}, which was chosen to give the answers, has no result here.")
     rivals = [entry for entry in ranking.entries[1:] if entry.result.method.baseline]
     if rivals and _could_be_chance(run, ranking, rivals[0].result):
         cautions.append(
@@ -192,17 +192,8 @@ def _cautions(run: Comparison, ranking: Ranking) -> list[str]:
         )
     if run.synthetic:
         cautions.append("The data is synthetic.")
-    if isinstance(nse, float):
-        if 0 < nse < POOR_NSE:
-            cautions.append("Caution: that is a poor fit.")
-        better = [
-            _name(entry)
-            for entry in ranking.entries
-            if entry.result.method.baseline and isinstance(entry.test.nse, float)
-            if entry.test.nse > nse
-        ]
-        if better:
-            cautions.append(f"In the test period, {listed(better)} did better.")
+    if 0 < number(nse) < POOR_NSE:
+        cautions.append("Caution: that is a poor fit.")
     for period, scores in ((Period.TEST, chosen.test), (Period.VALIDATION, chosen.validation)):
         if isinstance(scores.bias, float) and round(abs(scores.bias)) >= NOTABLE_BIAS:
             cautions.append(f"Its {period} total is {bias_in_words(scores.bias)}.")
@@ -222,6 +213,25 @@ def _cautions(run: Comparison, ranking: Ranking) -> list[str]:
     if n_extrapolated and result.model != "persistence":
         days = counted(n_extrapolated, f"test {noun}")
         cautions.append(f"It extrapolates on {days}, unlike any that it was fitted on.")
+    return [*cautions, *_on_other_models(run, ranking)]
+
+
+def _on_other_models(run: Comparison, ranking: Ranking) -> list[str]:
+    """Return the cautions that name another model. They come last, so that "it" stays clear."""
+    chosen = ranking.chosen
+    cautions = []
+    if (best := ranking.winner) is not chosen:
+        cautions.append(f"On validation, {_name(best)} on {best.result.scenario} did better.")
+    elif run.study.answer_model not in (None, chosen.result.model):
+        label = label_of(run.study.answer_model)
+        cautions.append(f"{label}, which was chosen to give the answers, has no result here.")
+    better = [
+        _name(entry)
+        for entry in ranking.entries
+        if entry.result.method.baseline and number(entry.test.nse) > number(chosen.test.nse)
+    ]
+    if better:
+        cautions.append(f"In the test period, {listed(better)} did better.")
     if ranking.unranked:
         cautions.append(f"Too few shared validation rows to rank: {listed(ranking.unranked)}.")
     return cautions

@@ -29,7 +29,7 @@ from hydrofuzzy.comparison.views.pairwise import duration_curves, pairwise_tabs,
 from hydrofuzzy.comparison.views.residuals import residual_histogram, residual_rows
 from hydrofuzzy.comparison.views.summary import POOR_NSE, summarise, usability_warning
 from hydrofuzzy.comparison.views.taylor import taylor_diagram
-from hydrofuzzy.comparison.views.tuning import TuningView
+from hydrofuzzy.comparison.views.tuning import TRAINING, TuningView
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Cell, Item, Layer, Table, seconds
 from hydrofuzzy.series.lagged_table import describe_inputs
@@ -210,7 +210,7 @@ class ComparisonTabs(Tabs):
             ),
             Tab("statistics", "Statistics", statistics, heading=FIT, of_group=False),
         ]
-        tabs.sort(key=lambda tab: (SCORES, FIT, WORKINGS).index(tab.heading))
+        tabs.sort(key=lambda tab: (SCORES, FIT, WORKINGS, TRAINING).index(tab.heading))
         return [*tabs, *self.paper_tabs()]
 
     def model_tabs(self, trained: Trained, view: View = DEFAULT_VIEW) -> list[Tab]:

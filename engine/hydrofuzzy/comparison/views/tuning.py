@@ -25,7 +25,7 @@ NO_RECORD = (
     "them."
 )
 _MAX_REPORTED_TRIALS = 8
-_HEADING = TabHeading("explanation", "How it works")
+TRAINING = TabHeading("training", "Training")
 
 
 def has_tuning(method: Method) -> bool:
@@ -74,7 +74,7 @@ class TuningView:
 
     def tabs(self) -> list[Tab]:
         """Return the Tuning and Trials tabs, or none for a method that is not tuned."""
-        tab = partial(Tab, heading=_HEADING, of_model=True)
+        tab = partial(Tab, heading=TRAINING, of_model=True)
         if not has_tuning(self.method):
             return []
         if self.record is None or not self.figures():

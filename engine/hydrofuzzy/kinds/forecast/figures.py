@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from hydrofuzzy.comparison.flood_scores import by_year, flood_scores, flood_threshold, skill
+from hydrofuzzy.comparison.paired import distinct_colours
 from hydrofuzzy.comparison.ranking import Ranking
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.comparison.views.data import line, series_figure
@@ -21,6 +22,13 @@ _MAX_INPUTS = 12
 _GROUP_WIDTH = 0.84
 
 Scoring = Callable[[Result, Times], Score]
+
+
+def _colours(run: Comparison) -> dict[str, str]:
+    """Return each model's colour by name. A variant gets another than its method's."""
+    methods = sorted(run.trained_methods, key=lambda method: method.base is not method)
+    colours = distinct_colours([method.colour for method in methods])
+    return {method.name: colour for method, colour in zip(methods, colours, strict=True)}
 
 
 def _bars(
@@ -42,7 +50,8 @@ def _bars(
             x = np.arange(len(rankings)) + (place - (len(methods) - 1) / 2) * width
         known = np.isfinite(heights)
         label = method.label if is_grouped else ""
-        layers.append(Layer("bars", label, x[known], heights[known], method.colour, width=width))
+        colour = _colours(run)[method.name]
+        layers.append(Layer("bars", label, x[known], heights[known], colour, width=width))
     if is_grouped:
         leads = tuple(run.periods.step.describe(ranking.lead) for ranking in rankings)
         return Figure(f"{name} by lead", name, "", axis, layers, level=0, categories=leads)
@@ -96,7 +105,7 @@ def rules_through_time(run: Comparison, ranking: Ranking) -> list[Figure]:
     alarms = []
     for place, result in enumerate(rule_bases(ranking)):
         label = result.method.label
-        colour = result.method.colour
+        colour = _colours(run)[result.model]
         dash = place % len(DASHES)
         counts = (
             np.full(len(result.times), result.rule_count) if result.rules is None else result.rules

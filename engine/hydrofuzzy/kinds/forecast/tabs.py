@@ -14,6 +14,7 @@ from hydrofuzzy.comparison.views.figures import exceedance, hydrograph
 from hydrofuzzy.comparison.views.summary import usability_warning
 from hydrofuzzy.comparison.views.tables import table_of_peaks
 from hydrofuzzy.comparison.views.tabs import SCORES, ComparisonTabs
+from hydrofuzzy.comparison.views.tuning import TRAINING
 from hydrofuzzy.core.wording import counted, listed, time_text
 from hydrofuzzy.kinds.forecast import event_views, figures, tables
 from hydrofuzzy.kinds.forecast.results import ForecastRun
@@ -97,6 +98,7 @@ class ForecastTabs(ComparisonTabs):
 
         scores = partial(Tab, heading=SCORES, threshold=threshold)
         workings = partial(Tab, heading=WORKINGS, slow=True)
+        training = partial(Tab, heading=TRAINING, slow=True)
         tabs = [
             scores("floods", "Floods", floods, of_model=True, selectors=choice),
             scores("crests", "Crests", each_flood, of_model=True, selectors=choice),
@@ -108,9 +110,9 @@ class ForecastTabs(ComparisonTabs):
         results = [entry.result for entry in ranking.entries]
         if figures.rule_bases(ranking):
             tabs.append(
-                workings("rule_count", "Rule count", rule_count, threshold=threshold, linked=True)
+                training("rule_count", "Rule count", rule_count, threshold=threshold, linked=True)
             )
-        tabs.append(workings("inputs", "Inputs", inputs))
+        tabs.append(training("inputs", "Inputs", inputs))
         for model in results:
             if model.method.explained_by == "stores":
                 tabs.append(
