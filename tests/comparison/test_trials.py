@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -218,3 +219,20 @@ def test_a_model_without_a_record_says_so():
     (tab,) = TuningView(None, METHODS["denfis"], "m").tabs()
     assert tab.build()[0][0].note == NO_RECORD
     assert not TuningView(None, METHODS["hbv"], "m").tabs()
+
+
+def test_a_live_curve_follows_its_fit_to_the_end_and_only_the_next_fit_waits(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(training_curves, "time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    def slow_curve(kept_epoch):
+        clock.now += 0.5
+
+    shown = []
+    live = training_curves.LiveCurves(lambda description, _: shown.append(description))
+    for name in "ab":
+        fit = SimpleNamespace(description=name, curve=slow_curve)
+        for _ in range(3):
+            clock.now += 1
+            live.offer(fit)
+    assert shown == ["a"] * 3

@@ -13,6 +13,7 @@ from hydrofuzzy.kinds.forecast.issued.views import headline
 from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.network.board import BoardEntry, make_board
 from hydrofuzzy.network.board_views import caution, level_text, verdict
+from hydrofuzzy.network.display import BoardDisplay
 from hydrofuzzy.presentation.blocks import Prose
 from hydrofuzzy.study.tabs import View
 from hydrofuzzy.workflows.apply.applying import apply_project
@@ -93,6 +94,8 @@ def test_the_board_and_the_bulletin_warn_and_do_not_call_the_station_calm():
     assert verdict(board) == "the forecast is unsure at 1 of 1 station"
     assert board.rows[0].note.startswith(warning)
     assert headline(issued).text.startswith(warning)
+    assert not headline(issued).detail
+    assert BoardDisplay(board).caution(is_latest=True) == f"{WARNING} at A."
 
     later = replace(calm, lead=2, time=calm.time + np.timedelta64(1, "D"), test_nse=0.8)
     issued = replace(issued, leads=(calm, later))

@@ -9,7 +9,7 @@ import numpy as np
 
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.core.wording import sentences
+from hydrofuzzy.core.wording import listed, sentences
 from hydrofuzzy.kinds.forecast.issued.station_forecast import StationForecast
 from hydrofuzzy.kinds.forecast.issued.views import headline
 from hydrofuzzy.network import board_views
@@ -20,6 +20,7 @@ from hydrofuzzy.presentation.values import Cell, Column, Figure, Table, seconds
 from hydrofuzzy.presentation.writers.export import export_document
 from hydrofuzzy.presentation.writers.letterhead import Letterhead
 from hydrofuzzy.presentation.writers.pages import Pages
+from hydrofuzzy.study.usability import NO_USABLE_MODEL
 
 _MAX_PROBLEMS = 3
 
@@ -96,7 +97,13 @@ class BoardDisplay:
         if (more := len(self.board.problems) - _MAX_PROBLEMS) > 0:
             problems.append(f"The bulletin names {more} more.")
         earlier = "" if is_latest else "This is an earlier morning, as it was issued."
-        return sentences(earlier, *problems)
+        failed = [
+            row.name
+            for row in self.board.rows
+            if row.forecast and not row.forecast.has_usable_model
+        ]
+        warning = f"{NO_USABLE_MODEL} at {listed(failed, 3)}." if failed else ""
+        return sentences(earlier, warning, *problems)
 
     def lines(self) -> list[StationLine]:
         return [StationLine(row) for row in self.board.rows]

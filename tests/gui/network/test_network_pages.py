@@ -31,7 +31,7 @@ def test_a_morning_from_the_board_to_the_bulletin(user, window, tmp_path):
     assert network.key_figures.figures[1].value == "2"
     assert not network.table.grab().isNull()
     dialog = network.table.table_tools.choose_columns()
-    dialog.boxes["Inputs"].click()
+    dialog.boxes["Status"].click()
     dialog.main_button.click()
     assert network.table.isColumnHidden(network.table.columnCount() - 1)
     shown = network.table.table_tools.shown()

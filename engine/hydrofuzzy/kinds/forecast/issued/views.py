@@ -173,6 +173,7 @@ def headline(forecast: StationForecast) -> Headline:
         calm = "Unsure"
     if not forecast.has_usable_model:
         parts.append(usability_note(forecast))
+        details = details if forecast.is_at_risk else ["Synthetic data." * forecast.synthetic]
     elif forecast.is_unsure:
         parts.append("That rests on a doubted value of its own gauge.")
     return Headline(
