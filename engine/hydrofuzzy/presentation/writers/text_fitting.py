@@ -40,6 +40,7 @@ class TextFitter:
         self._heading: Text | None = None
         self._legend_place = "none"
         self._tick_texts: dict[Axis, tuple[Any, list[str]]] = {}
+        self._widths: dict[tuple[str, int], float] = {}
 
     @property
     def _room(self) -> float:
@@ -51,14 +52,19 @@ class TextFitter:
         return text
 
     def _width(self, words: str, like: Text) -> float:
-        renderer = self._agg.get_renderer()  # type: ignore[no-untyped-call]
         font = like.get_fontproperties()
-        return float(renderer.get_text_width_height_descent(words, font, False)[0])
+        if (key := (words, hash(font))) not in self._widths:
+            renderer = self._agg.get_renderer()  # type: ignore[no-untyped-call]
+            self._widths[key] = float(renderer.get_text_width_height_descent(words, font, False)[0])
+        return self._widths[key]
 
     def _wrapped(self, words: str, like: Text, room: float) -> str:
         """Return the words in lines that fit. One that is too long for a line is broken."""
+        parts = list(filter(None, words.replace("R² ", "R²\u00a0").split(" ")))
+        if parts and self._width(line := " ".join(parts), like) <= room:
+            return line
         lines: list[str] = []
-        for word in filter(None, words.replace("R² ", "R²\u00a0").split(" ")):
+        for word in parts:
             if lines and self._width(f"{lines[-1]} {word}", like) <= room:
                 lines[-1] += f" {word}"
                 continue
