@@ -16,11 +16,8 @@ from hydrofuzzy.kinds.registry import likely_kind
 from hydrofuzzy.presentation.writers.delimited import write_csv
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.series import Series, find
-from hydrofuzzy.series.table_columns import TableColumn, as_table
+from hydrofuzzy.series.table_columns import FILE_COLUMN, TableColumn, as_table
 from hydrofuzzy.series.units import recognise
-
-FILE_COLUMN = "file"
-"""In a table of several files, the column that names each row's."""
 
 
 class OtherColumns(Refusal):

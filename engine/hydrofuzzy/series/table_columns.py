@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from hydrofuzzy.core.arrays import Floats, Ints, Times
+from hydrofuzzy.core.arrays import Floats, Ints, Mask, Times
 from hydrofuzzy.core.saved import saved
 from hydrofuzzy.core.wording import iso_times
 from hydrofuzzy.series.series import Series
@@ -17,6 +17,8 @@ from hydrofuzzy.series.step import Step
 ColumnRole = Literal["number", "identifier", "counter", "text", "date"]
 """A counter is 1, 2, 3 and so on, under a heading that does not say that it is an identifier."""
 TIME_COLUMN = "time"
+FILE_COLUMN = "file"
+"""In a table of several files, the column that names each row's."""
 
 
 @saved("table-column")
@@ -71,6 +73,10 @@ class TableColumn(Series):
             return list(self.cells)
         return ["" if value != value else f"{value:.15g}" for value in self.values.tolist()]
 
+    @property
+    def is_missing(self) -> Mask:
+        return np.isnan(self.values) if self.is_numeric else np.asarray(self.cells == "")
+
     def first_rows(self, stop: int) -> "TableColumn":
         rows = slice(stop)
         return replace(
@@ -100,6 +106,12 @@ def as_table(data: Sequence[Series]) -> list[TableColumn]:
         facts = {name: getattr(series, name) for name in ("quantity", "unit", "synthetic")}
         columns.append(TableColumn.of_numbers(series.name, series.at(times, Step("s")), **facts))
     return [*columns, TableColumn.of_texts(TIME_COLUMN, iso_times(times), role="date")]
+
+
+def filled_rows(columns: Sequence[TableColumn]) -> Mask:
+    """Return the rows that hold anything. An empty row keeps its number, but is not a case."""
+    own = (c for c in columns if c.is_numeric or c.name != FILE_COLUMN)
+    return np.asarray(np.any([~column.is_missing for column in own], axis=0))
 
 
 def label_column(columns: Sequence[TableColumn]) -> TableColumn | None:

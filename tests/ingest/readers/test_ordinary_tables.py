@@ -74,6 +74,7 @@ def test_one_row_and_one_column():
     ("text", "cause"),
     [
         ("x,y\n1,5,2,5\n3,4\n5,6\n", "Row 2 has 4 cells"),
+        ("Runs\nx;y\n1,5;2\n\n123.4;3\n2,5;4\n", "“123.4” in row 5 and “1,5” in row 3"),
         ("a,b\nup,down\n", "no column of numbers"),
         ("x,y\n1 cm,2\n3 ft,4\n5,6\n", "mixes the units"),
     ],

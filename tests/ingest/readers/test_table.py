@@ -190,7 +190,7 @@ def test_times_of_day(read, rows, last):
         ("date,q\n2020-02-28,1\n2020-02-30,2\n", "2020-02-30” in row 3"),
         ("date,q\n2020-01-01,1\n,2\n2020-01-03,3\n", "Row 3 has values, but no date"),
         ("date,q\n2020-01-01,1,5\n2020-01-02,2,5\n", "Row 2 has 3 cells"),
-        ("date;q\n2020-01-01;1,5\n2020-01-02;2.5\n", "mixes decimal"),
+        ("date;q\n2020-01-01;1,5\n2020-01-02;2.5\n", "mixes decimal.*“2.5” in row 3"),
         ("date,q\n2020-12-01,1\n13/01/2020,2\n", "two ways"),
         ('date,q\n2020-01-01,"1\n2020-01-02,2\n2020-01-03,3\n', "quotation mark in row 2"),
         ("date,q,date 2,h\n2020-01-01,1,2020-01-05,2\n2020-01-02,1,2020-01-06,2\n", "side by side"),

@@ -5,6 +5,10 @@ import pandas as pd
 import pytest
 
 import hydrofuzzy as hf
+from hydrofuzzy.ingest.readers.ordinary_table import read_ordinary_table
+from hydrofuzzy.kinds.regression.kind import REGRESSION_KIND
+from hydrofuzzy.kinds.regression.notes import IncompleteRows
+from hydrofuzzy.kinds.regression.run import problem_of
 
 X = np.random.default_rng(0).uniform(1, 9, (24, 2)).round(2)
 TABLE = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "y": (2 * X[:, 0] + X[:, 1]).round(2)})
@@ -52,12 +56,27 @@ def test_a_column_whose_unit_cannot_be_converted_is_refused(new):
         lines(TABLE[:9]) + "a,b,y\n" + lines(TABLE[9:]),
         lines(TABLE) + lines(TABLE.sum().round(2).to_frame().T),
         lines(TABLE) + "\n" + lines(TABLE.agg(["mean", "sum"]).round(2)),
+        lines(TABLE) + lines(TABLE.agg(["mean", "std"]).round(1).assign(label=["Mean", "SD"])),
     ],
-    ids=["empty lines", "repeated header", "unlabelled sums", "unlabelled means and sums"],
+    ids=["empty lines", "repeated header", "sums", "means and sums", "labels on the right"],
 )
 def test_rows_that_are_no_cases_are_skipped(tmp_path, text):
     (path := tmp_path / "table.csv").write_text(f"a,b,y\n{text}")
     assert np.array_equal(fitted(path).data, TABLE)
+
+
+def test_a_row_of_empty_cells_is_not_counted_as_missing(tmp_path):
+    text = f"a,b,y\n{lines(TABLE[:9])},,\n1,,2\n{lines(TABLE[9:])}"
+    (path := tmp_path / "table.csv").write_text(text)
+    data = read_ordinary_table(path).series
+    problem, notes = problem_of(data, REGRESSION_KIND.default_study(data, "y"))
+    assert notes == [IncompleteRows(1, 25, {"b": 1})]
+    assert problem.cases.rows[9] == 11
+
+
+def test_a_few_cases_may_be_named_like_statistics(tmp_path):
+    (path := tmp_path / "new.csv").write_text("a,b,case\n1,2,min\n3,4,mean\n5,6,max\n")
+    assert read_ordinary_table(path).series[0].values.tolist() == [1, 3, 5]
 
 
 def test_the_centre_point_of_an_experiment_is_a_case():

@@ -113,7 +113,7 @@ class TableReader:
         self.notes: list[Note] = list(self.dates.notes)
         columns = {layout.names[c]: body.columns[c] for c in self._with_role("value")}
         self.decimal_marks = decimal_marks(
-            columns, grid.separator, options.decimal, grid.format.decimal
+            columns, grid.separator, options.decimal, grid.format.decimal, lambda i: body.cite(i)[1]
         )
 
     def _with_role(self, *roles: Role) -> list[int]:

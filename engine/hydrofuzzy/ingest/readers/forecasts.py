@@ -180,7 +180,7 @@ def _columns(
     packed = {name: TextColumn() for name in texts}
     for name, column in packed.items():
         column.extend(texts[name])
-    marks = decimal_marks(packed, separator, options.decimal, None)
+    marks = decimal_marks(packed, separator, options.decimal, None, numbers.__getitem__)
     columns = []
     for name, column in packed.items():
         values = parse_column(column, marks[name], Progress()).values

@@ -4,9 +4,10 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import chain
 
 import numpy as np
 
@@ -226,11 +227,19 @@ def decimal_marks(
     separator: str,
     chosen: DecimalMark | None,
     default: DecimalMark | None,
+    row_number: Callable[[int], int],
 ) -> dict[str, DecimalMark]:
     """Return each column's decimal mark, or ask if it is ambiguous.
 
     `default` is the format's own mark. It is weak evidence: a spreadsheet may have changed it.
+    `row_number` gives the row of the file for a position in the columns.
     """
+
+    def cited(name: str, mark: DecimalMark) -> str:
+        cells = enumerate(chain.from_iterable(columns[name].blocks()))
+        index, text = next((i, text) for i, text in cells if _ONLY[mark].match(text))
+        return f"“{text.strip()}” in row {row_number(index)}"
+
     evidence = {name: _mark_evidence(column) for name, column in columns.items()}
     in_file = {mark for examples in evidence.values() for mark in examples}
     marks = {}
@@ -238,11 +247,11 @@ def decimal_marks(
         if len(examples) == 2:
             raise Refusal(
                 f"Column “{name}” mixes decimal points and commas: "
-                f"“{examples['point']}” and “{examples['comma']}”."
+                f"{cited(name, 'point')} and {cited(name, 'comma')}."
             )
-        for mark, example in examples.items():
+        for mark in examples:
             if chosen not in (None, mark):
-                raise Refusal(f"“{example}” in column “{name}” has no decimal {chosen}.")
+                raise Refusal(f"{cited(name, mark)} of column “{name}” has no decimal {chosen}.")
         proven = set(examples) or in_file
         decided = chosen or (next(iter(proven)) if len(proven) == 1 else None)
         marks[name] = decided or _unproven_mark(name, columns[name], separator, default)

@@ -172,7 +172,7 @@ def _read(
         by_column = list(zip_longest(names, *(row for _, row in body[piece]), fillvalue=""))
         for name, *column_cells in by_column[: len(names)]:
             texts[name].extend(column_cells)
-    last_numbers = [number for number, _ in body[-_MAX_SUMMARY_ROWS - 1 :]]
+    row_numbers = [number for number, _ in body]
     del body
     samples = {
         name: [text for text in column.sample() if not _MISSING.fullmatch(text)]
@@ -182,7 +182,7 @@ def _read(
     numeric = {name: texts[name] for name, sample in samples.items() if _is_numeric(sample)}
     if not numeric:
         raise Refusal("It has no column of numbers.")
-    marks = decimal_marks(numeric, grid.separator, options.decimal, None)
+    marks = decimal_marks(numeric, grid.separator, options.decimal, None, row_numbers.__getitem__)
     notes: list[Note] = []
     columns = []
     for name, heading, stated in zip(names, header, stated_units, strict=True):
@@ -197,17 +197,17 @@ def _read(
             column_cells = [c.replace(EXACT_POINT, ".") for b in texts[name].blocks() for c in b]
             role = "date" if 2 * sum(map(is_date, sample)) > len(sample) else "text"
             columns.append(TableColumn.of_texts(name, column_cells, role=role))
-    if count := _count_unlabelled_summaries(columns, last_numbers):
+    if count := _count_unlabelled_summaries(columns, row_numbers):
         columns = [column.first_rows(-count) for column in columns]
-        summaries = (*last_numbers[-count:], *summaries)
+        summaries = (*row_numbers[-count:], *summaries)
     return columns, (*([SummaryRowsSkipped(summaries)] if summaries else []), *notes)
 
 
-def _count_unlabelled_summaries(columns: Sequence[TableColumn], last_numbers: Sequence[int]) -> int:
+def _count_unlabelled_summaries(columns: Sequence[TableColumn], row_numbers: Sequence[int]) -> int:
     """Return how many of the last rows hold only the sums or the means of the rows above.
 
     The centre point of a designed experiment is a mean too, so means alone count only below an
-    empty row. `last_numbers` are the numbers of the last rows in the file.
+    empty row. `row_numbers` are the numbers of the rows in the file.
     """
     measured = [column.values for column in columns if column.role == "number"]
     if len(measured) < 2:
@@ -218,7 +218,7 @@ def _count_unlabelled_summaries(columns: Sequence[TableColumn], last_numbers: Se
         means = sums / [max(np.isfinite(values[:-count]).sum(), 1) for values in measured]
         is_sum, is_mean = (np.isclose(tail, own, rtol=0.005, atol=0) for own in (sums, means))
         is_empty = np.isnan(tail)
-        is_apart = is_empty[0].all() or last_numbers[-count] > last_numbers[-count - 1] + 1
+        is_apart = is_empty[0].all() or row_numbers[-count] > row_numbers[-count - 1] + 1
         if (
             (is_sum | is_mean | is_empty).all()
             and (~is_empty & (tail != 0)).sum(axis=1).max() > 1
@@ -320,7 +320,7 @@ def _body(rows: Iterable[Numbered], progress: Progress) -> tuple[list[Numbered],
     while body:
         number, row = body[-1]
         if any(map(is_measurement, row)):
-            if not _SUMMARY.fullmatch(next(filter(None, row))) or _labels_cases(body):
+            if not _ends_in_summary(body):
                 break
             summaries.insert(0, number)
         body.pop()
@@ -329,11 +329,19 @@ def _body(rows: Iterable[Numbered], progress: Progress) -> tuple[list[Numbered],
     return body, tuple(summaries)
 
 
-def _labels_cases(body: Sequence[Numbered]) -> bool:
-    """Return whether the last row's label, such as 'max', is also that of earlier rows."""
+def _ends_in_summary(body: Sequence[Numbered]) -> bool:
+    """Return whether the last row's first text is a label, such as 'max', that no other row has.
+
+    To the right of the numbers, it may as well name one of a few cases.
+    """
     *earlier, (_, last) = body
-    column, label = next((c, text) for c, text in enumerate(last) if text)
-    return any(cell(row, column) == label for _, row in earlier)
+    texts = ((c, t) for c, t in enumerate(last) if not (is_measurement(t) or _MISSING.fullmatch(t)))
+    column, label = next(texts, (0, ""))
+    return (
+        _SUMMARY.fullmatch(label) is not None
+        and (len(earlier) >= _MIN_SUMMED_ROWS or not any(last[:column]))
+        and all(cell(row, column) != label for _, row in earlier)
+    )
 
 
 def _fitted_header(header: Row, body: Sequence[Numbered]) -> Row:

@@ -16,6 +16,7 @@ from hydrofuzzy.kinds.regression.results import SCENARIO, RegressionRun
 from hydrofuzzy.kinds.regression.tabs import RegressionTabs
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Style, Table
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.table_columns import filled_rows
 from hydrofuzzy.stats.scores import score
 from hydrofuzzy.study.applied import Applied, AppliedFiles
 from hydrofuzzy.study.run import Run
@@ -75,7 +76,7 @@ class AppliedRegression(Applied):
         details = [_model_cautions(run)]
         if outside:
             details.append(f"It extrapolates beyond the training data in {outside:,} of them.")
-        if missing := len(answer.predicted) - count:
+        if missing := int(filled_rows(self._columns.all).sum()) - count:
             details.append(f"An input is missing in {counted(missing, 'more row')}.")
         if self._taken_as_crisp:
             details.append(f"Without spreads, {quoted(self._taken_as_crisp)} is taken as crisp.")

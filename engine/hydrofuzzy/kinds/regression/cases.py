@@ -108,15 +108,19 @@ class Cases:
         return [Fold(np.flatnonzero(self.is_training & ~h), np.flatnonzero(h)) for h in held_out]
 
 
-def select_cases(columns: Columns, study: RegressionStudy) -> tuple[Cases, list[Note]]:
-    """Return the study's cases with their split, and notes on the rows that were excluded."""
+def select_cases(
+    columns: Columns, study: RegressionStudy, is_filled: Mask
+) -> tuple[Cases, list[Note]]:
+    """Return the study's cases with their split, and notes on the rows that were excluded.
+
+    `is_filled` marks the rows that are not empty in the whole table. Only those are counted.
+    """
     names = study.numeric_names
     is_missing = np.isnan(columns.values(names))
     rows = np.flatnonzero(~is_missing.any(axis=1))
-    counts = {name: n for name, n in zip(names, is_missing.sum(axis=0).tolist(), strict=True) if n}
-    notes: list[Note] = (
-        [IncompleteRows(len(columns) - len(rows), len(columns), counts)] if counts else []
-    )
+    total, missing = int(is_filled.sum()), is_missing[is_filled].sum(axis=0).tolist()
+    counts = {name: n for name, n in zip(names, missing, strict=True) if n}
+    notes: list[Note] = [IncompleteRows(total - len(rows), total, counts)] if counts else []
     _require_rows(len(rows), notes)
     x, y = columns.values(study.inputs)[rows], columns[study.target].values[rows]
     # Each row of the table has its own draws, so excluding some hardly moves the others.

@@ -16,6 +16,7 @@ from hydrofuzzy.kinds.regression.study import RegressionStudy
 from hydrofuzzy.models.contract import Method, Regression
 from hydrofuzzy.models.fuzzy.regression import FuzzyMethod
 from hydrofuzzy.series.series import Series, find
+from hydrofuzzy.series.table_columns import as_table, filled_rows
 from hydrofuzzy.study.checks import check_models
 from hydrofuzzy.study.earlier import Earlier
 from hydrofuzzy.study.run import Skip, fingerprints_of
@@ -47,7 +48,8 @@ def problem_of(data: Sequence[Series], study: RegressionStudy) -> tuple[Problem,
             f"A target, an input or a spread needs numbers, but {quoted(texts)} has text."
         )
     columns.spreads(list(study.spreads))
-    cases, notes = select_cases(columns, study)
+    table = columns.all if data[0].is_dated else as_table(data)
+    cases, notes = select_cases(columns, study, filled_rows(table))
     problem = Problem(study, columns, cases)
     if not problem.features.used:
         raise Refusal("No input varies among the training rows.")

@@ -17,7 +17,7 @@ from hydrofuzzy.kinds.regression.tables import shown_cells, table_column
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.tables import with_column_facts, with_table
-from hydrofuzzy.series.table_columns import as_table
+from hydrofuzzy.series.table_columns import as_table, filled_rows
 from hydrofuzzy.series.units import known_unit, recognise
 from hydrofuzzy.workflows.pages.importing import ImportRequest
 
@@ -114,11 +114,10 @@ class TableOverview:
 
     def columns_table(self) -> Table:
         rows: list[list[Cell]] = []
-        for column in as_table(self.project.series):
+        is_filled = filled_rows(table := as_table(self.project.series))
+        for column in table:
             values = column.values[column.valid]
-            missing = len(column.values) - len(values)
-            if not column.is_numeric:
-                missing = column.cell_texts.count("")
+            missing = int(column.is_missing[is_filled].sum())
             extent: list[Cell] = [None] * 3
             if column.role == "number" and len(values):
                 extent = [float(values.min()), float(values.mean()), float(values.max())]
