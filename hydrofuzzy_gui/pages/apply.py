@@ -12,6 +12,7 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.presentation.writers.export import file_stem
+from hydrofuzzy.study.applied import MissingInputs
 from hydrofuzzy.study.tabs import Rows, Tab, View
 from hydrofuzzy.workflows.apply.new_files import (
     NewFiles,
@@ -26,6 +27,7 @@ from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.kinds.registry import pages_of
 from hydrofuzzy_gui.page import NOT_TRAINED, Page, PageName
 from hydrofuzzy_gui.pages.join_dialog import JoinDialog
+from hydrofuzzy_gui.pages.match_dialog import MatchDialog
 from hydrofuzzy_gui.pages.tab_view import TabView
 from hydrofuzzy_gui.widgets.activity import while_busy
 from hydrofuzzy_gui.widgets.banner import Banner, Tone
@@ -268,9 +270,16 @@ class ApplyPage(Page):
             actions = {caption: partial(self._use, data) for caption, data in answers.items()}
         elif self._data.is_unkept and not self.outcome:
             actions[_FORGET] = self._forget
+        if isinstance(refusal, MissingInputs) and len(refusal.unused) >= len(refusal.inputs):
+            actions = {"Match columns…": partial(self._ask_for_matches, refusal)} | actions
         if self._data.has_forecast and not self.outcome:
             actions["Forget the rain forecast"] = self._forget_forecast
         self.banner.show_message(str(refusal), "error", actions)
+
+    def _ask_for_matches(self, missing: MissingInputs) -> None:
+        data, dialog = self._data, MatchDialog(self, missing)
+        dialog.chosen.connect(lambda columns: self._use(data.with_matches(columns)))
+        dialog.open()
 
     def _forget(self) -> None:
         question = "The values that you accepted or typed will be forgotten too. Go on?"

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from hydrofuzzy.core.errors import Refusal
+from hydrofuzzy.core.notes import PlainNote
 from hydrofuzzy.core.wording import quoted
 from hydrofuzzy.ingest.readers.markers import possible_markers
 from hydrofuzzy.ingest.readers.table import ImportedFile
 from hydrofuzzy.ingest.records import unique_name
 from hydrofuzzy.kinds.registry import likely_kind
 from hydrofuzzy.presentation.writers.delimited import write_csv
+from hydrofuzzy.project.column_matching import match_columns
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.table_columns import FILE_COLUMN, TableColumn, as_table
-from hydrofuzzy.series.units import recognise
 
 
 class OtherColumns(Refusal):
@@ -25,14 +26,19 @@ class OtherColumns(Refusal):
 
 
 def with_rows(project: Project, file: ImportedFile) -> Project:
-    """Return the project with a file's rows under those that it has. It makes no study."""
+    """Return the project with a file's rows under those that it has. It makes no study.
+
+    The file's columns take the names and the units of the table's.
+    """
     name = file.source.name
     if any(source.sha256 == file.source.sha256 for source in project.sources):
         raise Refusal(f"{name} is already in this project.")
     source = replace(file.source, name=unique_name(name, [s.name for s in project.sources]))
     columns = as_table(file.series)
     if project.series:
-        columns = _stacked(as_table(project.series), columns, source.name)
+        matched, conversions = match_columns(columns, project.series, {})
+        columns = _stacked(as_table(project.series), as_table(matched), source.name)
+        source = replace(source, notes=(*source.notes, *map(PlainNote, conversions)))
     title = project.name if project.series else PurePath(name).stem
     return replace(project, name=title, sources=(*project.sources, source), series=tuple(columns))
 
@@ -74,8 +80,7 @@ def _stacked(old: list[TableColumn], new: list[TableColumn], name: str) -> list[
         added = by_name.get(column.name)
         facts = {key: getattr(column, key) for key in ("role", "quantity", "unit", "source")}
         facts["synthetic"] = column.synthetic
-        # The same heading has the same unit, even one that the user has since corrected.
-        if added and added.unit not in (column.unit, recognise(column.name)[1]):
+        if added and added.unit != column.unit:
             raise Refusal(f"“{column.name}” has another unit in {name} than in the table.")
         if added and column.is_numeric:
             values = np.concatenate([column.values, added.values])

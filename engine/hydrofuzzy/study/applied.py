@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 import numpy as np
 
+from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.blocks import Block, FigureGroup, Prose, first_rows, renamed
@@ -112,3 +113,19 @@ class Applied(ABC):
             if table.rows:
                 blocks.append(renamed(first_rows(table, _MAX_REPORT_ROWS), ", applied"))
         return blocks
+
+
+class MissingInputs(Refusal):
+    """A new table has no numbers under the names of some inputs.
+
+    Attributes
+    ----------
+    inputs : sequence of str
+        Those inputs.
+    unused : sequence of str
+        The table's columns of numbers that the study does not use, and so could be matched to them.
+    """
+
+    def __init__(self, message: str, inputs: Sequence[str], unused: Sequence[str]) -> None:
+        super().__init__(message)
+        self.inputs, self.unused = inputs, unused

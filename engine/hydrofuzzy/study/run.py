@@ -67,7 +67,9 @@ class Skip:
     def is_postponed(self) -> bool:
         return isinstance(self.reason, NotTrained)
 
-    def sentence(self, methods: Mapping[str, Method]) -> str:
+    def sentence(self, methods: Mapping[str, Method], names_scenario: bool = True) -> str:
+        if self.model and not names_scenario:
+            return f"{methods[self.model].label} was skipped. {self.reason}"
         subject = f"{methods[self.model].label} on" if self.model else "Scenario"
         lead = f" at lead {self.lead}" if self.lead else ""
         return f"{subject} {self.scenario}{lead} was skipped. {self.reason}"

@@ -255,7 +255,8 @@ class Tabs(ABC):
             end = time_text(as_time(run.kept_until))
             notes.append(f"Version {run.revision} of the models has the data up to {end}.")
         notes += after_test_notes(run.study, run.methods)
-        return [*notes, *(skip.sentence(run.methods) for skip in run.skipped)]
+        has_scenarios = isinstance(run.study, ScenarioStudy)
+        return [*notes, *(skip.sentence(run.methods, has_scenarios) for skip in run.skipped)]
 
     def rows(self, tab: Tab) -> Rows:
         """Build a tab's tables and figures, marked as synthetic if the data is."""

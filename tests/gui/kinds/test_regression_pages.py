@@ -1,7 +1,12 @@
+from dataclasses import replace
+
+from PySide6.QtWidgets import QPushButton
+
 from helpers import write_csv
 from hydrofuzzy.workflows.synthetic import synthetic_scour
 from hydrofuzzy_gui.page import PageName
 from hydrofuzzy_gui.pages.import_dialog import ImportDialog
+from hydrofuzzy_gui.pages.match_dialog import MatchDialog
 from hydrofuzzy_gui.pages.table_reading import TableReadingDialog
 from walking.desk import trained_project
 
@@ -57,6 +62,23 @@ def test_a_typed_row_and_a_new_table(window, user, tmp_path):
     assert len(window.apply.view.first_table.view.source.rows) == 5
     assert window.apply.offer_to_keep()
     assert not user.questions
+
+
+def test_a_column_of_another_name_is_matched(window, user, tmp_path):
+    window.document.open(trained_project("regression"))
+    window.go_to(PageName.APPLY)
+    user.wait()
+    columns = [
+        replace(c, name="U") if c.name == "Velocity" else c for c in synthetic_scour(5, 1).series
+    ]
+    user.click(window.apply.add_button, write_csv(tmp_path / "new.csv", columns))
+    buttons = window.apply.banner.findChildren(QPushButton)
+    user.click(next(b for b in buttons if b.text() == "Match columns…"))
+    dialog = window.findChild(MatchDialog)
+    assert not dialog.main_button.isEnabled()
+    choose(dialog.choices["Velocity"], "U")
+    user.click(dialog.main_button)
+    assert len(window.apply.view.first_table.view.source.rows) == 5
 
 
 def test_the_header_row_and_the_units_are_corrected(window, user, tmp_path):

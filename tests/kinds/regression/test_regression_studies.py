@@ -14,10 +14,12 @@ from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import KINDS, tabs_of
 from hydrofuzzy.kinds.regression.applied import TypedRow
 from hydrofuzzy.kinds.regression.kind import REGRESSION_KIND
+from hydrofuzzy.kinds.regression.outliers import outlying_rows
 from hydrofuzzy.project.study_file import read_study_file, write_study_file
 from hydrofuzzy.study.earlier import Earlier
 from hydrofuzzy.study.variants import Variant
 from hydrofuzzy.workflows.comparison_report import report_of
+from hydrofuzzy.workflows.pages.model_list import model_rows
 
 QUICK = {"models": ["mars"], "settings": {"mars": {"degree": 1}}, "scales": ["raw"]}
 
@@ -272,3 +274,40 @@ def test_the_coefficients_are_fuzzyregs(model):
         )
         for name in ("centre", "left_spread", "right_spread"):
             np.testing.assert_allclose(project.table("coefficients")[name], case[name], atol=1e-8)
+
+
+@pytest.mark.parametrize("inputs", [["a"], ["a", "b"]])
+def test_the_cuts_are_drawn_with_the_observed_spreads(inputs):
+    data = table(30).assign(y=lambda t: 1 + 2 * t.a, left=0.2, right=0.5)
+    keys = {"models": ["diamond"], "answer_model": "diamond", "alpha_levels": [0.5]}
+    fitted = run_of(run(data, inputs=inputs, spreads={"y": ["left", "right"]}, **keys))
+    figure = tabs_of(fitted).model_tabs(fitted.answer)[0].build()[0][0]
+    support, half, _, whiskers, *_ = figure.layers
+    a = np.sort(data.a)
+    y = 1 + 2 * a
+    np.testing.assert_allclose(support.x, a if len(inputs) == 1 else y)
+    for layer, share in ((support, 1), (half, 0.5), (whiskers, 1)):
+        np.testing.assert_allclose([layer.y, layer.upper], [y - 0.2 * share, y + 0.5 * share])
+
+
+@pytest.mark.parametrize("factor", [1, 10, 0.1])
+def test_a_mistyped_target_is_named_and_kept(factor):
+    data = table().assign(y=lambda t: t.y + 10)
+    data.loc[16, "y"] *= factor
+    fitted = run_of(run(data))
+    named = re.findall(r"row (\d+) \(", " ".join(tabs_of(fitted).notes()))
+    assert named == ([] if factor == 1 else ["17"])
+    assert len(fitted.cases.y) == 80
+
+
+def test_errors_that_grow_with_the_target_are_no_outliers():
+    rng = np.random.default_rng(0)
+    predicted = rng.lognormal(3, 1.5, 500)
+    observed = predicted * rng.lognormal(0, 0.25, 500)
+    assert not len(outlying_rows(observed, predicted))
+    observed[7] *= 10
+    assert outlying_rows(observed, predicted).tolist() == [7]
+
+
+def test_the_titles_of_models_name_no_scenario(trained):
+    assert all(row.title == row.label for row in model_rows(trained._project).values())

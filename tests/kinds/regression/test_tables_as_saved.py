@@ -1,14 +1,19 @@
 """Ordinary tables as people save them, from the file to the predictions."""
 
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import hydrofuzzy as hf
 from hydrofuzzy.ingest.readers.ordinary_table import read_ordinary_table
+from hydrofuzzy.ingest.readers.table import Pasted
 from hydrofuzzy.kinds.regression.kind import REGRESSION_KIND
 from hydrofuzzy.kinds.regression.notes import IncompleteRows
 from hydrofuzzy.kinds.regression.run import problem_of
+from hydrofuzzy.project.project import Project
+from hydrofuzzy.project.tables import with_rows
 
 X = np.random.default_rng(0).uniform(1, 9, (24, 2)).round(2)
 TABLE = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "y": (2 * X[:, 0] + X[:, 1]).round(2)})
@@ -124,3 +129,23 @@ def test_a_table_without_dates_is_read(tmp_path):
     table = hf.read(path)
     assert list(table.columns) == ["a (m)", "b (s)", "y (m)"]
     assert np.array_equal(table, TABLE)
+
+
+def with_added_rows(*texts):
+    files = (read_ordinary_table(Pasted(f"table {n}", text)) for n, text in enumerate(texts))
+    return reduce(with_rows, files, Project())
+
+
+def test_added_rows_take_the_names_and_units_of_the_table():
+    project = with_added_rows("Area (km²),Depth,y\n1.5,2,3\n", "Y,AREA (ha),depth\n7,250,4\n")
+    numbers = {c.name: c.values.tolist() for c in project.series if c.is_numeric}
+    assert numbers == {"Area (km²)": [1.5, 2.5], "Depth": [2, 4], "y": [3, 7]}
+    assert "“AREA (ha)” was converted" in str(project.sources[1].notes[0])
+
+
+@pytest.mark.parametrize(
+    "added", ["Q,q,h (m)\n1.5,2,3\n", "Q,h (kg)\n1.5,2\n", "Q,h (m)\ncfs,m\n1.5,2\n"]
+)
+def test_added_rows_that_do_not_match_are_refused(added):
+    with pytest.raises(hf.Refusal, match=r"“[Qqh]"):
+        with_added_rows("Q,h (m)\n4.5,6\n", added)

@@ -18,7 +18,7 @@ from hydrofuzzy.presentation.values import Cell, Column, Figure, Style, Table
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.table_columns import filled_rows
 from hydrofuzzy.stats.scores import score
-from hydrofuzzy.study.applied import Applied, AppliedFiles
+from hydrofuzzy.study.applied import Applied, AppliedFiles, MissingInputs
 from hydrofuzzy.study.run import Run
 from hydrofuzzy.study.tabs import CsvRows, KeyFigure, Rows, Tab, View, labelled_csv
 
@@ -43,9 +43,11 @@ class AppliedRegression(Applied):
         self.run, self.issued = run, np.datetime64("NaT", "s")
         study = run.study
         if lacking := [name for name in study.inputs if not _has_numbers(data, name)]:
-            raise Refusal(
+            raise MissingInputs(
                 f"The models need numbers under {quoted(lacking)}, but the new table has "
-                f"{quoted(series.name for series in data)}."
+                f"{quoted(series.name for series in data)}.",
+                lacking,
+                [s.name for s in data if s.count and s.name not in study.series_names],
             )
         spreads = {
             name: sides

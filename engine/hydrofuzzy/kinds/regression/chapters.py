@@ -94,6 +94,8 @@ class RegressionChapters(Chapters):
         )
         if fuzzy := [result for result in run.ranked if result.fuzzy]:
             blocks += [Heading("Fuzzy regressions"), tables.fuzzy_score_table(run)]
+            cuts = [figures.cut_figure(run, result) for result in fuzzy]
+            blocks += [FigureGroup(figure.title, [figure]) for figure in cuts]
             blocks += [tables.coefficient_table(run, result) for result in fuzzy]
         return blocks
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Ints, Mask
-from hydrofuzzy.core.wording import sentences, with_unit
+from hydrofuzzy.core.wording import listed, sentences, with_unit
 from hydrofuzzy.kinds.regression.predicting import RowPredictions, case_predictions
 from hydrofuzzy.kinds.regression.results import RegressionResult, RegressionRun
 from hydrofuzzy.kinds.regression.tables import rows_text
@@ -12,6 +12,9 @@ from hydrofuzzy.study.periods import Period
 
 MAX_POINTS = 5000
 _MAX_BAND_ROWS = 300
+_CUTS_OPACITY = 0.45
+"""Of all the α-cuts together, where they overlap at the kernel."""
+_GREY = "#666666"
 
 
 def drawn_rows(rows: Mask, most: int = MAX_POINTS) -> Ints:
@@ -105,4 +108,57 @@ def residual_figure(run: RegressionRun, result: RegressionResult, column: int) -
         with_unit("Predicted − observed", run.target.unit),
         [Layer("points", "", run.cases.x[rows, column], residuals, result.method.colour)],
         level=0,
+    )
+
+
+def cut_figure(run: RegressionRun, result: RegressionResult) -> Figure:
+    """Return a fuzzy regression's α-cuts, with the observations and their spreads.
+
+    They are drawn against the input if there is only one, and otherwise against the kernel.
+    """
+    study, cases, method = run.study, run.cases, result.method
+    cuts = case_predictions(run, result).cuts
+    assert cuts is not None
+    has_one_input = len(study.inputs) == 1
+    x = cases.x[:, 0] if has_one_input else result.predicted
+    order, every_row = np.argsort(x, kind="stable"), np.ones(len(x), dtype=bool)
+    # The last row is always drawn, so that the band spans the whole range.
+    rows = order[np.union1d(drawn_rows(every_row, _MAX_BAND_ROWS)[:-1], [len(x) - 1])]
+    x, y, cuts, is_test = x[rows], cases.y[rows], cuts[rows], cases.is_test[rows]
+    levels = study.levels[:-1]
+    label = f"α-cuts at {listed(f'{level:g}' for level in levels)}"
+    opacity = 1 - (1 - _CUTS_OPACITY) ** (1 / len(levels))
+    layers = [
+        Layer(
+            "band",
+            "" if i else label,
+            x,
+            cuts[:, i],
+            method.colour,
+            upper=cuts[:, -1 - i],
+            opacity=opacity,
+        )
+        for i in range(len(levels))
+    ]
+    layers.append(Layer("line", "Kernel", x, cuts[:, len(levels)], method.colour))
+    spreads = run.columns.spreads([study.target, study.inputs[0]])[cases.rows[rows]]
+    if study.target in study.spreads:
+        left, right = spreads[:, 0].T
+        layers.append(Layer("whiskers", "Observed spreads", x, y - left, _GREY, upper=y + right))
+    if has_one_input and study.inputs[0] in study.spreads:
+        left, right = spreads[:, 1].T
+        ends = np.column_stack([x - left, x + right, np.full(len(x), np.nan)]).ravel()
+        heights = np.where(np.isnan(ends), np.nan, y.repeat(3))
+        layers.append(Layer("line", "Spreads of the input", ends, heights, _GREY))
+    for name, own, symbol in (("Training rows", ~is_test, "o"), ("Test rows", is_test, "^")):
+        if own.any():
+            layers.append(Layer("marks", name, x[own], y[own], "#000000", symbol=symbol))
+    return Figure(
+        f"Cuts {method.label}",
+        sentences(f"α-cuts of {method.label}", thinning_text(every_row, _MAX_BAND_ROWS)),
+        run.axis_label(run.columns[study.inputs[0]])
+        if has_one_input
+        else with_unit("Predicted kernel", run.target.unit),
+        run.axis_label(run.target),
+        layers,
     )

@@ -133,7 +133,9 @@ def run_regression(
     results = tuple(outcome for outcome in ordered if isinstance(outcome, RegressionResult))
     skipped = tuple(outcome for outcome in ordered if isinstance(outcome, Skip))
     if not results:
-        raise Refusal(f"Nothing could be trained. {skipped[-1].sentence(methods)}")
+        raise Refusal(
+            f"Nothing could be trained. {skipped[-1].sentence(methods, names_scenario=False)}"
+        )
     used = used_series(data, study)
     return RegressionRun(
         study=study,

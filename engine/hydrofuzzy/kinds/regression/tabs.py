@@ -14,6 +14,7 @@ from hydrofuzzy.comparison.views.residuals import residual_histogram, residuals_
 from hydrofuzzy.comparison.views.tuning import TuningView
 from hydrofuzzy.core.wording import counted, listed
 from hydrofuzzy.kinds.regression import csv_rows, figures, tables
+from hydrofuzzy.kinds.regression.outliers import outlier_caution
 from hydrofuzzy.kinds.regression.results import RegressionResult, RegressionRun
 from hydrofuzzy.presentation.values import Cell, Item, Style
 from hydrofuzzy.study.periods import Period
@@ -96,7 +97,7 @@ class RegressionTabs(Tabs):
 
     def notes(self) -> list[str]:
         count = int(self.run.cases.is_test.sum())
-        notes = super().notes()
+        notes = [*filter(None, [outlier_caution(self.run)]), *super().notes()]
         if not count:
             notes.append(
                 "There is no test set, and cross-validated scores are a little optimistic."
@@ -210,8 +211,16 @@ class RegressionTabs(Tabs):
 
     def model_tabs(self, trained: Trained, view: View = DEFAULT_VIEW) -> list[Tab]:
         assert isinstance(trained, RegressionResult)
-        fit = Tab("fit", "Fit", lambda: [[figure] for figure in self.fit_figures(trained)])
-        return [fit, *self.workings(trained)]
+
+        def build() -> Rows:
+            if trained.fuzzy:
+                return [
+                    [figures.cut_figure(self.run, trained)],
+                    [figures.scatter(self.run, trained)],
+                ]
+            return [[figure] for figure in self.fit_figures(trained)]
+
+        return [Tab("fit", "Fit", build), *self.workings(trained)]
 
     def comparison_tabs(self, trained: Sequence[Trained], view: View = DEFAULT_VIEW) -> list[Tab]:
         results = [result for result in trained if isinstance(result, RegressionResult)]
@@ -227,10 +236,18 @@ class RegressionTabs(Tabs):
         def overview() -> Rows:
             return [self.fit_figures(result), [tables.ranking_table(run)]]
 
+        cuts = Tab(
+            "cuts",
+            "α-cuts",
+            lambda: [[figures.cut_figure(run, result)]],
+            heading=FIT,
+            of_model=True,
+        )
         return [
             Tab("overview", "Overview", overview, heading=SCORES, of_model=True),
             Tab("folds", "Cross-validation", lambda: [[tables.fold_table(run)]], heading=SCORES),
             *(replace(tab, heading=SCORES) for tab in compared),
+            *([cuts] if result.fuzzy else []),
             self._residuals_tab(result, view),
             Tab(
                 "predictions",

@@ -11,7 +11,7 @@ import numpy as np
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.times import as_time
-from hydrofuzzy.ingest.joining.plan import Answers
+from hydrofuzzy.ingest.joining.plan import Answer, Answers
 from hydrofuzzy.ingest.readers.forecasts import read_forecasts
 from hydrofuzzy.ingest.readers.options import Ambiguous
 from hydrofuzzy.kinds.forecast.issued.station_forecast import StationForecast
@@ -64,6 +64,11 @@ class NewFiles:
 
     def with_answers(self, answers: Answers) -> "NewFiles":
         return replace(self, answers=answers)
+
+    def with_matches(self, columns: Mapping[str, str]) -> "NewFiles":
+        """Say, for each of some inputs, which column of the new table holds it."""
+        matches = {column: Answer(series=name) for name, column in columns.items()}
+        return self.with_answers({**self.answers, **matches})
 
     def with_reading_choice(self, question: Ambiguous, choice: str) -> "NewFiles":
         if question.option == FORECAST_OPTION:

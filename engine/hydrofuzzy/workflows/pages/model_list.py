@@ -61,7 +61,8 @@ class ModelRow:
 
     @property
     def title(self) -> str:
-        parts = [self.label, self.key.scenario, f"lead {self.key.lead}" if self.key.lead else ""]
+        scenario = self.key.scenario if scenario_names(self.named.study) else ""
+        parts = [self.label, scenario, f"lead {self.key.lead}" if self.key.lead else ""]
         return " · ".join(filter(None, parts))
 
     @property
