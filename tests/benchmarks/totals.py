@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 import hydrofuzzy as hf
-from benchmarks._common import DATA, print_header, print_row
+
+from ._common import DATA, print_header, print_row
 
 RECORDS = ("sediment-fraser", "sediment-missouri", "sediment-elwha", "loads-maumee")
 MODELS = ("default", "auto", "denfis", "mars")

@@ -158,5 +158,5 @@ def test_fraser(run, tmp_path):
 )
 def test_other_real_rivers(run, tmp_path, name, test_from):
     assert run(real_study(name, test_from)) == 0
-    assert nse_in_test_period(tmp_path).notna().sum() == 13
+    assert nse_in_test_period(tmp_path).notna().sum() == 14
     assert pd.read_csv(tmp_path / "out" / "predictions.csv").predicted.min() >= 0

@@ -50,6 +50,19 @@ def test_two_stations_share_the_tables_of_the_sediment_paper():
     assert [row[2] for row in tables["Peak estimates"].rows].count("Total |error|") == 2
 
 
+def test_a_copy_of_a_study_takes_the_whole_of_a_preset():
+    table = frame(river(2))[["flow_m3s", "load_tday"]]
+    first = hf.run(
+        table,
+        kind="sediment",
+        target="load_tday",
+        models=["stepwise"],
+        scenarios={"A": {"flow_m3s": [0]}},
+    )
+    study = first.duplicate("Paper", preset="adnan-2019")._project.current.study
+    assert (set(study.models), len(study.scenarios)) == ({"denfis", "anfis-fcm", "mars"}, 7)
+
+
 def test_a_study_that_follows_no_paper_has_none_of_its_tables(sediment_run):
     kind = kind_of(sediment_run.study)
     assert paper_chapters(kind.tabs(sediment_run)) == []

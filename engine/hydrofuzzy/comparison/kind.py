@@ -212,6 +212,8 @@ class ScenarioKind(StudyKind[S, R]):
         return study
 
     def with_keys(self, data: Sequence[Series], study: S, keys: KeyValues, folder: Path) -> S:
+        if "preset" in keys:
+            study = self.with_preset(data, study, self.paper_preset(keys["preset"].lower()))
         changed = read_keys(study, keys, data, folder)
         if "scenarios" in keys:
             return self._with_listed_scenarios(keys, data, changed)

@@ -128,8 +128,8 @@ def test_no_skill_is_said_first(run):
         changed(DATA, "Oxygen", lambda v, _: v.reshape(730, 96)[days].ravel()), STUDY
     )
     headline, detail = summarise_regressions(LeadResults(shuffled, 0))
-    assert "no skill over climatology" in headline
-    assert "fits poorly" in detail
+    assert headline.startswith("Warning: no model is usable")
+    assert "NSE" in detail
 
 
 def test_what_if(run):

@@ -99,6 +99,19 @@ def test_the_process_is_ranked_with_the_rest_and_fills_unless_another_is_chosen(
     assert "MARS, which was chosen" in model_text(totals)
 
 
+def test_far_from_the_samples_the_best_on_validation_fills_in_place_of_the_process(run):
+    (ranking,) = tabs_of(run).rankings
+    best = next(entry.result for entry in ranking.entries if not entry.result.method.baseline)
+    assert best.model != PROCESS
+    names = []
+    for last_sample in (1200, 500):
+        data = changed(
+            run.data, "load_tday", lambda v, _, n=last_sample: np.append(v[:n], v[n:] * np.nan)
+        )
+        names.append(SedimentTotals(run, data, data).model.method.name)
+    assert names == [PROCESS, best.model]
+
+
 def test_the_process_has_its_views_and_survives_saving(run, tmp_path):
     project = Project("P", (), run.data, (NamedStudy("Study", run.study, run),))
     save_project(project, tmp_path / "p.hydrofuzzy")

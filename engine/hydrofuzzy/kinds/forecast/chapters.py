@@ -102,7 +102,8 @@ class ForecastChapters(ComparisonChapters):
             Excerpt(needs, needs.without("inputs")),
             FigureGroup(group_title("Candidate inputs, ranked by MCES", ranking), relevance),
         ]
-        if figures.rule_bases(ranking):
+        # A paper's own chapter already has this figure.
+        if figures.rule_bases(ranking) and not run.study.preset:
             caption = group_title("The record, the number of rules and the yearly FAR", ranking)
             blocks.append(
                 FigureGroup(caption, figures.rules_through_time(run, ranking), linked=True)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from hydrofuzzy.comparison.ranking import order_on_validation
 from hydrofuzzy.comparison.reprediction import repredict
 from hydrofuzzy.comparison.results import Comparison, Result
@@ -14,6 +16,9 @@ from hydrofuzzy.load_estimation.sediment_inputs import SedimentInputs, flow_seri
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.methods.gaussian_process import GAUSSIAN_PROCESS
 from hydrofuzzy.series.series import Series, find
+
+_SAMPLE_MEMORY_DAYS = 90
+"""Further from a sample than this, the Gaussian process has forgotten that sample's residual."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +43,14 @@ class TotalsModel:
         return self.method.base is GAUSSIAN_PROCESS
 
 
-def totals_model(run: Comparison) -> TotalsModel:
+def totals_model(run: Comparison, is_between_samples: bool = True) -> TotalsModel:
     """Return the study's answer model or, if it names none, the default.
 
-    The default is the Gaussian process if the study has it, because validation hides every sample
-    and so cannot show what it gains near one. Otherwise it is the best on validation of the user's
-    methods, among the scenarios that work where nobody samples. The best of those scenarios also
-    stand in for a chosen model, which may have been trained on past sediment alone.
+    Validation hides every sample, so it shows which model is best far from the samples, and cannot
+    show what the Gaussian process gains near one. The default is therefore the Gaussian process if
+    the study has it and the steps to fill are mostly between samples. Otherwise it is the best on
+    validation of the user's methods, among the scenarios that work where nobody samples. The best
+    of those scenarios also stand in for a chosen model, which may need past sediment.
     """
     study = run.study
     lead = min(result.lead for result in run.results)
@@ -68,12 +74,22 @@ def totals_model(run: Comparison) -> TotalsModel:
             if result.model != study.answer_model and not needs_past_sediment(run, result)
         ]
         return replace(chosen, stand_ins=tuple(r for r in others if r.model == others[0].model))
-    if GAUSSIAN_PROCESS.name in trained:
-        return model(GAUSSIAN_PROCESS.name, "the default, which also uses the nearest samples")
     best = min(
         ordered, key=lambda result: (result.method.baseline, needs_past_sediment(run, result))
     )
+    was_compared = any(result.model == GAUSSIAN_PROCESS.name for result in ordered)
+    if GAUSSIAN_PROCESS.name in trained and (is_between_samples or not was_compared):
+        return model(GAUSSIAN_PROCESS.name, "the default, which also uses the nearest samples")
     return model(best.model, "the best on validation of the study's methods")
+
+
+def _is_between_samples(target: Series, flow: Series) -> bool:
+    """Return whether at least half of the unsampled days with a flow are near a sample."""
+    sampled = np.unique(target.lab_samples().times.astype("datetime64[D]").astype(np.int64))
+    days = np.setdiff1d(flow.times[flow.valid].astype("datetime64[D]").astype(np.int64), sampled)
+    first = np.searchsorted(sampled, days - _SAMPLE_MEMORY_DAYS)
+    last = np.searchsorted(sampled, days + _SAMPLE_MEMORY_DAYS, side="right")
+    return bool(2 * (last > first).sum() >= len(days))
 
 
 class SedimentTotals:
@@ -93,11 +109,11 @@ class SedimentTotals:
         self, fitted: Comparison, data: Sequence[Series], all_series: Sequence[Series]
     ) -> None:
         self.run = fitted
-        self.model = totals_model(fitted)
         self._data = data
         self._all_series = all_series
         self._target = find(data, fitted.study.target)
-        self.flow_series = flow_series_for(self._target, data, all_series)
+        self.flow_series = flow = flow_series_for(self._target, data, all_series)
+        self.model = totals_model(fitted, flow is None or _is_between_samples(self._target, flow))
         self.prepared: FilledRecord | None = None
 
     def filled(self, progress: Progress) -> FilledRecord:
