@@ -13,6 +13,7 @@ from hydrofuzzy.project.study_file import read_study_file, write_study_file
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.study.tabs import View
 from hydrofuzzy.workflows.pages.lagged_inputs import ComparisonSetup
+from hydrofuzzy.workflows.pages.model_list import model_rows
 
 CFS = 0.3048**3
 OUTLET = basin(3)[-1]
@@ -55,6 +56,19 @@ def test_every_view_shows_it_with_its_caution(scored):
     assert "mike11_cfs (simulated) has only" in items["Ranking"].note
     counts = [row[1] for row in items["Differences"].rows]
     assert counts[-1] == counts[0] - 31
+    assert "(simulated): not shown, as it lacks 31 test days" in items["Taylor diagram"].lettering
+
+
+def test_it_stays_in_the_list_while_the_study_is_out_of_date(scored):
+    def listed(project):
+        return [row for row in model_rows(project).values() if "mike11" in row.label]
+
+    project = scored._project
+    edited = project.with_study(replace(project.current.study, models=("stepwise", "mars")))
+    assert [row.cells for row in listed(edited)] == [row.cells for row in listed(project)]
+    outlet, mike = project.series
+    (row,) = listed(replace(project, series=(outlet, replace(mike, values=2 * mike.values))))
+    assert (row.trained, row.status) == (None, "Out of date")
 
 
 def test_it_outlasts_saving_and_a_study_file(scored, tmp_path):

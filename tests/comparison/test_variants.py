@@ -2,10 +2,11 @@
 
 import random
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
-from helpers import quick_study, river, scenario
+from helpers import quick_study, report_items, river, scenario
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import kind_of
@@ -80,6 +81,44 @@ def test_the_chosen_model_answers_and_is_marked_after_renaming_and_saving(projec
     assert tabs.rankings[0].chosen.result.model == "few rules"
     assert "DENFIS, few rules on S2 was chosen to give the answers" in " ".join(tabs.summary(0)[0])
     assert any("few rules was chosen by hand after test scores" in note for note in tabs.notes())
+    items = {item.name.split(",")[0]: item for item in reversed(report_items(tabs.run))}
+    compared = tabs.comparison_tabs(tabs.run.results)[0].build()[0][0]
+    for table in (items["Ranking"], items["All scenarios"], items["Intervals"], compared):
+        starred = [row[0] for row in table.rows if row[0].endswith("*")]
+        assert len(starred) == 1
+        assert "few rules" in starred[0]
+        assert "after test scores" in table.note
+    assert "few rules S2 * against" in items["Differences"].title
+    assert "after test scores" in items["Differences"].note
+
+
+def test_the_gaussian_process_is_fitted_again_only_if_the_list_says_so():
+    data = tuple(river(1))
+    study = quick_study(data, models=("gaussian-process",), test_from=datetime(2010, 10, 1))
+    project = trained(Project("River", (), data, (NamedStudy("Study", study),)))
+    before = next(r for r in project.current.run.results if r.model == "gaussian-process")
+    for edited, is_kept in (
+        ((*study.scenarios, scenario("S9", flow_m3s=[0, 3])), True),
+        ((scenario("S9", flow_m3s=[0, 3]), *study.scenarios), False),
+        ((*study.scenarios, scenario("S9", flow_m3s=[0], ssc_mgl=[1])), False),
+    ):
+        changed = project.with_study(replace(study, scenarios=edited))
+        (row,) = (r for r in model_list.model_rows(changed).values() if r.key.model == before.model)
+        assert row.status == ("" if is_kept else "Out of date")
+        after = next(r for r in trained(changed).current.run.results if r.model == before.model)
+        assert (after.estimator is before.estimator) == is_kept
+
+
+def test_tuning_tells_the_rules_of_the_trial_from_those_of_the_final_model(project):
+    run = project.current.run
+    result = next(r for r in run.results if r.model == "denfis")
+    rules = result.tuning.chosen.rules
+    view = kind_of(run.study).tabs(run).tuning_view(result)
+    assert view.final_rules == result.rule_count
+    other = replace(result.tuning.chosen, chosen=False, rules=rules + 5)
+    record = replace(result.tuning, trials=(*result.tuning.trials, other))
+    figure = replace(view, record=record, final_rules=rules + 1).trial_rows()[0][0]
+    assert figure.layers[-1].label == f"Chosen trial: {rules} rules (final model: {rules + 1})"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hydrofuzzy.comparison.plan import Case, Plan
+from hydrofuzzy.comparison.plan import Case, Plan, process_hosts
 from hydrofuzzy.comparison.post_processing import PostProcessor
 from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.core.arrays import Times, among
@@ -20,7 +20,7 @@ from hydrofuzzy.load_estimation.sediment_inputs import SedimentInputs, fit_proce
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.fitted import Predictions, PredictionTask
 from hydrofuzzy.models.methods.gaussian_process import GAUSSIAN_PROCESS
-from hydrofuzzy.series.lagged_table import Input, series_of
+from hydrofuzzy.series.lagged_table import Input
 from hydrofuzzy.series.series import find
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.run import Skip
@@ -97,18 +97,12 @@ def _fit(
 
 
 def processes_of(plan: Plan, case: Case) -> list[Method]:
-    """Return the study's Gaussian process and its variants, if they are scored on this case.
-
-    It takes no lagged inputs, so one case serves: the first with the most series and no sediment.
-    """
-
-    def unsuitability(other: Case) -> tuple[int, bool, int]:
-        n_series = len(series_of(other.scenario.inputs))
-        return other.lead, plan.latest_target(other) is not None, -n_series
+    """Return the study's Gaussian process and its variants, if they are scored on this case."""
+    runnable = {(c.scenario, c.lead): c for c in plan.cases if not c.skip_reason}
 
     def host(model: str) -> Case | None:
-        cases = (other for other in plan.cases if plan.study.trains(model, other.scenario.name))
-        return min((c for c in cases if not c.skip_reason), key=unsuitability, default=None)
+        hosts = process_hosts(plan.data, plan.study, model)
+        return next((runnable[key] for key in hosts if key in runnable), None)
 
     methods = plan.study.with_variants({GAUSSIAN_PROCESS.name: GAUSSIAN_PROCESS})
     return [method for model, method in methods.items() if host(model) is case]

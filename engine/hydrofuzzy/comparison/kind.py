@@ -297,8 +297,8 @@ class ComparisonKind(ScenarioKind[S, C]):
         return exported_result(run, trained)
 
     def station_table(self, run: C) -> Table:
-        return winners_table(self.tabs(run).rankings, run.periods)
+        return winners_table(run, self.tabs(run).rankings)
 
     @property
     def detail_tables(self) -> Sequence[Callable[[C], Table]]:
-        return [lambda run: method_scores_table(self.tabs(run).rankings, run.target.unit)]
+        return [lambda run: method_scores_table(run, self.tabs(run).rankings)]

@@ -12,6 +12,7 @@ from hydrofuzzy.core.wording import counted, listed, sentences
 from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
+from hydrofuzzy.study.after_test import STAR, STAR_NOTE
 
 _SPARE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#332288", "#e69f00", "#882255")
 
@@ -26,6 +27,13 @@ class Predictions:
     """The ascending times of its rows or, in a table without dates, their numbers from 1."""
     observed: Floats
     predicted: Floats
+    is_marked: bool = False
+    """Whether the model was tuned or chosen by hand after test scores were shown."""
+
+    @property
+    def label(self) -> str:
+        """Its name, with the star of a marked model."""
+        return self.name + STAR * self.is_marked
 
     def at(self, keys: np.ndarray) -> "Predictions":
         """Return those of its rows that are among these ascending keys and have both values."""
@@ -73,6 +81,8 @@ class Paired:
     """The keys of the rows that only some of the models have."""
     lacking: np.ndarray
     """Whether each model lacks each dropped row, with shape (n_models, n_dropped)."""
+    left_out: tuple[str, ...] = ()
+    """For a legend, the name of each model that was left out, with the reason."""
 
     @property
     def keys(self) -> np.ndarray:
@@ -90,13 +100,14 @@ class Paired:
     def note(self) -> str:
         """The sentences that say which rows are compared, and why others are not."""
         shared = f"All are scored on the same {self.rows_text}."
+        star = STAR_NOTE * any(model.is_marked for model in self.models)
         if not len(self.dropped):
-            return sentences(shared, self.setting.note)
+            return sentences(shared, self.setting.note, star)
         counts = zip(self.models, self.lacking.sum(axis=1).tolist(), strict=True)
         causes = listed((f"{model.name} lacks {n:,}" for model, n in counts if n), 4)
         verb = "was" if len(self.dropped) == 1 else "were"
         dropped = f"Another {len(self.dropped):,} {verb} dropped, of which {causes}."
-        return sentences(shared, dropped, self.setting.note)
+        return sentences(shared, dropped, self.setting.note, star)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

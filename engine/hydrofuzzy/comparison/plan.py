@@ -103,12 +103,7 @@ class Plan:
         target = self.study.target
         if self.conventions.target_is_measured and case.lead:
             return Input(target, 0)
-        inputs = [item for item in case.scenario.inputs if item.series]
-        lags = [item.lag for item in inputs if item.series == target] or [
-            item.lag
-            for item in inputs
-            if find(self.data, item.series).quantity in SEDIMENT and item.lag + case.lead > 0
-        ]
+        lags = _sediment_lags(self.data, target, case.scenario, case.lead)
         return Input(target, min(lags)) if lags else None
 
     def cautions(self) -> list[str]:
@@ -126,6 +121,33 @@ class Plan:
             first = blocked[0]
             cautions.append(f"{names} will be skipped. {first.scenario.name}: {first.skip_reason}")
         return cautions
+
+
+def _sediment_lags(data: Sequence[Series], target: str, scenario: Scenario, lead: int) -> list[int]:
+    """Return a scenario's lags of the target or, if it has none, of other earlier sediment."""
+    inputs = [item for item in scenario.inputs if item.series]
+    return [item.lag for item in inputs if item.series == target] or [
+        item.lag
+        for item in inputs
+        if find(data, item.series).quantity in SEDIMENT and item.lag + lead > 0
+    ]
+
+
+def process_hosts(
+    data: Sequence[Series], study: ScenarioStudy, model: str
+) -> list[tuple[Scenario, int]]:
+    """Return the scenarios and leads on which a Gaussian process may be scored, the best first.
+
+    It takes no lagged inputs, so one serves: the first with the most series and no sediment.
+    """
+
+    def unsuitability(host: tuple[Scenario, int]) -> tuple[int, bool, int]:
+        scenario, lead = host
+        has_sediment = bool(_sediment_lags(data, study.target, scenario, lead))
+        return lead, has_sediment, -len(series_of(scenario.inputs))
+
+    hosts = [(s, n) for n in study.leads for s in study.scenarios if study.trains(model, s.name)]
+    return sorted(hosts, key=unsuitability)
 
 
 def make_plan(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hydrofuzzy.comparison.distribution import PredictiveDistribution
+from hydrofuzzy.comparison.plan import process_hosts
 from hydrofuzzy.comparison.post_processing_steps import (
     ConformalIntervals,
     ForcingResponse,
@@ -20,6 +21,7 @@ from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.external import ExternalSimulation, external_method
 from hydrofuzzy.models.fitted import FittedModel, PredictionTask
 from hydrofuzzy.models.methods.baselines import PERSISTENCE
+from hydrofuzzy.models.methods.gaussian_process import GAUSSIAN_PROCESS
 from hydrofuzzy.models.methods.hbv import HBV
 from hydrofuzzy.models.registry import METHODS, SIMULATED_BY, WARM_UP_DAYS
 from hydrofuzzy.models.response import Response
@@ -242,6 +244,10 @@ class Comparison(Run):
 
         Where a forecast has rain, HBV is a predictor for Auto and gives each model its response to
         forcing forecasts. They then depend on HBV's calibration too.
+
+        The Gaussian process takes its flow and surrogates from all of the study's series, and is
+        scored on the most suitable scenario. It depends on those series, and on the scenarios that
+        are preferred to its own.
         """
         assert isinstance(study, ScenarioStudy)
         method, key = model.method, key_of(model)
@@ -249,6 +255,11 @@ class Comparison(Run):
         needs = study.dependencies(key)
         if needs is None or not (method.baseline or study.trains(key.model, key.scenario)):
             return None
+        if method.base is GAUSSIAN_PROCESS:
+            if study.series_names != self.study.series_names:
+                return None
+            hosts = process_hosts(self.data, study, key.model)
+            return *needs, hosts[: hosts.index((study.scenario(key.scenario), key.lead))]
         if method.base.name in WARM_UP_DAYS:
             return *needs, max(study.leads)
         if self._may_use_hbv(model):

@@ -123,16 +123,10 @@ def _kept_results(data: Sequence[Series], plan: Plan, earlier: Earlier) -> dict[
     seen = {series.name: series.fingerprint for series in run.data}
     same = {series.name for series in plan.data if seen.get(series.name) == series.fingerprint}
 
-    hosted = {
-        ModelKey(method.name, case.scenario.name, case.lead)
-        for case in plan.cases
-        for method in processes_of(plan, case)
-    }
-
     def has_same_series(key: ModelKey) -> bool:
         if run.methods[key.model].base is GAUSSIAN_PROCESS:
             # It takes every flow and surrogate of the study, whatever its scenario.
-            return key in hosted and same == set(seen) == {series.name for series in plan.data}
+            return same == set(seen) == {series.name for series in plan.data}
         drivers = plan.drivers.get((SIMULATED_BY.get(key.model, key.model), key.scenario), ())
         if isinstance(drivers, Refusal):
             return False

@@ -428,6 +428,8 @@ class Figure(Item):
     x_may_be_log: bool = False
     """Whether the log scale is of both axes, as it always is with `diagonal`."""
     x_is_year: bool = False
+    x_is_count: bool = False
+    """Whether x takes only whole numbers, so that its ticks do too."""
     from_zero: bool = False
     """Whether the vertical axis includes zero, as it always does with bars."""
     y_style: Style = Style.AMOUNT

@@ -3,12 +3,19 @@
 Such a model's test score is no longer an independent estimate of its error.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from hydrofuzzy.core.wording import listed
+from hydrofuzzy.core.wording import listed, sentences
 from hydrofuzzy.models.contract import Method
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.study.study import Study
+
+STAR = " *"
+STAR_NOTE = (
+    "*\N{NO-BREAK SPACE}Tuned or chosen by hand after test scores were shown, so they may be "
+    "optimistic."
+)
 
 
 def with_marks(before: Study, after: Study, were_scores_shown: bool) -> Study:
@@ -44,6 +51,24 @@ def after_test_mark(study: Study, model: str) -> str:
     is_chosen = study.chosen_after_test and model == study.answer_model
     acts = ["tuned"] * (model in study.tuned_after_test) + ["chosen"] * is_chosen
     return f"{listed(acts)} by hand after test scores were shown" if acts else ""
+
+
+def starred_table(
+    table: Table, study: Study, models: Iterable[str], column: str = "Model"
+) -> Table:
+    """Return a table with a star after each marked model, and the note that explains it.
+
+    `models` names the model of each row, and `column` is the label of the column that shows it.
+    """
+    marks = [bool(after_test_mark(study, model)) for model in models]
+    if not any(marks):
+        return table
+    index = [c.label for c in table.columns].index(column)
+    rows = [
+        [*row[:index], f"{row[index]}{STAR * is_marked}", *row[index + 1 :]]
+        for row, is_marked in zip(table.rows, marks, strict=True)
+    ]
+    return replace(table, rows=rows, note=sentences(table.note, STAR_NOTE))
 
 
 def choice_sentence(study: Study, if_blind: str) -> str:

@@ -297,7 +297,7 @@ class ComparisonChapters(Chapters):
     def _scenarios(self) -> list[Block]:
         table = self.tabs.scenario_table()
         narrow = table.with_columns(range(table.column_index("inputs"))).without("settings")
-        note = f"{tables.SCENARIOS_NOTE} Each is scored on its own rows."
+        note = table.note.replace(tables.BIAS_NOTE, "Each is scored on its own rows.")
         return [Excerpt(table, replace(narrow, note=note))]
 
     def _differences(self, ranking: Ranking) -> list[Block]:

@@ -11,6 +11,7 @@ from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table
 from hydrofuzzy.stats.bootstrap import rmse_reduction_interval
 from hydrofuzzy.stats.scores import Score, Undefined, number, relative_change, score
+from hydrofuzzy.study.after_test import STAR_NOTE
 
 _MIN_NSE = 0.1
 
@@ -28,6 +29,8 @@ class Difference:
     """The 95 % confidence interval of `rmse_reduction`."""
     mae_reduction: Score
     nse_increase: Score
+    is_marked: bool
+    """Whether either model has the star of a choice made after the test scores."""
 
     @property
     def verdict(self) -> str:
@@ -48,8 +51,9 @@ def difference(model: Predictions, reference: Predictions, setting: Setting) -> 
     model = model.at(reference.keys)
     ours, theirs = (score(m.observed, m.predicted) for m in (model, reference))
     return Difference(
-        model=model.name,
-        reference=reference.name,
+        model=model.label,
+        reference=reference.label,
+        is_marked=model.is_marked or reference.is_marked,
         n=ours.n,
         rmse_reduction=_reduction(ours.rmse, theirs.rmse),
         interval=rmse_reduction_interval(
@@ -117,7 +121,8 @@ def difference_table(differences: Sequence[Difference], setting: Setting, note: 
         title += f" in the {setting.period} period"
     else:
         title += f" on the {setting.period} rows"
-    return Table("Differences", title, columns, rows, sentences(note, method)).without(*constant)
+    note = sentences(note, method, STAR_NOTE * any(d.is_marked for d in differences))
+    return Table("Differences", title, columns, rows, note).without(*constant)
 
 
 def difference_figure(differences: Sequence[Difference]) -> Figure:

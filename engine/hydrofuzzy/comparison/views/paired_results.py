@@ -12,6 +12,7 @@ from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.series.input_choice import DISCHARGE, choose_input
 from hydrofuzzy.series.units import Quantity
+from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.periods import Period
 
 LEADS_NOTE = (
@@ -42,7 +43,7 @@ def setting_of(run: Comparison, period: Period) -> Setting:
     )
 
 
-def predictions_of(result: Result, period: Period) -> Predictions:
+def predictions_of(run: Comparison, result: Result, period: Period) -> Predictions:
     """Return the rows of a period on which a result is scored."""
     rows = result.scored & result.rows(period)
     return Predictions(
@@ -51,6 +52,7 @@ def predictions_of(result: Result, period: Period) -> Predictions:
         keys=result.times[rows],
         observed=result.observed[rows],
         predicted=result.predicted[rows],
+        is_marked=bool(after_test_mark(run.study, result.model)),
     )
 
 
@@ -59,7 +61,7 @@ def paired_results(run: Comparison, results: Sequence[Result], period: Period) -
     leads_differ = len({r.lead for r in results if not isinstance(r, SimulatedResult)}) > 1
     models = []
     for result in results:
-        model = predictions_of(result, period)
+        model = predictions_of(run, result, period)
         if leads_differ and not isinstance(result, SimulatedResult):
             model = replace(model, name=f"{model.name}, lead {result.lead}")
         models.append(model)
@@ -68,31 +70,40 @@ def paired_results(run: Comparison, results: Sequence[Result], period: Period) -
     return pair(models, replace(setting_of(run, period), note=note))
 
 
-def ranked_predictions(ranking: Ranking, result: Result, period: Period) -> Predictions:
+def ranked_predictions(
+    run: Comparison, ranking: Ranking, result: Result, period: Period
+) -> Predictions:
     """Return a result on the rows of a period that the ranking's scenarios share."""
     times = ranking.test_times if period is Period.TEST else ranking.validation_times
-    return predictions_of(result, period).at(times)
+    return predictions_of(run, result, period).at(times)
 
 
 def paired_alone(run: Comparison, ranking: Ranking, result: Result, period: Period) -> Paired:
     """Return one result of a ranking, for the views of its residuals."""
-    return pair([ranked_predictions(ranking, result, period)], setting_of(run, period))
+    return pair([ranked_predictions(run, ranking, result, period)], setting_of(run, period))
 
 
 def paired_ranking(run: Comparison, ranking: Ranking, period: Period) -> Paired:
     """Return a ranking's models together, without any whose gaps would cost the rest many rows."""
-    models = [ranked_predictions(ranking, entry.result, period) for entry in ranking.listed]
-    needed = _MIN_SHARE_OF_ROWS * max(len(model.keys) for model in models)
-    return pair([m for m in models if len(m.keys) >= needed], setting_of(run, period))
+    models = [ranked_predictions(run, ranking, entry.result, period) for entry in ranking.listed]
+    n_rows = max(len(model.keys) for model in models)
+    kept = [model for model in models if len(model.keys) >= _MIN_SHARE_OF_ROWS * n_rows]
+    setting = setting_of(run, period)
+    left_out = (
+        f"{model.label}: not shown, as it lacks {setting.rows_text(n_rows - len(model.keys))}"
+        for model in models
+        if model not in kept
+    )
+    return replace(pair(kept, setting), left_out=tuple(left_out))
 
 
 def differences_from(
     run: Comparison, ranking: Ranking, result: Result, period: Period
 ) -> list[Difference]:
     """Compare a result with each of the ranking's others, on the rows that the two share."""
-    model, setting = ranked_predictions(ranking, result, period), setting_of(run, period)
+    model, setting = ranked_predictions(run, ranking, result, period), setting_of(run, period)
     return [
-        difference(model, ranked_predictions(ranking, entry.result, period), setting)
+        difference(model, ranked_predictions(run, ranking, entry.result, period), setting)
         for entry in ranking.listed
         if entry.result is not result
     ]

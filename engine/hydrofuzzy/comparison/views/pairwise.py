@@ -13,7 +13,7 @@ from hydrofuzzy.comparison.views.differences import (
     difference_table,
 )
 from hydrofuzzy.comparison.views.residuals import residual_rows
-from hydrofuzzy.comparison.views.taylor import taylor_diagram
+from hydrofuzzy.comparison.views.taylor import left_out_entries, taylor_diagram
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.presentation.values import DASHES, Cell, Column, Figure, Layer, Style, Table
 from hydrofuzzy.stats.scores import score
@@ -32,7 +32,7 @@ def scores_table(paired: Paired) -> Table:
         Column(c.label, c.style) for c in score_columns(Period.TEST, names, paired.setting.unit)
     ]
     rows: list[list[Cell]] = [
-        [model.name, *score_cells(score(model.observed, model.predicted), names)]
+        [model.label, *score_cells(score(model.observed, model.predicted), names)]
         for model in paired.models
     ]
     return Table("Scores compared", f"Scores on {paired.rows_text}", columns, rows, paired.note)
@@ -83,7 +83,7 @@ def duration_curves(paired: Paired) -> Figure:
         f"Duration curves of {paired.rows_text}",
         f"{'Time' if setting.step else 'Rows'} equalled or exceeded (%)",
         setting.label,
-        [_duration_curve("Observed", observed, "#000000", 0), *layers],
+        [_duration_curve("Observed", observed, "#000000", 0), *layers, *left_out_entries(paired)],
         may_be_log=True,
         opens_log=bool(len(observed) and 0 < 10 * observed.min() < observed.max()),
         y_style=setting.style,

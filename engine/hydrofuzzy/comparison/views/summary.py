@@ -161,7 +161,7 @@ def _pairing(run: Comparison, result: Result) -> list[str]:
 
 def _could_be_chance(run: Comparison, ranking: Ranking, rival: Result) -> bool:
     model, other = (
-        ranked_predictions(ranking, result, Period.TEST)
+        ranked_predictions(run, ranking, result, Period.TEST)
         for result in (ranking.chosen.result, rival)
     )
     interval = difference(model, other, setting_of(run, Period.TEST)).interval

@@ -14,7 +14,8 @@ from hydrofuzzy.core.wording import counted, with_unit
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Magnitude, Style, Table
 from hydrofuzzy.series.lagged_table import describe_inputs
 from hydrofuzzy.stats.scores import Score, Undefined, relative_change
-from hydrofuzzy.study.periods import Period, Periods
+from hydrofuzzy.study.after_test import STAR, STAR_NOTE, after_test_mark, starred_table
+from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.run import Trained
 from hydrofuzzy.study.score_tables import (
     IN_TARGET_UNIT,
@@ -82,6 +83,7 @@ def ranking_table(run: Comparison, ranking: Ranking) -> Table:
     )
     title = group_title(f"Each model's best scenario for {run.subject.in_sentence}", ranking)
     table = Table("Ranking", title, columns, rows, note, frozenset([0]))
+    table = starred_table(table, run.study, (entry.result.model for entry in ranking.listed))
     # The names of several gauges would push the scores off the page.
     is_wide = any(len(run.inputs_text(entry.result)) >= 40 for entry in ranking.listed)
     return table.without("inputs") if is_wide else table
@@ -129,6 +131,7 @@ def scenario_table(run: Comparison, winners: Sequence[Result]) -> Table:
         note,
         marked,
     )
+    table = starred_table(table, run.study, (result.model for result in results))
     return table if len(run.study.leads) > 1 else table.without("lead")
 
 
@@ -182,7 +185,7 @@ def table_of_peaks(run: Comparison, ranking: Ranking, times: Times, note: str) -
     extrapolating: list[list[str]] = [[] for _ in rows]
     shown = [entry.result for entry in ranking.entries if among(times, entry.result.times).all()]
     for result in shown:
-        label = result.method.label
+        label = result.method.label + STAR * bool(after_test_mark(run.study, result.model))
         index = result.index(times)
         columns += [Column(with_unit("", unit).strip(), Style.of(run.target), label)]
         columns += [Column("error (%)", Style.SIGNED, label)]
@@ -199,6 +202,8 @@ def table_of_peaks(run: Comparison, ranking: Ranking, times: Times, note: str) -
             row.append("all" if len(names) == len(shown) else ", ".join(names))
     if rows:
         note += " Error = 100 × (predicted − observed)/observed."
+    if any(after_test_mark(run.study, result.model) for result in shown):
+        note += f" {STAR_NOTE}"
     title = group_title("Peaks of the test period", ranking)
     return Table("Peaks", title, columns, rows, note, total=total if rows else None)
 
@@ -231,7 +236,8 @@ def interval_table(run: Comparison, ranking: Ranking) -> Table:
         )
     note = "Intervals come from errors on data that the model had not seen, before the test period."
     title = group_title(f"Test observations inside the {run.study.interval:g} % intervals", ranking)
-    return Table("Intervals", title, columns, rows, note)
+    table = Table("Intervals", title, columns, rows, note)
+    return starred_table(table, run.study, (entry.result.model for entry in ranking.listed))
 
 
 def prediction_table(run: Comparison, ranking: Ranking) -> Table:
@@ -286,11 +292,11 @@ def result_name(result: Result) -> str:
     return f"{result.method.label} on {result.scenario}"
 
 
-def method_scores_table(rankings: Sequence[Ranking], unit: str) -> Table:
+def method_scores_table(run: Comparison, rankings: Sequence[Ranking]) -> Table:
     """Return the test scores of each method's best scenario in each group, in order of rank."""
     names = ["rmse", "mae", "nse"]
     columns = [Column("Group"), Column("Model"), Column("Scenario")]
-    columns += score_columns(Period.TEST, names, unit)
+    columns += score_columns(Period.TEST, names, run.target.unit)
     rows: list[list[Cell]] = [
         [
             ranking.title,
@@ -302,12 +308,13 @@ def method_scores_table(rankings: Sequence[Ranking], unit: str) -> Table:
         for entry in ranking.entries
     ]
     note = "Models are ranked on the validation period."
-    return Table(
+    table = Table(
         "Methods compared", "Each method at each target", columns, rows, note, key_columns=2
     )
+    return starred_table(table, run.study, (e.result.model for r in rankings for e in r.entries))
 
 
-def winners_table(rankings: Sequence[Ranking], periods: Periods) -> Table:
+def winners_table(run: Comparison, rankings: Sequence[Ranking]) -> Table:
     """Return each ranking's best model beside its best baseline."""
     columns = [
         Column("Group"),
@@ -327,7 +334,7 @@ def winners_table(rankings: Sequence[Ranking], periods: Periods) -> Table:
         rows.append(
             [
                 ranking.title,
-                as_time(periods.test_from),
+                as_time(run.periods.test_from),
                 f"{best.result.method.label} {best.result.scenario}",
                 best.validation.nse,
                 best.test.nse,
@@ -336,6 +343,8 @@ def winners_table(rankings: Sequence[Ranking], periods: Periods) -> Table:
                 baseline.test.nse,
             ]
         )
-    return Table(
+    table = Table(
         "Stations", "The study at each station", columns, rows, TARGET_UNIT_NOTE, key_columns=1
     )
+    models = (ranking.entries[0].result.model for ranking in rankings)
+    return starred_table(table, run.study, models, "Best model")

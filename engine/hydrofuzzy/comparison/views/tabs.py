@@ -94,7 +94,7 @@ class ComparisonTabs(Tabs):
             Answer(
                 group=ranking.title,
                 lead=ranking.lead,
-                predictions=predictions_of(ranking.chosen.result, Period.TEST),
+                predictions=predictions_of(self.run, ranking.chosen.result, Period.TEST),
                 setting=setting_of(self.run, Period.TEST),
             )
             for ranking in self.rankings
@@ -127,6 +127,7 @@ class ComparisonTabs(Tabs):
             self.run.target.unit,
             reference=next(tuned, None),
             share_at_rule_cap=result.share_at_rule_cap,
+            final_rules=result.rule_count,
         )
 
     def notes(self) -> list[str]:

@@ -83,6 +83,12 @@ def _scales(radius: float, is_half_circle: bool) -> list[Layer]:
     ]
 
 
+def left_out_entries(paired: Paired) -> list[Layer]:
+    """Return an empty layer for each model that was left out, so that the legend says why."""
+    nothing = np.empty(0)
+    return [Layer("marks", text, nothing, nothing, _GRID, symbol="x") for text in paired.left_out]
+
+
 def taylor_diagram(paired: Paired) -> Figure:
     """Return the normalised Taylor diagram. Models are named in the legend, as they often crowd."""
     points = np.array([taylor_point(m.observed, m.predicted) for m in paired.models])
@@ -93,8 +99,9 @@ def taylor_diagram(paired: Paired) -> Figure:
     layers.append(Layer("marks", "Observed", np.ones(1), np.zeros(1), "#000000", symbol="x"))
     for index, model in enumerate(paired.models):
         x, y = points[index, :, None] if shown[index] else np.empty((2, 0))
-        label = model.name if shown[index] else f"{model.name} (off the scale)"
+        label = model.label if shown[index] else f"{model.label} (off the scale)"
         symbol = SYMBOLS[index % len(SYMBOLS)]
         layers.append(Layer("marks", label, x, y, model.colour, symbol=symbol))
+    layers += left_out_entries(paired)
     title = f"Taylor diagram of {paired.rows_text}"
     return Figure("Taylor diagram", title, "", "", layers, to_scale=True)

@@ -48,6 +48,8 @@ class TuningView:
         point on that record's curves.
     share_at_rule_cap : float
         The share of an online model's predictions that it made at its method's cap on rules.
+    final_rules : int or None
+        The rules of the final model, which learns from more rows than its trial did.
     """
 
     record: TuningRecord | None
@@ -55,6 +57,15 @@ class TuningView:
     unit: str
     reference: TuningRecord | None = None
     share_at_rule_cap: float = 0.0
+    final_rules: int | None = None
+
+    def _chosen_label(self, record: TuningRecord) -> str:
+        rules = record.chosen.rules
+        if not rules:
+            return "This model"
+        if self.final_rules in (None, rules):
+            return f"This model: {counted(rules, 'rule')}"
+        return f"Chosen trial: {counted(rules, 'rule')} (final model: {self.final_rules:,})"
 
     @property
     def caution(self) -> str:
@@ -88,7 +99,9 @@ class TuningView:
             return []
         if record.candidates:
             return [tuning_figures.rounds(record.candidates)]
-        figures = tuning_figures.against_settings(record, self.reference, self.method, self.unit)
+        figures = tuning_figures.against_settings(
+            record, self.reference, self.method, self.unit, self._chosen_label(record)
+        )
         if record.curve:
             figures.append(tuning_figures.training_curve(record.curve, self.unit))
         if record.gcv is not None:
@@ -113,7 +126,9 @@ class TuningView:
 
     def trial_rows(self) -> Rows:
         """Return the table of trials, below the trade between error and rules if there is one."""
-        trade = self.record and tuning_figures.error_against_rules(self.record, self.unit)
+        trade = self.record and tuning_figures.error_against_rules(
+            self.record, self.unit, self._chosen_label(self.record)
+        )
         return [[trade], [self.table()]] if trade else [[self.table()]]
 
     def blocks(self, caption: str) -> list[Block]:

@@ -41,10 +41,6 @@ def _this_model(label: str, x: float, y: float | None) -> Layer:
     return Layer("marks", label, _floats([x]), _floats([y]), _ORANGE, symbol="D", size=13)
 
 
-def _model_label(trial: Trial) -> str:
-    return f"This model: {counted(trial.rules, 'rule')}" if trial.rules else "This model"
-
-
 def _lowest_at_each(trials: Sequence[Trial], x_of: Callable[[Trial], float]) -> list[Trial]:
     """Return the trial of lowest error at each position, from left to right."""
     by_position = {x_of(t): t for t in sorted(trials, key=lambda t: -(t.rmse or 0))}
@@ -66,23 +62,23 @@ def _spans_widely(values: Sequence[float | None]) -> bool:
 
 
 def against_settings(
-    record: TuningRecord, reference: TuningRecord | None, method: Method, unit: str
+    record: TuningRecord, reference: TuningRecord | None, method: Method, unit: str, label: str
 ) -> list[Figure]:
     """Return the validation error and the rules against each setting that was tuned.
 
     A variant that was not itself tuned over a setting is drawn on the curves of `reference`.
-    Epochs are left to the training curve, which has every one.
+    Epochs are left to the training curve, which has every one. `label` names the chosen trial.
     """
     figures = []
     for name, spec in method.settings.specs().items():
         sources = (r for r in (record, reference) if r and name in varied_settings(r.trials))
         if not spec.staged and (source := next(sources, None)):
-            figures += _against_setting(source, record.chosen, name, spec, unit)
+            figures += _against_setting(source, record.chosen, name, spec, unit, label)
     return figures
 
 
 def _against_setting(
-    source: TuningRecord, model: Trial, name: str, spec: SettingSpec, unit: str
+    source: TuningRecord, model: Trial, name: str, spec: SettingSpec, unit: str, label: str
 ) -> list[Figure]:
     """Each line is one transformation, with the lowest error over any other tuned settings."""
     trials = [trial for trial in source.trials if trial.rmse is not None]
@@ -120,8 +116,9 @@ def _against_setting(
     if rest := [trial for trial in trials if id(trial) not in drawn]:
         x, y = _floats([x_of(t) for t in rest]), _floats([t.rmse for t in rest])
         layers.insert(1, Layer("points", "Other trials", x, y, _GREY))
-    layers.append(_this_model(_model_label(model), x_of(model), model.rmse))
+    layers.append(_this_model(label, x_of(model), model.rmse))
     categories = tuple(map(spec.text, names))
+    is_count = isinstance(spec.default, int)
     figures = [
         Figure(
             f"Error against {spec.short_label}",
@@ -130,6 +127,7 @@ def _against_setting(
             with_unit("RMSE", unit),
             layers,
             categories=categories,
+            x_is_count=is_count,
             may_be_log=True,
             opens_log=_spans_widely([trial.rmse for trial in trials]),
         )
@@ -144,18 +142,19 @@ def _against_setting(
                 "Rules",
                 [
                     *(replace(line, label="") for line in lines(lambda trial: trial.rules)),
-                    _this_model("This model", x_of(model), model.rules),
+                    _this_model(label, x_of(model), model.rules),
                 ],
                 categories=categories,
                 may_be_log=True,
                 opens_log=_spans_widely(rules),
+                x_is_count=is_count,
                 y_style=Style.COUNT,
             )
         )
     return figures
 
 
-def error_against_rules(record: TuningRecord, unit: str) -> Figure | None:
+def error_against_rules(record: TuningRecord, unit: str, label: str) -> Figure | None:
     """Return the trade between error and size, or None if the trials do not differ in rules."""
     trials = [trial for trial in record.trials if trial.rmse is not None and trial.rules]
     if len({trial.rules for trial in trials}) < 2:
@@ -172,10 +171,11 @@ def error_against_rules(record: TuningRecord, unit: str) -> Figure | None:
         [
             *_band(record, rules),
             Layer("marks", "Trials", _floats(rules), errors, _BLUE, symbol="o"),
-            _this_model(_model_label(chosen), chosen.rules or 0, chosen.rmse),
+            _this_model(label, chosen.rules or 0, chosen.rmse),
         ],
         may_be_log=True,
         x_may_be_log=True,
+        x_is_count=True,
         opens_log=_spans_widely(rules),
     )
 
@@ -190,7 +190,13 @@ def training_curve(curve: TrainingCurve, unit: str, title: str = "Error by epoch
     if kept := curve.kept_epoch:
         layers.append(_this_model(f"This model: epoch {kept}", kept, curve.validation[kept - 1]))
     return Figure(
-        "Error by epoch", title, "Epoch", with_unit("RMSE", unit), layers, may_be_log=True
+        "Error by epoch",
+        title,
+        "Epoch",
+        with_unit("RMSE", unit),
+        layers,
+        may_be_log=True,
+        x_is_count=True,
     )
 
 
@@ -216,6 +222,7 @@ def gcv_curve(gcv: np.ndarray, transformation: Transformation, unit: str) -> Fig
             _this_model(f"This model: {counted(kept + 1, 'term')}", kept + 1, scores[kept]),
         ],
         may_be_log=True,
+        x_is_count=True,
         opens_log=bool(np.nanmin(scores) > 0),
     )
 

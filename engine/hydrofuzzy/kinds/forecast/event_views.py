@@ -16,6 +16,7 @@ from hydrofuzzy.kinds.forecast.events import ENOUGH_FLOODS, Events, floods, scor
 from hydrofuzzy.kinds.forecast.results import ForecastRun
 from hydrofuzzy.models.methods.baselines import PERSISTENCE
 from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table, seconds
+from hydrofuzzy.study.after_test import starred_table
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import CsvRows
 
@@ -198,7 +199,8 @@ def event_table(run: ForecastRun, ranking: Ranking, levels: list[Level]) -> Tabl
     caution = f"Too few floods to judge: {listed(scarce)}." if scarce else ""
     title = group_title("Floods in the test period", ranking)
     note = sentences(caution, _definitions(run), "Those warned late are among the missed.")
-    return Table("Flood events", title, columns, rows, note)
+    models = [entry.result.model for entry in ranking.entries] * len(levels)
+    return starred_table(Table("Flood events", title, columns, rows, note), run.study, models)
 
 
 def _counts(events: Events) -> list[Cell]:

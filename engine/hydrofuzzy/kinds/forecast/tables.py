@@ -18,6 +18,7 @@ from hydrofuzzy.kinds.forecast.results import ForecastRun
 from hydrofuzzy.kinds.forecast.travel import travel_times
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.series.series import Series, symbols
+from hydrofuzzy.study.after_test import starred_table
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.study import ScenarioStudy
 
@@ -71,7 +72,8 @@ def lead_table(run: Comparison, rankings: Sequence[Ranking]) -> Table:
         "The model that issues each lead is in bold. Skill is 1 − MSE/MSE of persistence. "
         f"An online model's rules are its median. {_flood_note(run)}"
     )
-    return Table("Leads", "Test scores by model and lead", columns, rows, note, frozenset(winners))
+    table = Table("Leads", "Test scores by model and lead", columns, rows, note, frozenset(winners))
+    return starred_table(table, run.study, (e.result.model for r in rankings for e in r.entries))
 
 
 def flood_table(run: Comparison, ranking: Ranking) -> Table:
@@ -85,9 +87,10 @@ def flood_table(run: Comparison, ranking: Ranking) -> Table:
         for result in (entry.result for entry in ranking.listed)
     ]
     title = group_title(f"Test {run.periods.step.plural} in flood", ranking)
-    return Table(
+    table = Table(
         "Floods", title, [Column("Model", code="model"), *_COUNTS, *_RATIOS], rows, _flood_note(run)
     )
+    return starred_table(table, run.study, (entry.result.model for entry in ranking.listed))
 
 
 def year_rows(ranking: Ranking) -> list[tuple[int, Result, Times]]:
@@ -101,14 +104,16 @@ def year_table(run: Comparison, ranking: Ranking) -> Table:
     """Return each model's contingency table for each year, the latest first."""
     threshold = flood_threshold(run)
     rows: list[list[Cell]] = []
-    for year, result, times in year_rows(ranking):
+    keys = year_rows(ranking)
+    for year, result, times in keys:
         periods = " and ".join(p.value for p in Period if run.periods.rows(times, p).any())
         cells = _flood_cells(flood_scores(result, times, threshold))
         rows.append([str(year), periods, model_label(result), *cells])
     columns = [Column("Year"), Column("Period"), Column("Model", code="model"), *_COUNTS, *_RATIOS]
-    return Table(
+    table = Table(
         "Years", group_title("Flood warnings by year", ranking), columns, rows, _flood_note(run)
     )
+    return starred_table(table, run.study, (result.model for _, result, _ in keys))
 
 
 def data_requirements_table(run: Comparison, ranking: Ranking) -> Table:

@@ -11,6 +11,7 @@ from hydrofuzzy.kinds.regression.results import RegressionResult, RegressionRun
 from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.series.table_columns import TableColumn
 from hydrofuzzy.stats.scores import correlation, rmse, statistics
+from hydrofuzzy.study.after_test import starred_table
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.score_tables import score_cells, score_columns
 
@@ -47,9 +48,10 @@ def ranking_table(run: RegressionRun) -> Table:
         f"Coverage is that of the {run.study.interval:g} % prediction intervals." * has_test,
         "The first model gives the answers.",
     )
-    return Table(
+    table = Table(
         "Ranking", "The models", [*columns, Column("Settings")], rows, note, frozenset([0])
     )
+    return starred_table(table, run.study, (result.model for result in run.listed))
 
 
 def fold_table(run: RegressionRun) -> Table:
@@ -117,6 +119,7 @@ def fuzzy_score_table(run: RegressionRun) -> Table:
             Column("centres inside (%)", Style.TENTHS, period.label),
         ]
     rows: list[list[Cell]] = []
+    models = []
     for result in run.ranked:
         if (cuts := case_predictions(run, result).cuts) is not None:
             corners = cuts[:, [0, cuts.shape[1] // 2, -1]]
@@ -126,8 +129,10 @@ def fuzzy_score_table(run: RegressionRun) -> Table:
             by_row = ((corners - observed) ** 2).sum(axis=1), np.ptp(cuts, axis=1), 100 * is_inside
             means = (float(v[run.rows(period)].mean()) for period in periods for v in by_row)
             rows.append([result.method.label, *means])
+            models.append(result.model)
     note = "D² is the mean of Δleft² + Δkernel² + Δright². The support is the cut at α = 0."
-    return Table("Fuzzy scores", "Scores of the fuzzy predictions", columns, rows, note)
+    table = Table("Fuzzy scores", "Scores of the fuzzy predictions", columns, rows, note)
+    return starred_table(table, run.study, models)
 
 
 def table_column(column: TableColumn) -> Column:

@@ -17,6 +17,7 @@ from hydrofuzzy.kinds.regression import csv_rows, figures, tables
 from hydrofuzzy.kinds.regression.outliers import outlier_caution
 from hydrofuzzy.kinds.regression.results import RegressionResult, RegressionRun
 from hydrofuzzy.presentation.values import Cell, Item, Style
+from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.run import Trained
 from hydrofuzzy.study.tabs import (
@@ -137,10 +138,14 @@ class RegressionTabs(Tabs):
         models = []
         for result in results:
             observed, predicted = run.pairs(result, period)
-            name, colour = result.method.label, result.method.colour
             models.append(
                 Predictions(
-                    name=name, colour=colour, keys=keys, observed=observed, predicted=predicted
+                    name=result.method.label,
+                    colour=result.method.colour,
+                    keys=keys,
+                    observed=observed,
+                    predicted=predicted,
+                    is_marked=bool(after_test_mark(run.study, result.model)),
                 )
             )
         target = run.columns[run.study.target]
@@ -193,7 +198,9 @@ class RegressionTabs(Tabs):
 
     def tuning(self, result: RegressionResult) -> TuningView:
         base = next((r.tuning for r in self.run.results if r.model == result.variant_of), None)
-        return TuningView(result.tuning, result.method, self.run.target.unit, base)
+        return TuningView(
+            result.tuning, result.method, self.run.target.unit, base, final_rules=result.rule_count
+        )
 
     def workings(self, result: RegressionResult) -> list[Tab]:
         """Return the tabs that show how a model works."""

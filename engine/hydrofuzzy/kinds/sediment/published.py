@@ -7,6 +7,7 @@ from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.comparison.views import data, figures, tables
 from hydrofuzzy.core.wording import listed
 from hydrofuzzy.presentation.values import Cell, Column, Table
+from hydrofuzzy.study.after_test import starred_table
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.score_tables import score_cells, score_columns
 from hydrofuzzy.study.tabs import Rows
@@ -59,7 +60,8 @@ def scores_table(run: Comparison) -> Table:
     note = f"Each method's best scenario on validation is in bold. {_SCORES_NOTE}"
     best = frozenset(results.index(entry.result) for entry in best_of_each(run).entries)
     title = "Training and test scores of each method and scenario"
-    return Table("Training and test", title, columns, rows, note, best)
+    table = Table("Training and test", title, columns, rows, note, best)
+    return starred_table(table, run.study, (result.model for result in results))
 
 
 def peaks_table(run: Comparison) -> Table:

@@ -216,6 +216,8 @@ class Panel:
             axes.xaxis.set_major_formatter(lambda value, _: f"{value:.0f}")
             bins = max(int(2 * inches), 1)
             axes.locator_params("x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10], nbins=bins)
+        elif figure.x_is_count and axes.get_xscale() == "linear":
+            axes.locator_params("x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
         if figure.row_names:
             names = list(map(printable, figure.row_names))
             axes.set_yticks(-np.arange(len(names)), names)

@@ -2,12 +2,14 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.models.contract import Method
+from hydrofuzzy.models.external import external_method
+from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.project.model_edits import (
     run_with_model_renamed,
@@ -15,17 +17,14 @@ from hydrofuzzy.project.model_edits import (
     without_model,
 )
 from hydrofuzzy.project.project import NamedStudy, Project
+from hydrofuzzy.series.series import Series
 from hydrofuzzy.stats.scores import number
-from hydrofuzzy.study.after_test import after_test_mark
+from hydrofuzzy.study.after_test import starred_table
 from hydrofuzzy.study.run import Skip, Trained, key_of
 from hydrofuzzy.study.study import ScenarioStudy, Study
 from hydrofuzzy.study.variants import ModelKey, Variant, check_variant_name
 
 _SHOWN_PER_MODEL = 2
-_MARK_NOTE = (
-    "*\N{NO-BREAK SPACE}Tuned or chosen by hand after test scores were shown, so they may be "
-    "optimistic."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +52,7 @@ class ModelRow:
         run = self.named.run
         is_in_run = run is not None and any(model is self.trained for model in run.trained)
         scores = kind.list_cells(self.trained, run if is_in_run else None)
-        return [self.trained.describe(), rules, *scores]
+        return [_settings_text(self.trained), rules, *scores]
 
     @cached_property
     def error(self) -> float:
@@ -92,6 +91,18 @@ class ModelRow:
         )
 
 
+def _settings_text(trained: Trained) -> str:
+    """Describe a model for the list, in which the size of a rule base has a column of its own."""
+    record = getattr(trained, "tuning", None)
+    if record is None or not getattr(trained, "rule_count", None):
+        return trained.describe()
+    trial = record.chosen
+    parts = [trained.method.settings(**trial.settings).describe(), trial.transformation.label]
+    if cap := getattr(trained, "rule_cap", None):
+        parts.insert(0, f"cap of {cap} rules reached")
+    return ", ".join(filter(None, parts))
+
+
 def has_choices(method: Method) -> bool:
     """Return whether a variant of the method could differ from it."""
     return method.is_tuned or bool(method.settings.specs())
@@ -126,10 +137,38 @@ def model_rows(project: Project) -> dict[ModelKey, ModelRow]:
     current = run.current_keys(project.series, study) if run else set()
     rows = {key: outcome_row(named, model) for key, model in before.items() if key in current}
     listed = {*rows, *(key._replace(scenario="") for key in rows)}
+    was_listed = {*before, *(key._replace(scenario="") for key in before)}
     for key in named.kind.planned_models(study):
         if key not in listed and (method := methods.get(key.model)):
-            status = "Out of date" if key in before else "Not trained"
+            status = "Out of date" if key in was_listed else "Not trained"
             rows[key] = ModelRow(named, key, method.label, method, status=status, is_due=True)
+    return rows | {row.key: row for row in _simulated_rows(named, project.series, current)}
+
+
+def _simulated_rows(
+    named: NamedStudy, data: Sequence[Series], current: Collection[ModelKey]
+) -> list[ModelRow]:
+    """Return the rows of the simulated series of a study that is out of date.
+
+    One that is unchanged keeps its scores wherever a model of the same scenario and lead does.
+    """
+    run, study = named.run, named.study
+    if not isinstance(study, ScenarioStudy):
+        return []
+    cases = {(key.scenario, key.lead) for key in current}
+    unchanged = {s.name for s in data if run and run.fingerprints.get(s.name) == s.fingerprint}
+    rows = []
+    for index, name in enumerate(study.simulated):
+        method = external_method(name, index, study.with_variants(METHODS))
+        scored = [m for m in run.trained if m.method.name == method.name] if run else []
+        kept = [m for m in scored if name in unchanged and (m.scenario, m.lead) in cases]
+        rows += [outcome_row(named, model) for model in kept]
+        status = "Out of date" if scored else "Not scored yet"
+        rows += [
+            ModelRow(named, ModelKey(method.name, "", lead), method.label, method, status=status)
+            for lead in study.leads
+            if all(model.lead != lead for model in kept)
+        ]
     return rows
 
 
@@ -170,18 +209,15 @@ def model_table(named: NamedStudy, rows: Sequence[ModelRow]) -> Table:
         Column("Rules", Style.COUNT, code="rules"),
         *named.kind.list_columns,
     ]
-    marks = [bool(after_test_mark(named.study, row.key.model)) for row in rows]
-    cells: list[list[Cell]] = []
-    for row, is_marked in zip(rows, marks, strict=True):
-        settings, *numbers = row.cells
-        label = row.label + " *" * is_marked
-        cells.append([label, row.key.scenario, row.key.lead, settings, *numbers])
+    cells: list[list[Cell]] = [
+        [row.label, row.key.scenario, row.key.lead, *row.cells] for row in rows
+    ]
     answers = frozenset(index for index, row in enumerate(rows) if row.is_answer)
     notes = ["The model in bold was chosen to give the answers."] * bool(answers)
     if any(row.cells[1] and row.method and row.method.learns_online for row in rows):
         notes.append("An online model's rules are its median through time.")
-    note = " ".join(notes + [_MARK_NOTE] * any(marks))
-    table = Table("Models", "Models", columns, cells, note, answers)
+    table = Table("Models", "Models", columns, cells, " ".join(notes), answers)
+    table = starred_table(table, named.study, (row.key.model for row in rows))
     for code, is_empty in (
         ("lead", not any(row.key.lead for row in rows)),
         ("scenario", not scenario_names(named.study)),
