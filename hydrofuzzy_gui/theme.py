@@ -82,6 +82,13 @@ QTabBar[role="chapters"]::tab {{
 QTabBar[role="chapters"]::tab:selected {{
     background: {NAVY}; border-color: {NAVY}; color: {CARD}; }}
 QTabBar[role="chapters"]::tab:selected:focus {{ background: {ACCENT}; color: {CARD}; }}
+QListView[role="tabs"] {{ border: none; background: transparent; outline: none; }}
+QListView[role="tabs"]::item {{
+    padding: 3px 5px; color: {MUTED}; border-bottom: 2px solid transparent; }}
+QListView[role="tabs"]::item:hover {{ color: {NAVY}; }}
+QListView[role="tabs"]::item:selected {{
+    background: transparent; color: {ACCENT}; border-bottom-color: {ACCENT}; }}
+QListView[role="tabs"]::item:selected:focus {{ background: #cfe4f3; color: {NAVY}; }}
 QTableView, QTreeView, QListView[role="plain"] {{ border: none; background: {CARD}; }}
 QGraphicsView, QScrollArea, QTextBrowser, QPlainTextEdit {{
     background: {CARD}; border: 1px solid {CARD}; border-radius: 3px; }}

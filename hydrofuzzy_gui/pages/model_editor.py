@@ -23,7 +23,7 @@ from hydrofuzzy_gui.widgets.basics import (
     scrolling,
 )
 
-_FORM_HEIGHT = 110
+_MAX_FORM_HEIGHT = 200
 
 
 def _caption(text: str) -> QWidget:
@@ -55,14 +55,16 @@ class ModelEditor(QWidget):
         self._transformation_row = holder(row(_caption("Transformation"), (self.transformation, 1)))
         self._form_column = column()
         self._scroll = scrolling(self._form_column)
-        self._scroll.setFixedHeight(_FORM_HEIGHT)
+        self._more = label("Scroll down for more settings.", "note")
+        self._more.hide()
+        self._scroll.verticalScrollBar().rangeChanged.connect(self._tell_of_more)
         self.train_button = button("Train this model", train)
         self._note = ElidedLabel("note")
         choices = column(self._name_row, self._scenario_row, self._transformation_row, None)
         layout = column(
             self.title,
             row((choices, 2), (self._scroll, 3)),
-            row(self.train_button, (self._note, 1)),
+            row(self.train_button, (self._note, 1), self._more),
             spacing=6,
         )
         layout.setContentsMargins(0, 8, 0, 0)
@@ -92,9 +94,13 @@ class ModelEditor(QWidget):
         for form in self._forms.values():
             form.setVisible(form is self.form)
         self.form.show_fixed(variant.settings, None if is_variant else study.grid(name))
+        self._scroll.setFixedHeight(min(self.form.sizeHint().height() + 12, _MAX_FORM_HEIGHT))
         self.train_button.setEnabled(model.is_due)
         scope = "" if is_variant or len(names) < 2 else "They hold for every scenario. "
         self._note.setText(f"{scope}The other models keep their results.")
+
+    def _tell_of_more(self, _: int, hidden_height: int) -> None:
+        self._more.setVisible(hidden_height > 0)
 
     def _take_name(self) -> None:
         name = " ".join(self.name.text().split())

@@ -16,7 +16,7 @@ from hydrofuzzy.study.tabs import Rows, Tab, Tabs, View
 from hydrofuzzy_gui.pages.tab_view import TabView
 from hydrofuzzy_gui.widgets.basics import ElidedLabel, button, column, label, row
 from hydrofuzzy_gui.widgets.selectors import SelectorRow
-from hydrofuzzy_gui.widgets.tab_bar import TabBar
+from hydrofuzzy_gui.widgets.tab_bar import WrappingTabs
 from hydrofuzzy_gui.worker import Worker
 
 
@@ -28,7 +28,7 @@ class ModelPanel(QWidget):
         self.worker = Worker(self)
         self.title = ElidedLabel("heading")
         self.size_button = button("Maximise", toggle_size)
-        self.tabs = TabBar("Views of the model", self._draw)
+        self.tabs = WrappingTabs("Views of the model", self._draw)
         self.selectors = SelectorRow(
             lambda code, value: self._offer(self._view.selecting(code, value))
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 
 from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.study.variants import ModelKey
@@ -64,6 +64,12 @@ class ModelTable(TableView):
             self._widths[0] = min(self._name_width, max(room - least, _MIN_NAME_WIDTH))
             self._widths[column] = least and max(room - self._widths[0], least)
         super()._spread()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        # The settings below it take more or less room, which must not hide the selected model.
+        if event.size().height() < event.oldSize().height() and (rows := self.selectedIndexes()):
+            self.scrollTo(rows[0])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         current = self.currentIndex()

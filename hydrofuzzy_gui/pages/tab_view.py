@@ -29,6 +29,7 @@ from hydrofuzzy_gui.widgets.table import TableCard
 
 _STEPS_AROUND = 15
 _ROOM_FOR_PLOTS = 210
+_TABLE_MARGINS = 40
 _MAX_REPEATED_LEGEND_ENTRIES = 3
 
 
@@ -126,6 +127,16 @@ class TabView(QWidget):
             if room and (r > 0 or card.view.source.rowCount() > self._max_rows):
                 room = max(room, self.height() * 11 // 20)
             card.setMaximumHeight(max(self.height() - room, _ROOM_FOR_PLOTS))
+        self._widen_diagrams()
+
+    def _widen_diagrams(self) -> None:
+        """Give a diagram that is drawn to scale the width that the table before it can spare."""
+        for (r, c), card in self.figures.items():
+            table = self.tables.get((r, c - 1))
+            if table and card.plot.figure.to_scale and not (card.isHidden() or table.isHidden()):
+                needed = min(table.view.columns_width + _TABLE_MARGINS, self.width() * 2 // 3)
+                self._rows[r].setStretchFactor(table, needed)
+                self._rows[r].setStretchFactor(card, self.width() - needed)
 
     def _card(self, r: int, c: int, item: object, fills: bool, keep_zoom: bool) -> QWidget:
         if isinstance(item, Table):

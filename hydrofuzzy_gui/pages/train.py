@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
+from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.run import Run
 from hydrofuzzy.study.tabs import Tabs
@@ -24,6 +25,9 @@ from hydrofuzzy_gui.pages.model_table import ModelTable
 from hydrofuzzy_gui.widgets.basics import Card, button, fill, label, literal, menu_button, row
 
 _CANCELLED = "Training was cancelled. Any earlier results are as they were."
+_ALL_TARGETS = (
+    "Variants, settings and the model used for answers apply to all of the study's targets."
+)
 
 
 class TrainPage(Page):
@@ -137,8 +141,9 @@ class TrainPage(Page):
         shown = model_list.listed_rows(rows, self._shows_all, wanted)
         table = model_list.model_table(self.project.current, shown)
         self.table.show_models(table, [model.key for model in shown])
-        self._note.setText(table.footnote)
-        self._note.setVisible(bool(table.footnote))
+        note = sentences(table.footnote, _ALL_TARGETS * self.project.has_several_targets)
+        self._note.setText(note)
+        self._note.setVisible(bool(note))
         is_cut = len(shown) < len(rows)
         two = "The best two" if any(model.trained for model in rows) else "The first two"
         heading = f"{two} of each model" if is_cut else "All models"

@@ -17,6 +17,7 @@ from hydrofuzzy.presentation.values import Style
 _DAY = 86_400
 _YEAR = 365.25 * _DAY
 _SHORT_NAME = 11
+_LABEL_GAP = 8
 # Each calendar unit, its rough length in seconds, the multiples that make good ticks, and a label.
 _TIME_TICKS = (
     ("m", 60, (1, 5, 15, 30), "%d %b %H:%M"),
@@ -35,6 +36,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.is_time = False
         self._time_format = ""
         self.is_year = False
+        self.is_count = False
         self.is_daily = False
         """Whether no value has a time of day."""
         self._names: Sequence[str] = ()
@@ -92,12 +94,22 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         ends = (10**low, 10**high) if self.logMode else (low, high)
         room = 28 if self.orientation == "left" else 65
         ticks = round_numbers(*ends, max_count=max(size / room, 4))
-        if self.is_year:
-            return [(1, [tick for tick in ticks if round(tick, 6).is_integer()])]
         if len(ticks) < 2:
             # One number gives no scale.
             ticks = round_numbers(*ends, max_count=6)
-        return [(1, [math.log10(tick) for tick in ticks] if self.logMode else ticks)]
+        if self.is_year or self.is_count:
+            ticks = [tick for tick in ticks if round(tick, 6).is_integer()]
+        ticks = [math.log10(tick) for tick in ticks] if self.logMode else ticks
+        if self.orientation == "bottom" and len(ticks) > 1:
+            ticks = self._spaced(ticks, size / (high - low))
+        return [(1, ticks)]
+
+    def _spaced(self, ticks: list[float], pixels_per_unit: float) -> list[float]:
+        """Thin out the ticks until their labels do not touch."""
+        metrics = QFontMetrics(self.label.font())
+        needed = max(map(metrics.horizontalAdvance, self.tickStrings(ticks, 1, 1))) + _LABEL_GAP
+        room = pixels_per_unit * (ticks[-1] - ticks[-2])
+        return ticks[:: math.ceil(needed / max(room, 1))]
 
     def _time_ticks(self, low: float, high: float, size: float) -> list[int]:
         shortest = _DAY if self.is_daily and high - low > 1.5 * _DAY else 0

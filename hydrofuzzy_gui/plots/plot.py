@@ -92,6 +92,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.gap_marks.show_gaps(figure.gaps)
         self._axes["bottom"].show_as(figure.x_is_time, log and figure.logs_x, figure.categories)
         self._axes["bottom"].is_year = figure.x_is_year
+        self._axes["bottom"].is_count = figure.x_is_count
+        self._axes["left"].is_count = figure.y_style is Style.COUNT
         self._axes["bottom"].is_daily = not any((a.x[:50] % 86_400).any() for a in figure.layers)
         self._axes["left"].show_as(False, log, figure.row_names)
         for side, text in (("bottom", figure.x_label), ("left", figure.y_label)):

@@ -1,8 +1,9 @@
-"""A row of tabs that change with what there is to show."""
+"""Rows of tabs that change with what there is to show."""
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QListWidget, QTabBar
 
 from hydrofuzzy_gui.widgets.basics import named, styled
 
@@ -43,3 +44,39 @@ class TabBar(QTabBar):
                 self.addTab(title)
             self.setCurrentIndex(self.codes.index(current) if current in titles else 0)
             self.blockSignals(False)
+
+
+class WrappingTabs(QListWidget):
+    """Tabs for a narrow panel, which take as many lines as they need and so never scroll."""
+
+    def __init__(self, name: str, action: Callable[[], object]) -> None:
+        super().__init__()
+        self.codes: list[str] = []
+        named(styled(self, "tabs"), name)
+        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.currentRowChanged.connect(lambda: action())
+
+    @property
+    def code(self) -> str:
+        """The code of the open tab, or "" if there are no tabs."""
+        return self.codes[self.currentRow()] if self.codes else ""
+
+    def offer(self, titles: Mapping[str, str]) -> None:
+        """Show a tab for each code, as `TabBar.offer` does."""
+        current, self.codes = self.code, list(titles)
+        with QSignalBlocker(self):
+            while self.count() > len(titles):
+                self.takeItem(self.count() - 1)
+            self.addItems([""] * (len(titles) - self.count()))
+            for index, title in enumerate(titles.values()):
+                self.item(index).setText(title)
+            self.setCurrentRow(self.codes.index(current) if current in titles else 0)
+        self.doItemsLayout()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self.setFixedHeight(self.contentsSize().height() + 2)

@@ -33,12 +33,14 @@ _MARGIN = 3
 _MAX_HEADING_LENGTH = 16
 
 
-def _heading_lines(column: Column) -> str:
-    # A long heading over numbers takes two lines, so that more columns are in view.
+def _heading_lines(column: Column, has_second_line: bool = False) -> str:
+    # A long heading over numbers takes two lines, so that more columns are in view. Where
+    # the header has a second line in any case, the other long headings use it too.
     lines = textwrap.wrap(column.group, 13, break_on_hyphens=False, break_long_words=False)
     text = column.label
     spaces = [match.start() for match in re.finditer(r" (?!%|[^(]*\))", text)]
-    if lines or not column.is_numeric or len(text) <= _MAX_HEADING_LENGTH or not spaces:
+    is_long = len(text) > _MAX_HEADING_LENGTH - has_second_line
+    if lines or not (is_long and spaces and (column.is_numeric or has_second_line)):
         return "\n".join([*lines, text]).strip()
     middle = min(spaces, key=lambda index: abs(2 * index - len(text)))
     return f"{text[:middle]}\n{text[middle + 1 :]}"
@@ -48,6 +50,7 @@ class _Model(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.table = Table("", "", [], [])
+        self._has_second_line = False
         self.columns: Sequence[Column] = []
         """The table's columns, with the decimals that the user has chosen."""
         self.rows: Sequence[list[Cell]] = []
@@ -61,6 +64,7 @@ class _Model(QAbstractTableModel):
         self.beginResetModel()
         self.table = table
         self.columns = table.columns
+        self._has_second_line = any("\n" in _heading_lines(column) for column in table.columns)
         self.rows = table.all_rows
         self.order = list(range(len(self.rows)))
         self.endResetModel()
@@ -104,7 +108,7 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical or section >= len(self.table.columns):
             return None
         if role == Role.DisplayRole:
-            return _heading_lines(self.table.columns[section])
+            return _heading_lines(self.table.columns[section], self._has_second_line)
         if role == Role.TextAlignmentRole:
             return self._side(section) | Qt.AlignmentFlag.AlignBottom
         return None
@@ -166,6 +170,11 @@ class GridView(QTableView):
             for c in range(model.columnCount())
         ]
         self._spread()
+
+    @property
+    def columns_width(self) -> int:
+        """The width that its columns need."""
+        return sum(self._widths)
 
     def _shown_columns(self) -> list[int]:
         return [c for c in range(self.model().columnCount()) if not self.isColumnHidden(c)]

@@ -25,7 +25,9 @@ def test_a_model_is_duplicated_compared_chosen_renamed_and_deleted(window, user,
     user.click(page.editor.train_button)
     assert page.selected.trained.estimator.settings["dthr"] == 0.4
     assert page.study.tuned_after_test == ("variant 1",)
-    assert page.panel.tabs.isVisible()
+    tabs = page.panel.tabs
+    assert tabs.isVisible()
+    assert tabs.viewport().rect().contains(tabs.visualItemRect(tabs.item(tabs.count() - 1)))
 
     for key in (page.table.keys[0], page.table.key):
         page.table.setCurrentIndex(page.table.source.index(page.table.keys.index(key), 0))
