@@ -200,6 +200,7 @@ def test_a_fis_file_counts_the_rows_on_which_it_departs(sediment, tmp_path, name
     caution = fis_caution(export.model)
     assert f"corrections change {corrected or 'none'} of" in caution
     assert f"its output on {changed:,} of" in caution if changed else "fuzzylite" not in caution
+    assert ("(1e200)" in caution) == bool(changed)
 
 
 def test_files_give_the_test_predictions_from_the_series_alone(sediment, forecast):
@@ -305,3 +306,30 @@ def test_a_workbook_refuses_what_excel_cannot_hold(sediment, formula, reason):
     calculation.step("second", formula, "")
     with pytest.raises(Refusal, match=reason):
         Layout(replace(sediment[0].model, calculation=calculation))
+
+
+def test_named_columns_are_taken_by_name(sediment):
+    model = named(sediment, "mars").model
+    module, x = imported(model), model.rows.x[:50]
+    frame = pd.DataFrame(x, columns=module["INPUTS"])
+    shuffled = frame.iloc[:, ::-1].assign(time="noon")
+    for given in (shuffled, shuffled.to_dict("list"), pd.DataFrame(x)):
+        assert_same(module["predict"](given), model.rows.predicted[:50], 1e-9)
+    assert_same(module["predict"](shuffled.iloc[7]), model.rows.predicted[7:8], 1e-9)
+    with pytest.raises(ValueError, match=r"lacks the inputs \['flow_m3s\(t\)'\]"):
+        module["predict"](frame.iloc[:, 1:].assign(other=1))
+
+
+def test_a_post_processing_step_without_formulas_is_refused(sediment, tmp_path):
+    class Doubling(ZeroFlow):
+        def apply(self, predictions):
+            return replace(predictions, values=2 * predictions.values)
+
+    export = named(sediment, "anfis-fcm")
+    pipeline = export.trained.pipeline
+    pipeline = replace(pipeline, steps=(Doubling(0), *pipeline.steps))
+    export = replace(export, trained=replace(export.trained, pipeline=pipeline))
+    for suffix in ("py", "xlsx", "fis"):
+        with pytest.raises(Refusal, match="a step, Doubling, that cannot be written as formulas"):
+            export.write(tmp_path / f"model.{suffix}")
+    assert not list(tmp_path.iterdir())

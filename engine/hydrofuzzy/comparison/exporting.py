@@ -1,13 +1,22 @@
 """A result of a comparison as an exported model, with the post-processing of its prediction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from hydrofuzzy.comparison.post_processing import post_process
-from hydrofuzzy.comparison.post_processing_steps import RecessionGuard, ZeroFlow
+from hydrofuzzy.comparison.post_processing_steps import (
+    AdaptiveScale,
+    ConformalIntervals,
+    ForcingResponse,
+    Pipeline,
+    PostProcessingStep,
+    RecessionGuard,
+    ZeroFlow,
+)
 from hydrofuzzy.comparison.results import Comparison, Result, SimulatedResult
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
@@ -59,10 +68,9 @@ def exported_result(run: Comparison, result: Result) -> ExportedModel:
         )
     pipeline, target = result.pipeline, run.study.target
     used = model.used_inputs
+    steps = _steps_to_export(pipeline)
     latest = None
-    if pipeline.latest_lag is not None and (
-        pipeline.find(RecessionGuard) or pipeline.find(ZeroFlow)
-    ):
+    if steps and pipeline.latest_lag is not None:
         latest = Input(target, pipeline.latest_lag)
     inputs = [*used, latest] if latest and latest not in used else used
 
@@ -75,7 +83,8 @@ def exported_result(run: Comparison, result: Result) -> ExportedModel:
 
     calculation = model_calculation(model, inputs, list(map(_name, inputs)))
     if latest:
-        _add_post_processing(calculation, result, f"{INPUTS}[{inputs.index(latest)}]")
+        for step in steps:
+            _FORMULAS[type(step)](calculation, step, f"{INPUTS}[{inputs.index(latest)}]")
     return ExportedModel(
         target=f"{target}(t+{result.lead})" if result.lead else f"{target}(t)",
         unit=run.target.unit,
@@ -94,30 +103,51 @@ def _name(item: Input) -> str:
     return item.derived.label.format(lagged) if item.derived else lagged
 
 
-def _add_post_processing(calculation: Calculation, result: Result, latest: str) -> None:
-    if guard := result.pipeline.find(RecessionGuard):
-        recession, value = guard.recession, calculation.result
-        for name, number, meaning in (
-            ("high_flow", recession.high_flow, "The flow above which the recession guard acts"),
-            ("steepest_recession", recession.steepest, "The steepest ratio of recession"),
-            ("median_recession", recession.median, "The median ratio of recession"),
-        ):
-            calculation.constant(name, number, meaning)
-        falls_too_fast = f"AND({latest} > high_flow, {value} < steepest_recession*{latest}/2)"
-        calculation.step(
-            "guarded",
-            f"IF(AND(ISNUMBER({latest}), {falls_too_fast}), median_recession*{latest}, {value})",
-            "Recession guard: the median recession replaces an implausibly fast fall",
-        )
-    if zero_flow := result.pipeline.find(ZeroFlow):
-        value = calculation.result
-        meaning = "In a dry river, a prediction up to this is issued as zero"
-        calculation.constant("dry_limit", zero_flow.limit, meaning)
-        calculation.step(
-            "zeroed",
-            f"IF(AND(ISNUMBER({latest}), AND({latest} == 0, {value} <= dry_limit)), 0, {value})",
-            "While the river is dry, a small prediction is issued as zero",
-        )
+def _add_recession_guard(calculation: Calculation, guard: RecessionGuard, latest: str) -> None:
+    recession, value = guard.recession, calculation.result
+    for name, number, meaning in (
+        ("high_flow", recession.high_flow, "The flow above which the recession guard acts"),
+        ("steepest_recession", recession.steepest, "The steepest ratio of recession"),
+        ("median_recession", recession.median, "The median ratio of recession"),
+    ):
+        calculation.constant(name, number, meaning)
+    falls_too_fast = f"AND({latest} > high_flow, {value} < steepest_recession*{latest}/2)"
+    calculation.step(
+        "guarded",
+        f"IF(AND(ISNUMBER({latest}), {falls_too_fast}), median_recession*{latest}, {value})",
+        "Recession guard: the median recession replaces an implausibly fast fall",
+    )
+
+
+def _add_zero_flow(calculation: Calculation, zero_flow: ZeroFlow, latest: str) -> None:
+    value = calculation.result
+    meaning = "In a dry river, a prediction up to this is issued as zero"
+    calculation.constant("dry_limit", zero_flow.limit, meaning)
+    calculation.step(
+        "zeroed",
+        f"IF(AND(ISNUMBER({latest}), AND({latest} == 0, {value} <= dry_limit)), 0, {value})",
+        "While the river is dry, a small prediction is issued as zero",
+    )
+
+
+_FORMULAS: dict[type[PostProcessingStep], Callable[[Calculation, Any, str], None]] = {
+    RecessionGuard: _add_recession_guard,
+    ZeroFlow: _add_zero_flow,
+}
+_NEUTRAL_STEPS = (ConformalIntervals, AdaptiveScale, ForcingResponse)
+"""They leave the point prediction as it is, given that an export takes no forcing forecast."""
+
+
+def _steps_to_export(pipeline: Pipeline) -> list[PostProcessingStep]:
+    """Return the steps that may change the point prediction, or refuse one without formulas."""
+    steps = [step for step in pipeline.steps if type(step) not in _NEUTRAL_STEPS]
+    for step in steps:
+        if type(step) not in _FORMULAS:
+            raise Refusal(
+                f"Its post-processing has a step, {type(step).__name__}, that cannot be written as "
+                "formulas. Without that step, the file's predictions could differ from the study's."
+            )
+    return steps
 
 
 def _notes(

@@ -48,7 +48,8 @@ def rule_base(model: ExportedModel) -> RuleBase:
     if (transformation := estimator.transformer.transformation) is not Transformation.RAW:
         raise Refusal(
             f"It was fitted on the {transformation.label} scale, and a .fis file cannot transform "
-            "its inputs or its output. A variant on the raw scale needs no transformation."
+            "its inputs or its output. Duplicate it on the Train page, set the copy's "
+            "transformation to Raw, and train that."
         )
     return rules
 
@@ -106,7 +107,8 @@ def fis_caution(model: ExportedModel) -> str:
     if changed:
         caution += (
             " The program fuzzylite also ignores any rule that fires below 1e-6, which changes "
-            f"its output on {changed:,} of those rows."
+            f"its output on {changed:,} of those rows. For fuzzylite alone, prevent that by "
+            "changing every rule's weight from (1) to (1e200)."
         )
     return caution
 

@@ -40,7 +40,8 @@ _PREDICT = '''\
 def predict(x):
     """Return the predictions, with shape (n_rows,), for rows of INPUTS.
 
-    `x` has shape (n_rows, {count}). A row that lacks an input gives NaN.
+    `x` has shape (n_rows, {count}). A row that lacks an input gives NaN. The columns of a DataFrame
+    or a dict are taken by name if they have the names of INPUTS, and otherwise in order.
     """
     return {value}
 '''
@@ -58,6 +59,11 @@ def outside_range(x):
 
 
 def as_rows(x):
+    names = list(x.keys()) if hasattr(x, "keys") else []
+    if all(name in names for name in INPUTS):
+        x = np.column_stack([x[name] for name in INPUTS])
+    elif any(name in INPUTS and INPUTS.index(name) != place for place, name in enumerate(names)):
+        raise ValueError(f"x lacks the inputs {{[name for name in INPUTS if name not in names]}}.")
     x = np.asarray(x, dtype=float)
     if x.ndim < 2:
         x = x.reshape((-1, 1) if len(INPUTS) == 1 else (1, -1))

@@ -13,7 +13,8 @@ def input_rows(times, series):
 
     `times` are ascending dates or datetimes, at a step of {step}. `series` maps the name of each
     series to its values at those times, as a dict or a DataFrame does. A gap is NaN or is left out,
-    and a row that lacks an input has NaN.
+    and a row that lacks an input has NaN. A missing-value marker such as -999 must first become
+    NaN, or it is taken as a measurement.
     """
     times = np.asarray(times, dtype="datetime64[s]")
 {keys}

@@ -10,7 +10,7 @@ from hydrofuzzy.core.version import __version__
 from hydrofuzzy.core.wording import listed, quoted, sentences
 from hydrofuzzy.kinds.registry import kind_of
 from hydrofuzzy.model_export.exported import ExportedModel
-from hydrofuzzy.model_export.formats import FIS, FORMATS, PYTHON, ModelFormat, format_of
+from hydrofuzzy.model_export.formats import FIS, FORMATS, PYTHON, ROWS, ModelFormat, format_of
 from hydrofuzzy.project.file import open_project
 from hydrofuzzy.project.paths import check_not_data
 from hydrofuzzy.project.project import Project
@@ -93,6 +93,7 @@ class ModelExport:
         facts = {
             "Project": project.name,
             "Study": project.current.name,
+            "Site": run.subject.site,
             "Scenario": trained.scenario,
             "Lead": run.issue_step.describe(trained.lead) if trained.lead else "",
             "Data": "synthetic, and not measured" if run.synthetic else "",
@@ -174,7 +175,8 @@ class ModelExport:
 
     def done(self, path: Path) -> str:
         """Return the sentence that says what was written."""
-        return f"Saved {self.label}, for {self.model.target_label}, as {path}."
+        subject = f"the rows of inputs of {self.label}" if format_of(path) is ROWS else self.label
+        return f"Saved {subject}, for {self.model.target_label}, as {path}."
 
 
 def selecting(project: Project, study: str | None, target: str | None) -> Project:
