@@ -1,6 +1,7 @@
 """The dialog in which a report's tables and figures are taken out and put back."""
 
 from collections.abc import Sequence
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
@@ -44,7 +45,8 @@ class ReportItemsDialog(QDialog):
             heading = QTreeWidgetItem(self.tree, [chapter.title]) if entries else None
             for entry in entries:
                 assert heading is not None
-                item = QTreeWidgetItem(heading, [entry.text])
+                item = QTreeWidgetItem(heading, [entry.text_in(self.document.project)])
+                item.setToolTip(0, f"<p>{escape(item.text(0))}</p>")
                 is_in = entry.is_in(self.document.project)
                 item.setCheckState(0, Qt.CheckState.Checked if is_in else Qt.CheckState.Unchecked)
                 self.rows.append((item, entry))

@@ -95,6 +95,8 @@ class FigureDialog(QDialog):
         self._document = document_of(parent)
         self.worker, self.banner, self.sheet = Worker(self), Banner(), _Sheet()
         self.size_note = label(role="muted")
+        # Typing starts a preview, which may arrive after the next click has saved or failed.
+        self._error = self._saved = self._caution = ""
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._draw)
         self.worker.refused.connect(self._show_refusal)
@@ -240,6 +242,7 @@ class FigureDialog(QDialog):
 
     def _take(self, edits: FigureEdits) -> None:
         self.figure = replace(self.figure, edits=edits)
+        self._error = self._saved = self._caution = ""
         self._show_edits()
         self._pause.start()
 
@@ -258,7 +261,8 @@ class FigureDialog(QDialog):
         self.sheet.update()
         self.size_note.setText(preview.size)
         self.numbers["height_mm"].setPlaceholderText(f"auto, {preview.height_mm:g}")
-        self.banner.show_message(preview.caution, "warning")
+        self._caution = preview.caution
+        self._show_messages()
         if not self._fonts:
             self._fonts = preview.fonts
             self._offer_fonts()
@@ -267,7 +271,15 @@ class FigureDialog(QDialog):
         self._show_error(str(refusal))
 
     def _show_error(self, text: str) -> None:
-        self.banner.show_message(text, "error")
+        self._error = text
+        self._show_messages()
+
+    def _show_messages(self) -> None:
+        if self._error:
+            self.banner.show_message(self._error, "error")
+        else:
+            text = sentences(self._saved, self._caution)
+            self.banner.show_message(text, "warning" if self._caution else "info")
 
     def _ask_for_picture(self) -> None:
         self._ask({self.format.value: IMAGE_KINDS[self.format.value]} | IMAGE_KINDS)
@@ -290,10 +302,8 @@ class FigureDialog(QDialog):
         except Refusal as refusal:
             self._show_refusal(refusal)
             return
-        caution = "" if path.suffix.lower() == ".csv" else image.caution
-        self.banner.show_message(
-            sentences(f"Saved {path}.", caution), "warning" if caution else "info"
-        )
+        self._error, self._saved = "", f"Saved {path}."
+        self._show_messages()
 
     def _keep(self) -> None:
         if self._document:

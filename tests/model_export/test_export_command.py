@@ -19,6 +19,7 @@ from hydrofuzzy.models.hbv_predictor import HbvPredictor
 from hydrofuzzy.models.methods.auto import Ensemble, Member
 from hydrofuzzy.project.file import save_project
 from hydrofuzzy.project.project import NamedStudy
+from hydrofuzzy.workflows.model_export import ModelExport
 from hydrofuzzy.workflows.run import run_study
 
 
@@ -113,3 +114,16 @@ def test_models_with_stores_are_refused_with_the_best_that_has_none(tmp_path):
     auto = replace(line, estimator=Ensemble((Member("linear", hybrid, 1, 1),), 1, predictor))
     (offer, *_) = replace(exports_of(run)[0], trained=auto).offers()
     assert "HBV's forecast is an input of 1 of its 1 members" in offer.problem
+
+
+def test_an_export_names_its_site_and_says_what_it_wrote(sediment_run, tmp_path):
+    project = exports_of(sediment_run)[0].project
+    name = '=Rivière "A" $5'
+    project = project.with_site(replace(project.site_of("load_tday"), name=name))
+    export = ModelExport.named(project, "mars")
+    export.write(tmp_path / "a.py")
+    assert f"Site: {name}\n" in runpy.run_path(tmp_path / "a.py")["__doc__"]
+    assert export.done(tmp_path / "a.csv").startswith("Saved the rows of inputs of MARS")
+    statistics = hf.OpenProject(project).tables["Data statistics"]
+    assert statistics.caption == f"Data statistics at {name}"
+    assert statistics.to_frame()["Series"][0] == "Discharge (m³/s)"

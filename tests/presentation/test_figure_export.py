@@ -20,6 +20,7 @@ from hydrofuzzy.presentation.figure_edits import FigureEdits
 from hydrofuzzy.presentation.values import Figure, Layer
 from hydrofuzzy.presentation.writers.figure_image import FigureImage
 from hydrofuzzy.presentation.writers.images import drawing, image
+from hydrofuzzy.presentation.writers.inks import Inks
 from hydrofuzzy.project.project import NamedStudy, Project
 
 LONG = "Suspended sediment load of the Fraser River at Hope, British Columbia"
@@ -131,3 +132,24 @@ def test_python_gives_matplotlib_figures(sediment_run, tmp_path):
     ):
         with pytest.raises(hf.Refusal):
             project.save_figure(name, tmp_path / "a.png", **bad)
+
+
+@pytest.mark.parametrize(
+    ("limits", "is_empty"),
+    [
+        ({"x_limits": (5, 6)}, True),
+        ({"y_limits": (None, 0.5)}, True),
+        ({"x_limits": (1.2, 1.8)}, False),
+    ],
+)
+def test_a_picture_names_its_threshold_and_says_if_its_limits_hide_everything(limits, is_empty):
+    line = Layer("line", "Flow", np.arange(3.0), np.arange(1.0, 4), "#000000")
+    options = {"level": 2, "level_label": "Threshold", "edits": FigureEdits(**limits)}
+    svg = FigureImage(Figure("F", "Title", "x", "y", [line], **options)).content("svg").decode()
+    assert ">Threshold<" in svg
+    assert ("outside the chosen limits" in svg) == is_empty
+
+
+def test_a_pale_band_stays_visible_in_greyscale():
+    band = Layer("band", "Interval", np.arange(2.0), np.zeros(2), "#f0e442", upper=np.ones(2))
+    assert float(Inks([Figure("F", "Title", "x", "y", [band])], True).of(band).colour) <= 0.4

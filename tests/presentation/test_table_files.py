@@ -169,3 +169,7 @@ def test_pdflatex_sets_every_letter_that_is_written(tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "t.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout[-600:]
+
+
+def test_latex_opens_a_straight_quotation_mark():
+    assert escaped('"a" ("b") 5" c') == "{``}a'' ({``}b'') 5'' c"

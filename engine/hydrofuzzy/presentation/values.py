@@ -415,6 +415,8 @@ class Figure(Item):
     """Whether x and y have one scale and no axes, because its layers draw their own."""
     level: float | None = None
     """A horizontal line."""
+    level_label: str = ""
+    """Its entry in the legend of a picture, if it needs one."""
     spans: tuple[Shade, ...] = ()
     gaps: tuple[Shade, ...] = ()
     """Drawn at least a pixel wide, so that they show at every zoom."""
@@ -498,6 +500,22 @@ class Figure(Item):
     def within_x_limits(self, x: Floats) -> Mask:
         low, high = self.edits_in_force.x_limits
         return (x >= (-np.inf if low is None else low)) & (x <= (np.inf if high is None else high))
+
+    def hidden_by_limits(self) -> str:
+        """Return a note if the limits of an axis exclude all its data, or an empty text."""
+        if self.surface or not self.layers:
+            return ""
+        edits = self.edits_in_force
+        xs = [layer.x for layer in self.layers]
+        ys = [y for layer in self.layers for y in (layer.y, layer.upper) if y is not None]
+        for arrays, (low, high) in ((xs, edits.x_limits), (ys, edits.y_limits)):
+            values = np.concatenate(arrays)
+            values = values[np.isfinite(values)]
+            is_below = low is not None and (values < low).all()
+            is_above = high is not None and (values > high).all()
+            if len(values) and (is_below or is_above):
+                return "All values are outside the chosen limits"
+        return ""
 
     def as_viewed(self, log: bool, x_range: tuple[float, float]) -> "Figure":
         """Return it with the scale and the zoom in time that a plot was moved to, as edits."""

@@ -99,6 +99,11 @@ class ReportEntry:
     figure: Figure | None = None
     is_missing: bool = False
 
+    def text_in(self, project: Project) -> str:
+        """Return its text, with the title that the user gave a figure."""
+        title = self.figure and project.edits_of(self.origin).of_figure(self.origin).title
+        return f"Figure: {title}" if title and title.strip() else self.text
+
     def is_in(self, project: Project) -> bool:
         return not project.edits_of(self.origin).is_taken_out(self.chapter, self.origin)
 

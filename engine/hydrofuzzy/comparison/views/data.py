@@ -348,15 +348,19 @@ def statistics_table(run: Run, periods: Periods) -> Table:
         "Max/mean": Style.RATIO,
         "Cv": Style.RATIO,
     }
+    sites = {run.caption(series.name).site for series in run.data}
+    shared_site = sites.pop() if len(sites) == 1 else ""
     rows: list[list[Cell]] = []
     for series in run.data:
+        caption = run.caption(series.name)
+        name = series.with_unit(str(replace(caption, site="") if shared_site else caption))
         parts = {"Whole record": series.values}
         parts |= {p.label: series.values[periods.rows(series.times, p)] for p in Period}
         for period, values in parts.items():
             summary = statistics(values)
             rows.append(
                 [
-                    series.with_unit(str(run.caption(series.name))),
+                    name,
                     period,
                     summary.n,
                     _value_of(series, summary.mean),
@@ -370,7 +374,7 @@ def statistics_table(run: Run, periods: Periods) -> Table:
             )
     return Table(
         "Data statistics",
-        "Data statistics",
+        f"Data statistics at {shared_site}" if shared_site else "Data statistics",
         [Column("Series"), Column("Period"), *(Column(*item) for item in styles.items())],
         rows,
         "sd is the sample standard deviation, and Cv is sd/mean.",

@@ -68,6 +68,7 @@ def hydrograph(
         layers + _crosses(np.concatenate(extrapolated_x), np.concatenate(extrapolated_y)),
         x_is_time=True,
         level=threshold,
+        level_label="Threshold",
         gaps=tuple(gap for gap in gap_spans(target) if seconds(start) <= gap.start <= end),
         y_style=Style.of(target),
         may_be_log=True,

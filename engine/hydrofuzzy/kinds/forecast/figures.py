@@ -121,6 +121,7 @@ def rules_through_time(run: Comparison, ranking: Ranking) -> list[Figure]:
         series_figure(run.target, run.periods, run.subject),
         name="Record and threshold",
         level=threshold,
+        level_label="Threshold",
     )
     return [
         record,

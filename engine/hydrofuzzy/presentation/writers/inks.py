@@ -65,7 +65,7 @@ class Inks:
         is_thin = layer.kind in ("line", "points", "marks", "whiskers")
         if self.greyscale and is_thin and np.ptp(to_rgb(layer.colour)) > _MAX_GREY_CHROMA:
             ink = replace(ink, colour="0.15")
-        elif self.greyscale and layer.kind == "points":
+        elif self.greyscale and layer.kind in ("points", "band"):
             ink = replace(ink, colour=min(ink.colour, "0.400"))
         series = self._series.get(_kind(layer), {})
         # A layer without a label goes with the series of its colour.

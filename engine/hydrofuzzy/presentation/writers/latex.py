@@ -145,6 +145,7 @@ def latex_caution(table: Table) -> str:
 
 def escaped(text: str) -> str:
     """Return LaTeX that sets this text as it is. A letter that it lacks becomes a question mark."""
+    text = re.sub(r'(?<![^\s(\[])"(?=\S)', "“", text)
     code = "".join(_letter(letter) or "?" for letter in _letters(text))
     return re.sub("(?<!{)(?<!{-)-(?=-)", "-{}", code)
 

@@ -55,7 +55,7 @@ class Panel:
         self._inks, self._size, self._log = inks, font_size, figure.is_log
         self.x_label = printable(figure.x_label if edits.x_label is None else edits.x_label)
         self.y_label = printable(figure.y_label if edits.y_label is None else edits.y_label)
-        self.note = figure.hidden_on_log() if self._log else ""
+        self.note = figure.hidden_by_limits() or (figure.hidden_on_log() if self._log else "")
         if figure.surface:
             self._draw_surface(figure.surface)
         if figure.covers is not None:
@@ -165,13 +165,15 @@ class Panel:
         for span in figure.spans:
             ink = self._inks.of_span(span)
             style: dict[str, Any] = {"fc": to_rgba(ink.colour, 0.15), "lw": 0, "zorder": 0}
-            style |= {"hatch": ink.hatch, "ec": "0.8"} if ink.hatch else {}
+            style |= {"hatch": ink.hatch, "ec": "0.8", "lw": 0.4} if ink.hatch else {}
             self._enter(span.label, axes.axvspan(self._x(span.start), self._x(span.end), **style))
         for gap in figure.gaps:
             ends = self._x(gap.start), self._x(gap.end)
             self._enter(gap.label, axes.axvspan(*ends, 0, 0.025, color=plain(gap.colour), lw=0.5))
         if figure.level is not None and (figure.level > 0 or not log):
-            axes.axhline(figure.level, color=plain(_RULE), lw=0.6, ls="--" if figure.level else "-")
+            dashes = "--" if figure.level else "-"
+            rule = axes.axhline(figure.level, color=plain(_RULE), lw=0.6, ls=dashes)
+            self._enter(figure.level_label, rule)
 
     def _set_limits(self) -> None:
         axes, figure = self.axes, self.figure
