@@ -103,3 +103,8 @@ def test_items_are_taken_out_of_one_chapter_and_put_back(project):
     assert {type(piece) for piece in report.pages(data, Progress()).pieces} == {Heading, Prose}
     assert report.items(data, everything=False) == []
     assert entries[0].put(entries[1].put(without, True), True) == project
+
+
+def test_the_caption_of_an_added_figure_names_its_group_in_lower_case(project):
+    (entry,) = entries_of(chapter(added(project, shown(project, "overview")[0]), "added"))
+    assert entry.text.endswith("from flow alone)")

@@ -143,6 +143,7 @@ class Origins:
             scenario, lead = origin.trained[0]
             parts += [scenario, f"lead {lead}" if lead else ""]
         elif len(self._groups) > 1:
-            parts += [text for text, code in self._tabs.groups() if code == key.group]
+            titles = (text for text, code in self._tabs.groups() if code == key.group)
+            parts += [text[:1].lower() + text[1:] for text in titles]
         missing = (part for part in parts if part.casefold() not in title.casefold())
         return ", ".join(missing)
