@@ -15,6 +15,7 @@ from helpers import (
     series,
 )
 from hydrofuzzy.comparison.notes import RedundantInput
+from hydrofuzzy.comparison.results import Result
 from hydrofuzzy.core.errors import Cancelled, Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import tabs_of
@@ -204,7 +205,7 @@ def test_progress_results_and_cancel():
     arrived = []
     progress = Progress(arrived.append)
     results = run_study(DATA, quick_study(DATA), progress).results
-    assert {r.estimator for r in results} == {r.estimator for r in arrived}
+    assert {r.estimator for r in results} == {r.estimator for r in arrived if isinstance(r, Result)}
     assert progress.status().fraction == pytest.approx(1)
     progress = Progress(lambda _: progress.cancel())
     with pytest.raises(Cancelled):

@@ -70,6 +70,8 @@ class Chapter:
     """Whether the default report has it."""
     is_appendix: bool = False
     """Evidence for a reviewer, such as a table of every model, which follows the answers."""
+    yields_to_applied: bool = False
+    """Whether the chapter of what Apply gave replaces it, by saying the same of newer data."""
 
     @cached_property
     def blocks(self) -> Sequence[Block]:

@@ -78,7 +78,9 @@ class Report:
         chapters = [Chapter(SUMMARY, "Summary", self._summary)]
         if applied:
             chapters.append(Chapter("application", "The models at work", applied))
-        chapters += self.kind_chapters.chapters()
+        chapters += [
+            c for c in self.kind_chapters.chapters() if not (applied and c.yields_to_applied)
+        ]
         if added := project.current.edits.added:
             build = partial(added_blocks, self.origins, self.run.study.target, added)
             chapters.append(Chapter(ADDED, "Further tables and figures", build))

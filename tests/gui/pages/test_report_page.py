@@ -45,7 +45,7 @@ def test_the_main_button_gives_the_report_with_the_numbers_on_screen(page, windo
         [model.index(r, c).data() for c in range(model.columnCount())]
         for r in range(model.rowCount())
     ]
-    rows = docx.Document(tmp_path / "report.docx").tables[1].rows[2:]
+    rows = docx.Document(tmp_path / "report.docx").tables[2].rows[2:]
     assert [[cell.text for cell in row.cells] for row in rows] == shown
 
 
@@ -120,12 +120,13 @@ def test_the_title_can_be_edited_and_is_kept_with_the_project(page, window, user
 
 
 def test_what_apply_gave_is_in_the_report_until_the_study_changes(page, window, user):
-    assert "Sediment carried in each calendar year" not in page.view.toPlainText()
+    assert "2. Annual totals" in page.view.toPlainText()
     window.go_to(PageName.APPLY)
     user.wait()
     window.go_to(PageName.REPORT)
     user.wait()
     text = page.view.toPlainText()
+    assert text.count("Sediment carried in each calendar year") == 1
     totals = text.index("Sediment carried in each calendar year")
     assert text.index("2. The models at work") < totals < text.index("Appendix A. Comparison")
     window.document.edit(window.document.project.with_threshold(5.0))

@@ -22,7 +22,9 @@ class SedimentChapters(ComparisonChapters):
     def kind_chapters(self) -> list[Chapter]:
         chapters = paper_chapters(self.tabs, self._close_ups)
         if self.tabs.has_totals:
-            chapters.append(Chapter("totals", "Annual totals", self._totals))
+            chapters.append(
+                Chapter("totals", "Annual totals", self._totals, yields_to_applied=True)
+            )
         return chapters
 
     def _close_ups(self) -> list[tuple[str, tuple[float, float]]]:

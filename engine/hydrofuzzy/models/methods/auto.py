@@ -169,7 +169,7 @@ class Ensemble(LaggedInputModel):
 AUTO = Method(
     name="auto",
     label="Auto",
-    summary="Adds rise, wetness, season and HBV, and averages the best of many models.",
+    summary="Averages the best of many models, with rise, wetness, season and, for runoff, HBV.",
     colour="#0072b2",
     settings=Settings,
     cost=800,
