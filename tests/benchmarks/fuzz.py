@@ -12,7 +12,6 @@ import subprocess
 import sys
 import traceback
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -42,9 +41,9 @@ def fuzz(seconds):
             try:
                 (read_forecasts if b"issue" in content[:200].lower() else read_table)(path)
             except Ambiguous as question:
-                if question.option in ("date_order", "decimal", "repeats", "across", "stamped_at"):
-                    answer = list(question.choices)[len(content) % len(question.choices)]
-                    read_table(path, replace(ReadOptions(), **{question.option: answer}))
+                if choices := list(question.choices):
+                    answer = choices[len(content) % len(choices)]
+                    read_table(path, question.answered(ReadOptions(), answer))
 
     def read_and_record(content):
         try:

@@ -268,12 +268,12 @@ def test_calculator(window):
 
 def test_self_test(tmp_path):
     command = [sys.executable, "-m", "hydrofuzzy_gui", "--self-test", str(tmp_path)]
-    command += ["--example", "juniata"]
+    command += ["--example", "scour"]
     finished = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (finished.returncode, finished.stdout.strip()) == (0, "Self-test passed."), (
         finished.stderr
     )
-    assert len(list(tmp_path.glob("juniata-*.png"))) >= 10
+    assert len(list(tmp_path.glob("scour-*.png"))) >= 10
 
 
 def test_self_test_of_a_morning(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from helpers import DAY, write_csv
 from hydrofuzzy.cli.main import main
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.ingest.readers.table import ImportedFile, Source
+from hydrofuzzy.ingest.readers.table import ImportedFile, Source, read_table
 from hydrofuzzy.network import example as example_network
 from hydrofuzzy.network.network import MorningFiles, Network
 from hydrofuzzy.project.file import save_project
@@ -72,6 +72,17 @@ def test_thirty_mornings_give_the_forecasts_of_apply_and_verify_scores_them(netw
             "coverage": pytest.approx(100 * own.came.between(own.lower, own.upper).mean()),
             "persistence_mae": pytest.approx((own.now - own.came).abs().mean()),
         }
+
+
+def test_a_file_whose_columns_raise_a_question_stops_no_station(network, tmp_path):
+    write_exports(tmp_path / "exports", 1)
+    (tmp_path / "exports" / "floods.csv").write_text(
+        "Crossing,Level,Crest time,Crest\n2014-01-20,3,2014-01-22,5\n2014-02-21,4,2014-02-24,6\n"
+    )
+    with pytest.raises(Refusal, match="side by side"):
+        read_table(tmp_path / "exports" / "floods.csv")
+    rows = by_key(morning(network, tmp_path / "exports"))
+    assert [bool(rows[key].forecast) for key in COLUMNS] == [True, True]
 
 
 def test_running_again_is_harmless_and_a_revision_rewrites_nothing(network, tmp_path):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -83,8 +82,8 @@ def survey_export(path: Path, progress: Progress) -> Export:
             newest = max(series.times[-1] for series in reading.series)
         except Ambiguous as question:
             # Any answer shows the stations.
-            answer: dict[str, Any] = {question.option: next(iter(question.choices))}
-            reading = read_table(path, ReadOptions(**answer), progress)
+            options = question.answered(ReadOptions(), next(iter(question.choices)))
+            reading = read_table(path, options, progress)
             newest = None
         stations = frozenset(station_key(series.station) for series in reading.series) - {""}
         return Export(path=path, stations=stations, newest=newest)
