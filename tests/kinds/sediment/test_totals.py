@@ -112,6 +112,14 @@ def test_far_from_the_samples_the_best_on_validation_fills_in_place_of_the_proce
     assert names == [PROCESS, best.model]
 
 
+def test_a_record_without_gaps_is_its_own_total(run):
+    data = [replace(s, values=pd.Series(s.values).ffill().bfill().to_numpy()) for s in DATA]
+    filled = SedimentTotals(run, data, data).filled(Progress())
+    assert filled.observed.all()
+    assert filled.record.load == pytest.approx(data[2].values)
+    assert abs(filled.record.monthly_errors).max() < 1e-6
+
+
 def test_the_process_has_its_views_and_survives_saving(run, tmp_path):
     project = Project("P", (), run.data, (NamedStudy("Study", run.study, run),))
     save_project(project, tmp_path / "p.hydrofuzzy")

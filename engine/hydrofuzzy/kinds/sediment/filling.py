@@ -19,6 +19,7 @@ from hydrofuzzy.load_estimation.record import (
     months_of,
 )
 from hydrofuzzy.load_estimation.sediment_inputs import SedimentInputs, fit_process
+from hydrofuzzy.series.lab_samples import MEASURED
 from hydrofuzzy.study.periods import Period
 
 NO_TOTALS = "Totals need a load, or a concentration and a flow, in known units."
@@ -60,7 +61,26 @@ def fill_by_process(sediment: SedimentInputs, level: float, progress: Progress) 
     """
     progress.start(1)
     inputs = sediment.inputs
-    return _filled(sediment, inputs, fit_process(inputs, progress), level, progress)
+    model = _no_estimates(inputs) if _is_all_measured(inputs) else fit_process(inputs, progress)
+    return _filled(sediment, inputs, model, level, progress)
+
+
+def _is_all_measured(inputs: LoadInputs) -> bool:
+    samples = inputs.samples
+    is_measured = samples.lab_samples.censoring[samples.used] == MEASURED
+    has_sample = np.isin(np.flatnonzero(inputs.flowing), samples.rows[samples.used])
+    return bool(len(is_measured) and is_measured.all() and has_sample.all())
+
+
+def _no_estimates(inputs: LoadInputs) -> GivenEstimates:
+    """Return a model for a record whose samples replace every estimate, so none is fitted."""
+    return GivenEstimates(
+        years=inputs.covariates.years,
+        months=months_of(inputs.times),
+        concentration=np.zeros(len(inputs.times)),
+        extrapolated=np.zeros(len(inputs.times), dtype=bool),
+        errors=NestedErrors(year=0.0, month=0.0, step=0.0, n_years=1),
+    )
 
 
 def fill_by_results(
