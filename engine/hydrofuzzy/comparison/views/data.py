@@ -27,7 +27,7 @@ from hydrofuzzy.series.captions import Caption, axis_label, captions_of
 from hydrofuzzy.series.clock import has_hours
 from hydrofuzzy.series.flags import described_counts
 from hydrofuzzy.series.irregular_steps import month_part_note
-from hydrofuzzy.series.lab_samples import ABOVE, BELOW
+from hydrofuzzy.series.lab_samples import ABOVE, BELOW, LabSamples
 from hydrofuzzy.series.notes import CensoredValues
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.series.step import Step
@@ -109,17 +109,23 @@ def series_figure(
     )
 
 
+def _limits(series: Series, side: int) -> LabSamples:
+    """Return the results that are censored on one side, and whose limit is known."""
+    results = series.row_results()
+    return results[(results.censoring == side) & np.isfinite(results.values)]
+
+
 def _censored_marks(series: Series) -> list[Layer]:
     """Return marks at the limits of the censored results, which have no value to draw."""
     if not series.censored_count:
         return []
-    results = series.row_results()
-    sides = (BELOW, "Below this limit", "v"), (ABOVE, "Above this limit", "^")
-    return [
-        Layer("marks", label, seconds(side.times), side.values, OBSERVED_COLOUR, symbol=symbol)
-        for code, label, symbol in sides
-        if len((side := results[(results.censoring == code) & np.isfinite(results.values)]).times)
-    ]
+    layers = []
+    for side, label, symbol in ((BELOW, "Below this limit", "v"), (ABOVE, "Above this limit", "^")):
+        limits = _limits(series, side)
+        if len(limits.times):
+            x = seconds(limits.times)
+            layers.append(Layer("marks", label, x, limits.values, OBSERVED_COLOUR, symbol=symbol))
+    return layers
 
 
 def _result_times(series: Series) -> Times:
@@ -136,9 +142,8 @@ def _range_cells(series: Series) -> list[Cell]:
     if len(values):
         cells = [_value_of(series, float(values.min())), _value_of(series, float(values.max()))]
     if series.censored_count:
-        results = series.row_results()
-        for place, code, sign, extreme in ((0, BELOW, "<", np.min), (1, ABOVE, ">", np.max)):
-            limits = results.values[(results.censoring == code) & np.isfinite(results.values)]
+        for place, side, sign, extreme in ((0, BELOW, "<", np.min), (1, ABOVE, ">", np.max)):
+            limits = _limits(series, side).values
             if len(limits) and extreme(limits) == extreme(np.append(values, limits)):
                 cells[place] = sign + Style.READING.text(float(extreme(limits)))
     return cells

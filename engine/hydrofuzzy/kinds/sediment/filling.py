@@ -65,10 +65,15 @@ def fill_by_process(sediment: SedimentInputs, level: float, progress: Progress) 
     return _filled(sediment, inputs, model, level, progress)
 
 
+def _is_sampled(inputs: LoadInputs) -> Mask:
+    """Return the steps of the grid that have a sample in use."""
+    return np.isin(np.arange(len(inputs.times)), inputs.samples.rows[inputs.samples.used])
+
+
 def _is_all_measured(inputs: LoadInputs) -> bool:
     samples = inputs.samples
     is_measured = samples.lab_samples.censoring[samples.used] == MEASURED
-    has_sample = np.isin(np.flatnonzero(inputs.flowing), samples.rows[samples.used])
+    has_sample = _is_sampled(inputs)[inputs.flowing]
     return bool(len(is_measured) and is_measured.all() and has_sample.all())
 
 
@@ -120,7 +125,7 @@ def fill_by_results(
     choice = np.isfinite(estimates).argmax(axis=0)
     steps = np.arange(len(choice))
     concentration = estimates[choice, steps]
-    is_sampled = np.isin(steps, inputs.samples.rows[inputs.samples.used])
+    is_sampled = _is_sampled(inputs)
     is_unfilled = inputs.flowing & np.isnan(concentration) & ~is_sampled
     concentration = np.nan_to_num(concentration)
     masses = np.where(is_sampled, 0, concentration * abs(np.nan_to_num(inputs.flow)))

@@ -20,14 +20,8 @@ from hydrofuzzy.kinds.forecast.issued.views import (
 )
 from hydrofuzzy.kinds.forecast.results import ForecastRun
 from hydrofuzzy.presentation.values import Cell, Figure, Table
-from hydrofuzzy.study.applied import Applied
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.tabs import Tab, View
-
-
-def forecaster_of(applied: Applied) -> StationForecaster | None:
-    """Return the forecaster behind the results, if they are a river's issued forecast."""
-    return applied.forecaster if isinstance(applied, AppliedStation) else None
 
 
 class AppliedStation(AppliedComparison):
