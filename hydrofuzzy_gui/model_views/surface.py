@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.interactive import SurfaceViewer
-from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy_gui.model_views.axis_choices import AxisChoices
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.widgets.basics import (

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from hydrofuzzy.core.errors import Refusal
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.study.origins import Origins
 from hydrofuzzy.study.run import Trained, key_of
 from hydrofuzzy.study.tabs import Rows, Tab, Tabs, View

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
 
 from hydrofuzzy.presentation.blocks import Chapter
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.workflows.report_items import ReportEntry, edited, entries_of
 from hydrofuzzy_gui.document import Document
 from hydrofuzzy_gui.plots.export_dialog import FigureDialog

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from hydrofuzzy.presentation.figure import Figure, seconds
 from hydrofuzzy.presentation.interactive import (
     EvolutionViewer,
     Gallery,
@@ -16,7 +17,7 @@ from hydrofuzzy.presentation.interactive import (
     RuleViewer,
     SurfaceViewer,
 )
-from hydrofuzzy.presentation.values import Figure, Table, seconds
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.study.tabs import Rows
 from hydrofuzzy_gui.model_views.evolution import EvolutionView
 from hydrofuzzy_gui.model_views.gallery import GalleryView

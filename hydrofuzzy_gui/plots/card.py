@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap, QResizeEvent, QTransform
 from PySide6.QtWidgets import QApplication, QCheckBox, QGridLayout, QSizePolicy, QToolButton
 
-from hydrofuzzy.presentation.values import DASHES, Figure, Layer
+from hydrofuzzy.presentation.figure import DASHES, Figure, Layer
 from hydrofuzzy.presentation.writers.figure_image import FigureImage
 from hydrofuzzy.workflows.report_items import edited
 from hydrofuzzy_gui import dialogs, theme

@@ -7,7 +7,8 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from hydrofuzzy.presentation.values import SURFACE_COLOURS, Style, Surface
+from hydrofuzzy.presentation.figure import SURFACE_COLOURS, Surface
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.plots.axes import round_numbers
 

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidge
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import sentences
+from hydrofuzzy.presentation.figure import Figure, moment_of, seconds
 from hydrofuzzy.presentation.figure_edits import DOUBLE_COLUMN_MM, SINGLE_COLUMN_MM, FigureEdits
-from hydrofuzzy.presentation.values import Figure, moment_of, seconds
 from hydrofuzzy.presentation.writers.export import item_path
 from hydrofuzzy.presentation.writers.figure_data import data_layers
 from hydrofuzzy.presentation.writers.figure_image import IMAGE_KINDS, FigureImage, Preview

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from hydrofuzzy.presentation.values import Shade
+from hydrofuzzy.presentation.figure import Shade
 from hydrofuzzy_gui import theme
 
 

@@ -11,7 +11,8 @@ from PySide6.QtGui import QBrush, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from hydrofuzzy.core.arrays import Floats
-from hydrofuzzy.presentation.values import DASHES, Figure, Layer, Shade, Style
+from hydrofuzzy.presentation.figure import DASHES, Figure, Layer, Shade
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy_gui import theme
 from hydrofuzzy_gui.plots.axes import Axis
 from hydrofuzzy_gui.plots.colour_bar import surface_item

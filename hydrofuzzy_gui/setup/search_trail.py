@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from hydrofuzzy.presentation.values import Figure, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy_gui.plots.card import FigureCard
 from hydrofuzzy_gui.widgets.basics import button, column, row
 from hydrofuzzy_gui.widgets.table import TableCard

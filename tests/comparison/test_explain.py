@@ -21,8 +21,8 @@ from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.models.forms import BasisExpansion
 from hydrofuzzy.models.registry import DATA_DRIVEN_METHODS
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.interactive import stills
-from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.presentation.writers.images import image
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import View

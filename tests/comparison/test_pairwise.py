@@ -9,7 +9,7 @@ from hydrofuzzy.comparison.paired import Predictions, Setting, pair
 from hydrofuzzy.comparison.views.pairwise import duration_curves, pairwise_tabs
 from hydrofuzzy.comparison.views.taylor import taylor_diagram
 from hydrofuzzy.kinds.registry import tabs_of
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.writers.images import image
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import View

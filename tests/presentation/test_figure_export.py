@@ -16,8 +16,8 @@ from figure_helpers import drawn_texts, layout_faults
 from helpers import report_items, series
 from hydrofuzzy.api.projects import OpenProject
 from hydrofuzzy.comparison.views.data import series_figure
+from hydrofuzzy.presentation.figure import Figure, Layer
 from hydrofuzzy.presentation.figure_edits import FigureEdits
-from hydrofuzzy.presentation.values import Figure, Layer
 from hydrofuzzy.presentation.writers.figure_image import FigureImage
 from hydrofuzzy.presentation.writers.images import drawing, image
 from hydrofuzzy.presentation.writers.inks import Inks

@@ -8,9 +8,9 @@ import pytest
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import kind_of
 from hydrofuzzy.presentation.blocks import FigureGroup, Heading, Prose
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.figure_edits import FigureEdits
 from hydrofuzzy.presentation.interactive import SurfaceViewer
-from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.project.file import open_project, save_project
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.project.renaming import with_series_renamed

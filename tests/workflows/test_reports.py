@@ -24,8 +24,9 @@ from hydrofuzzy.comparison.views.summary import summarise
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.kinds.registry import tabs_of
 from hydrofuzzy.kinds.sediment.kind import SEDIMENT_KIND
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.figure_edits import FigureEdits
-from hydrofuzzy.presentation.values import ArrayRows, Column, Figure, Style, Table
+from hydrofuzzy.presentation.values import ArrayRows, Column, Style, Table
 from hydrofuzzy.presentation.writers.delimited import table_csv, write_csv
 from hydrofuzzy.presentation.writers.excel import workbook
 from hydrofuzzy.presentation.writers.export import export_items

@@ -10,7 +10,7 @@ from hydrofuzzy.comparison.views.differences import all_differences
 from hydrofuzzy.comparison.views.pairwise import dropped_table
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import quoted
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.writers.figure_image import FigureImage
 from hydrofuzzy.stats.scores import Undefined, number, score
 from hydrofuzzy.study.tabs import View

@@ -11,8 +11,8 @@ import pandas as pd
 
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import listed, quoted
+from hydrofuzzy.presentation.figure import Figure, seconds
 from hydrofuzzy.presentation.figure_edits import FigureEdits
-from hydrofuzzy.presentation.values import Figure, seconds
 from hydrofuzzy.presentation.writers.figure_image import FigureImage
 
 if TYPE_CHECKING:

@@ -29,7 +29,8 @@ from hydrofuzzy.ingest.joining.plan import answers_from
 from hydrofuzzy.ingest.joining.wording import plan_lines
 from hydrofuzzy.ingest.readers.options import Ambiguous
 from hydrofuzzy.kinds.registry import KINDS
-from hydrofuzzy.presentation.values import CsvRow, Figure, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import CsvRow, Table
 from hydrofuzzy.presentation.writers.delimited import delimited
 from hydrofuzzy.project.file import SUFFIX, open_project, save_project
 from hydrofuzzy.project.importing import without_import

@@ -16,7 +16,8 @@ from hydrofuzzy.network import board_views
 from hydrofuzzy.network.board import WHOLE_NETWORK, Board, BoardRow
 from hydrofuzzy.network.bulletin import bulletin_stem, network_bulletin, station_bulletin
 from hydrofuzzy.network.verification import Verification, verification_figure, verification_table
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Table, seconds
+from hydrofuzzy.presentation.figure import Figure, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Table
 from hydrofuzzy.presentation.writers.export import export_document
 from hydrofuzzy.presentation.writers.letterhead import Letterhead
 from hydrofuzzy.presentation.writers.pages import Pages

@@ -9,7 +9,8 @@ import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Times
 from hydrofuzzy.network.archive.database import Archive, stamp
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table, seconds
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.study.tabs import CsvRows
 
 _PAIRS = """

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.origin import Origin
-from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.presentation.values import Item, Table
 
 AnyItem = TypeVar("AnyItem", bound=Item)
 

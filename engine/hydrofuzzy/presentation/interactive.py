@@ -11,7 +11,8 @@ import numpy as np
 
 from hydrofuzzy.core.arrays import Floats, Ints, Times
 from hydrofuzzy.presentation.blocks import AnyItem
-from hydrofuzzy.presentation.values import Figure, Item, Style
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Item, Style
 
 
 @dataclass(frozen=True, eq=False)

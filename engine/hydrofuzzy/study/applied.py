@@ -11,7 +11,8 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.blocks import Block, FigureGroup, Prose, first_rows, renamed
-from hydrofuzzy.presentation.values import Figure, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.quality.inputs.corrections import Correction
 from hydrofuzzy.series.decisions import Decision
 from hydrofuzzy.study.run import Run

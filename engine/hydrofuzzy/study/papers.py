@@ -6,7 +6,8 @@ from itertools import chain, groupby
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.models.literature import Reference
 from hydrofuzzy.presentation.blocks import Block, Chapter, FigureGroup, Prose
-from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Item, Table
 from hydrofuzzy.study.after_test import choice_sentence
 from hydrofuzzy.study.study import ScenarioStudy
 from hydrofuzzy.study.tabs import Rows, Tab, TabHeading, Tabs

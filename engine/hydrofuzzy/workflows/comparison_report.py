@@ -15,7 +15,8 @@ from hydrofuzzy.presentation.blocks import (
     subject_item,
     with_items,
 )
-from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Item, Table
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.chapters import METHODS_TABLE
 from hydrofuzzy.workflows.model_record import introduction, reference_blocks

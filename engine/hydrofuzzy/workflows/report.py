@@ -19,8 +19,9 @@ from hydrofuzzy.presentation.blocks import (
     Prose,
     with_items,
 )
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.origin import Origin
-from hydrofuzzy.presentation.values import Cell, Figure, Item, Table
+from hydrofuzzy.presentation.values import Cell, Item, Table
 from hydrofuzzy.presentation.writers.delimited import printable
 from hydrofuzzy.presentation.writers.export import export_document, export_workbook
 from hydrofuzzy.presentation.writers.letterhead import PLAIN, Letterhead

@@ -13,9 +13,10 @@ from hydrofuzzy.presentation.blocks import (
     first_rows,
     with_items,
 )
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.figure_edits import FigureEdits
 from hydrofuzzy.presentation.origin import ItemKey, Origin
-from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.presentation.values import Item, Table
 from hydrofuzzy.project.item_edits import AddedItem
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.study.origins import Origins

@@ -7,7 +7,8 @@ import numpy as np
 
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.presentation.blocks import Excerpt, FigureGroup
-from hydrofuzzy.presentation.values import Cell, Figure, Layer, Style, Table
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Cell, Style, Table
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.captions import short_labels
 from hydrofuzzy.study.kind import ComparedColumns

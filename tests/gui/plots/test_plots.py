@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from helpers import series
 from hydrofuzzy.comparison.views.data import series_figure
-from hydrofuzzy.presentation.values import Column, Figure, Layer, Style, Table
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Column, Style, Table
 from hydrofuzzy.stats.scores import Undefined
 from hydrofuzzy_gui import dialogs
 from hydrofuzzy_gui.plots.card import FigureCard

@@ -6,7 +6,7 @@ import pytest
 from helpers import quick_study, river
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
-from hydrofuzzy.presentation.values import seconds
+from hydrofuzzy.presentation.figure import seconds
 from hydrofuzzy.project.project import NamedStudy, Project
 from hydrofuzzy.series.series import find
 from hydrofuzzy.workflows.pages.data import SeriesDetail

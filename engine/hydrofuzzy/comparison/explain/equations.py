@@ -17,7 +17,8 @@ from hydrofuzzy.core.wording import counted, with_unit
 from hydrofuzzy.models.forms import BasisExpansion
 from hydrofuzzy.models.methods.mars import Mars
 from hydrofuzzy.models.transformation import Transformation
-from hydrofuzzy.presentation.values import DASHES, Cell, Column, Figure, Layer, Style, Table
+from hydrofuzzy.presentation.figure import DASHES, Figure, Layer
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 
 _CURVE_POINTS = 80
 _AVERAGED_ROWS = 200

@@ -26,8 +26,9 @@ from hydrofuzzy.models.forms import RuleBase
 from hydrofuzzy.models.methods.denfis import Denfis
 from hydrofuzzy.models.methods.denfis_evolving_clustering import continue_clustering
 from hydrofuzzy.models.methods.denfis_online import OnlineDenfis
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
 from hydrofuzzy.presentation.interactive import EvolutionViewer
-from hydrofuzzy.presentation.values import Figure, Layer, Style, seconds
+from hydrofuzzy.presentation.values import Style
 
 _CHECKPOINTS = 100
 _ANGLES = np.linspace(0, 2 * np.pi, 33)

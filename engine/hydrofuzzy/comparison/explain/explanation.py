@@ -17,7 +17,8 @@ from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.wording import listed, sentences
 from hydrofuzzy.models.estimator import Estimator
 from hydrofuzzy.models.methods.auto import Ensemble
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.study.tabs import Tab
 
 M = TypeVar("M", Estimator, Ensemble)

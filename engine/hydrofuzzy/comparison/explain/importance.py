@@ -11,7 +11,7 @@ from hydrofuzzy.core.wording import with_unit
 from hydrofuzzy.models.conceptual import ConceptualModel, Forcing
 from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.estimator import SIGNED_QUANTITIES
-from hydrofuzzy.presentation.values import Figure, Layer
+from hydrofuzzy.presentation.figure import Figure, Layer
 from hydrofuzzy.series.series import Series
 
 _QUANTILES = (0, 2, 5, *range(10, 100, 10), 95, 98, 100)

@@ -9,7 +9,8 @@ from hydrofuzzy.comparison.explain.explained import ExplainedModel, rules_of
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.wording import counted
 from hydrofuzzy.models.forms import RuleBase
-from hydrofuzzy.presentation.values import DASHES, Figure, Layer, Style
+from hydrofuzzy.presentation.figure import DASHES, Figure, Layer
+from hydrofuzzy.presentation.values import Style
 
 LINE_COLOURS = (
     "#0072b2",

@@ -23,8 +23,8 @@ from hydrofuzzy.comparison.explain.rule_tables import RuleTables
 from hydrofuzzy.comparison.explain.rule_viewer import rule_viewer
 from hydrofuzzy.comparison.explain.surface import surface_viewer
 from hydrofuzzy.models.methods.auto import Ensemble
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.interactive import Gallery, MemberViewer
-from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.study.tabs import Rows, Tab, TabHeading
 
 WORKINGS = TabHeading("explanation", "How it works")

@@ -9,7 +9,8 @@ from hydrofuzzy.comparison.explain.memberships import membership_figures
 from hydrofuzzy.comparison.explain.notation import placeholders, transformed_names
 from hydrofuzzy.comparison.explain.rule_tables import RuleTables
 from hydrofuzzy.models.estimator import Estimator
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Style, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 
 
 class SumExplanation(RowsExplanation[Estimator]):

@@ -12,7 +12,8 @@ from hydrofuzzy.comparison.views.data import line
 from hydrofuzzy.core.wording import time_text
 from hydrofuzzy.models.conceptual import Forcing, Store
 from hydrofuzzy.models.simulator import Simulator, forcing_of
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Style, Table, seconds
+from hydrofuzzy.presentation.figure import Figure, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 
 _STORE_LABELS = {
     Store.SNOW: "Snow",

@@ -12,8 +12,8 @@ from hydrofuzzy.core.arrays import Floats, Mask
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import listed, sentences
 from hydrofuzzy.models.contract import in_chunks
+from hydrofuzzy.presentation.figure import Figure, Layer, Surface
 from hydrofuzzy.presentation.interactive import SurfaceViewer
-from hydrofuzzy.presentation.values import Figure, Layer, Surface
 
 MAX_POINTS = 1500
 _GRID_POINTS = 81

@@ -9,7 +9,8 @@ from hydrofuzzy.comparison.explain.importance import Effect
 from hydrofuzzy.comparison.gaussian_process_job import FittedProcess
 from hydrofuzzy.comparison.results import Comparison, Result
 from hydrofuzzy.load_estimation.concentration.contract import COMPONENT_LABELS
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.series.series import find
 
 _SHARE = "Share of the variance (%)"

@@ -44,7 +44,8 @@ from hydrofuzzy.presentation.blocks import (
     renamed,
     some_rows,
 )
-from hydrofuzzy.presentation.values import Style, seconds
+from hydrofuzzy.presentation.figure import seconds
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.series.lagged_table import describe_inputs
 from hydrofuzzy.study.after_test import choice_sentence
 from hydrofuzzy.study.chapters import Chapters, methods_table, season_sentence, setup_table

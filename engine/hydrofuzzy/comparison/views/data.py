@@ -9,17 +9,8 @@ import numpy as np
 from hydrofuzzy.core.arrays import Floats, Mask, Times
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import counted, listed, quoted, time_text
-from hydrofuzzy.presentation.values import (
-    Cell,
-    Column,
-    Figure,
-    Layer,
-    Level,
-    Shade,
-    Style,
-    Table,
-    seconds,
-)
+from hydrofuzzy.presentation.figure import Figure, Layer, Shade, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Level, Style, Table
 from hydrofuzzy.quality.finding import QcFinding, covered
 from hydrofuzzy.quality.wording import by_cause, fault_label
 from hydrofuzzy.series.bounds import impossible

@@ -8,7 +8,8 @@ import numpy as np
 
 from hydrofuzzy.comparison.paired import Paired, Predictions, Setting
 from hydrofuzzy.core.wording import sentences
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.stats.bootstrap import rmse_reduction_interval
 from hydrofuzzy.stats.scores import Score, Undefined, number, relative_change, score
 from hydrofuzzy.study.after_test import STAR_NOTE

@@ -12,7 +12,8 @@ from hydrofuzzy.comparison.views.paired_results import short_name
 from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import with_unit
-from hydrofuzzy.presentation.values import DASHES, Figure, Layer, Style, seconds
+from hydrofuzzy.presentation.figure import DASHES, Figure, Layer, seconds
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.study.periods import Period
 
 

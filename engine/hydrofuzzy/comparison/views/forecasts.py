@@ -12,7 +12,8 @@ from hydrofuzzy.comparison.views.data import line
 from hydrofuzzy.comparison.views.summary import usability_warning
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import listed, sentences, time_text, with_unit
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table, seconds
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.study.applied import Applied, AppliedFiles
 from hydrofuzzy.study.run import Trained
 from hydrofuzzy.study.tabs import CsvRows, Tab, View, column_rows, labelled_csv

@@ -9,16 +9,8 @@ from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.times import as_time
 from hydrofuzzy.core.wording import counted, sentences, time_text, with_unit
 from hydrofuzzy.presentation.blocks import Block, FigureGroup, some_rows
-from hydrofuzzy.presentation.values import (
-    DASHES,
-    SYMBOLS,
-    Cell,
-    Column,
-    Figure,
-    Layer,
-    Style,
-    Table,
-)
+from hydrofuzzy.presentation.figure import DASHES, SYMBOLS, Figure, Layer
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.series.lagged_table import describe_inputs
 from hydrofuzzy.study.search_record import SearchRecord, SearchTrail, TriedInputs
 from hydrofuzzy.study.study import ScenarioStudy

@@ -6,7 +6,8 @@ import numpy as np
 
 from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.core.times import as_time
-from hydrofuzzy.presentation.values import Figure, Layer, Style
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.series.align import to_common_step
 from hydrofuzzy.series.captions import captions_of
 from hydrofuzzy.series.series import Series, common_step, find

@@ -15,7 +15,8 @@ from hydrofuzzy.comparison.views.differences import (
 from hydrofuzzy.comparison.views.residuals import residual_rows
 from hydrofuzzy.comparison.views.taylor import left_out_entries, taylor_diagram
 from hydrofuzzy.core.arrays import Floats
-from hydrofuzzy.presentation.values import DASHES, Cell, Column, Figure, Layer, Style, Table
+from hydrofuzzy.presentation.figure import DASHES, Figure, Layer
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.stats.scores import score
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.score_tables import score_cells, score_columns

@@ -5,7 +5,7 @@ import numpy as np
 from hydrofuzzy.comparison.paired import Paired, Predictions
 from hydrofuzzy.comparison.views.data import line
 from hydrofuzzy.core.wording import with_unit
-from hydrofuzzy.presentation.values import DASHES, SYMBOLS, Figure, Layer
+from hydrofuzzy.presentation.figure import DASHES, SYMBOLS, Figure, Layer
 from hydrofuzzy.series.step import Step
 
 _MONTHS = tuple("JFMAMJJASOND")

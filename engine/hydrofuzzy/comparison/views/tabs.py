@@ -31,7 +31,8 @@ from hydrofuzzy.comparison.views.summary import POOR_NSE, summarise, usability_w
 from hydrofuzzy.comparison.views.taylor import taylor_diagram
 from hydrofuzzy.comparison.views.tuning import TRAINING, TuningView
 from hydrofuzzy.core.wording import sentences
-from hydrofuzzy.presentation.values import Cell, Item, Layer, Table, seconds
+from hydrofuzzy.presentation.figure import Layer, seconds
+from hydrofuzzy.presentation.values import Cell, Item, Table
 from hydrofuzzy.series.lagged_table import describe_inputs
 from hydrofuzzy.stats.scores import number
 from hydrofuzzy.study.periods import Period

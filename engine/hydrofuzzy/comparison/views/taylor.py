@@ -6,7 +6,7 @@ import numpy as np
 
 from hydrofuzzy.comparison.paired import Paired
 from hydrofuzzy.core.arrays import Floats
-from hydrofuzzy.presentation.values import SYMBOLS, Figure, Layer
+from hydrofuzzy.presentation.figure import SYMBOLS, Figure, Layer
 from hydrofuzzy.stats.scores import correlation
 
 _CORRELATIONS = (0.0, 0.3, 0.6, 0.8, 0.9, 0.95, 0.99)

@@ -13,7 +13,8 @@ from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.estimator import describe_choices
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.presentation.blocks import Block, FigureGroup, Prose, some_rows
-from hydrofuzzy.presentation.values import Cell, Column, CsvRow, Figure, Style, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Cell, Column, CsvRow, Style, Table
 from hydrofuzzy.study.tabs import Rows, Tab, TabHeading
 
 TRIAL_COLUMNS = (

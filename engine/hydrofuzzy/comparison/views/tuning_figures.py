@@ -17,7 +17,8 @@ from hydrofuzzy.models.contract import Method
 from hydrofuzzy.models.registry import METHODS
 from hydrofuzzy.models.settings import SettingSpec, Value
 from hydrofuzzy.models.transformation import Transformation
-from hydrofuzzy.presentation.values import SYMBOLS, Figure, Layer, Style
+from hydrofuzzy.presentation.figure import SYMBOLS, Figure, Layer
+from hydrofuzzy.presentation.values import Style
 
 _BLUE = "#0072b2"
 _ORANGE = "#d55e00"

@@ -15,7 +15,8 @@ from hydrofuzzy.core.wording import counted, listed, sentences, with_unit
 from hydrofuzzy.kinds.forecast.events import ENOUGH_FLOODS, Events, floods, score_events
 from hydrofuzzy.kinds.forecast.results import ForecastRun
 from hydrofuzzy.models.methods.baselines import PERSISTENCE
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table, seconds
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.study.after_test import starred_table
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import CsvRows

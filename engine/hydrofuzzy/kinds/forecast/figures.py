@@ -15,7 +15,7 @@ from hydrofuzzy.comparison.views.tables import group_title
 from hydrofuzzy.core.arrays import Times
 from hydrofuzzy.core.wording import with_unit
 from hydrofuzzy.kinds.forecast.results import ForecastRun
-from hydrofuzzy.presentation.values import DASHES, SYMBOLS, Figure, Layer, seconds
+from hydrofuzzy.presentation.figure import DASHES, SYMBOLS, Figure, Layer, seconds
 from hydrofuzzy.stats.scores import Score, number
 
 _MAX_INPUTS = 12

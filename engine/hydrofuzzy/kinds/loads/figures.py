@@ -16,7 +16,7 @@ from hydrofuzzy.load_estimation.grid import on_steps
 from hydrofuzzy.load_estimation.inputs import PairedSamples
 from hydrofuzzy.load_estimation.non_detects import log_widths
 from hydrofuzzy.load_estimation.totals import Total, TotalSpan
-from hydrofuzzy.presentation.values import Figure, Layer, seconds
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
 from hydrofuzzy.series.lab_samples import ABOVE, BELOW, MEASURED
 from hydrofuzzy.series.series import Series
 

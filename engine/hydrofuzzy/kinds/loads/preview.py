@@ -8,7 +8,7 @@ from hydrofuzzy.kinds.loads.checks import checked_inputs
 from hydrofuzzy.kinds.loads.figures import against_flow, sampled_flows
 from hydrofuzzy.kinds.loads.study import LoadsStudy
 from hydrofuzzy.kinds.loads.wording import exclusion_notes, sample_cautions, samples_text
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.units import Quantity, si_factor
 

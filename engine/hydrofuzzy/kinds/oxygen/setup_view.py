@@ -27,7 +27,8 @@ from hydrofuzzy.kinds.oxygen.fuzzy_views.figures import fuzzification_figures
 from hydrofuzzy.kinds.oxygen.kind import OXYGEN_KIND
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.kinds.oxygen.study_data import review_readings
-from hydrofuzzy.presentation.values import Figure, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.quality.wording import exclusion_of
 from hydrofuzzy.series.preparation import Recipe
 from hydrofuzzy.series.series import Series, find

@@ -14,7 +14,8 @@ from hydrofuzzy.kinds.regression.cases import Columns
 from hydrofuzzy.kinds.regression.predicting import RowPredictions, predict_rows
 from hydrofuzzy.kinds.regression.results import SCENARIO, RegressionRun
 from hydrofuzzy.kinds.regression.tabs import RegressionTabs
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Style, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.table_columns import filled_rows
 from hydrofuzzy.stats.scores import score

@@ -17,8 +17,9 @@ from hydrofuzzy.presentation.blocks import (
     first_rows,
     renamed,
 )
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.interactive import Gallery, stills
-from hydrofuzzy.presentation.values import Figure, Table
+from hydrofuzzy.presentation.values import Table
 from hydrofuzzy.study.chapters import Chapters, methods_table, setup_table
 from hydrofuzzy.study.periods import Period
 

@@ -7,7 +7,8 @@ from hydrofuzzy.core.wording import listed, sentences, with_unit
 from hydrofuzzy.kinds.regression.predicting import RowPredictions, case_predictions
 from hydrofuzzy.kinds.regression.results import RegressionResult, RegressionRun
 from hydrofuzzy.kinds.regression.tables import rows_text
-from hydrofuzzy.presentation.values import Figure, Layer, Style
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.study.periods import Period
 
 MAX_POINTS = 5000

@@ -13,7 +13,8 @@ from hydrofuzzy.kinds.regression.figures import drawn_rows, thinning_text
 from hydrofuzzy.kinds.regression.presets import default_inputs
 from hydrofuzzy.kinds.regression.run import problem_of
 from hydrofuzzy.kinds.regression.study import FUZZY_MODELS, RegressionStudy, Wanted
-from hydrofuzzy.presentation.values import Figure, Layer, Style
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.stats.scores import correlation
 from hydrofuzzy.study.study import Study

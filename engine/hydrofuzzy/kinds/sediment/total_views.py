@@ -17,7 +17,8 @@ from hydrofuzzy.kinds.sediment.ranking import needs_past_sediment
 from hydrofuzzy.kinds.sediment.totals import SedimentTotals
 from hydrofuzzy.load_estimation.record import months_of
 from hydrofuzzy.load_estimation.totals import TotalSpan, totals
-from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Figure, Style, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.stats.scores import number
 from hydrofuzzy.study.after_test import after_test_mark
 from hydrofuzzy.study.applied import WATER_YEAR_FROM

@@ -9,7 +9,8 @@ from hydrofuzzy.core.output_list import earlier_outputs
 from hydrofuzzy.core.outputs import OutputFolder
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import sentences
-from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Item, Table
 from hydrofuzzy.presentation.writers.delimited import table_csv
 from hydrofuzzy.presentation.writers.excel import workbook
 from hydrofuzzy.presentation.writers.letterhead import PLAIN, Letterhead

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from hydrofuzzy.core.arrays import Floats
-from hydrofuzzy.presentation.values import CsvRow, Figure, Layer
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import CsvRow
 
 _DECORATIONS = ("hatch", "texts", "labels")
 

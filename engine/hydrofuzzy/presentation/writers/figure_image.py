@@ -6,7 +6,7 @@ from pathlib import Path
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.files import write_bytes
 from hydrofuzzy.core.wording import listed, sentences
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.writers.delimited import spreadsheet_csv
 from hydrofuzzy.presentation.writers.export import figure_caution
 from hydrofuzzy.presentation.writers.figure_data import figure_rows

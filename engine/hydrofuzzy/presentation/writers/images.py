@@ -14,8 +14,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from hydrofuzzy.presentation.blocks import FigureGroup
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.presentation.figure_edits import FigureEdits
-from hydrofuzzy.presentation.values import Figure
 from hydrofuzzy.presentation.writers.delimited import printable
 from hydrofuzzy.presentation.writers.fonts import figure_families
 from hydrofuzzy.presentation.writers.inks import Inks

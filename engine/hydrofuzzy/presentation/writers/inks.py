@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from hydrofuzzy.presentation.values import DASHES, Figure, Layer, Shade
+from hydrofuzzy.presentation.figure import DASHES, Figure, Layer, Shade
 
 _BLACK = "#000000"
 _PATTERNS = ((), (5, 2), (1.2, 1.6), (7, 2, 1.5, 2), (11, 3), (4, 1.5, 1.2, 1.5, 1.2, 1.5))

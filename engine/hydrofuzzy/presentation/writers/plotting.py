@@ -14,8 +14,9 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba
 from matplotlib.ticker import Locator, LogLocator, MaxNLocator
 
 from hydrofuzzy.core.arrays import Floats
+from hydrofuzzy.presentation.figure import SURFACE_COLOURS, Figure, Layer, Surface
 from hydrofuzzy.presentation.figure_edits import Limits
-from hydrofuzzy.presentation.values import SURFACE_COLOURS, Figure, Layer, Style, Surface
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.presentation.writers.delimited import printable
 from hydrofuzzy.presentation.writers.inks import Inks
 

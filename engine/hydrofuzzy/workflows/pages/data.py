@@ -6,7 +6,8 @@ from functools import partial
 from hydrofuzzy.comparison.views import data as views
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted
-from hydrofuzzy.presentation.values import Column, Figure, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Column, Table
 from hydrofuzzy.project.derived import with_load
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.project.series_edits import with_decisions_undone, without_resampling

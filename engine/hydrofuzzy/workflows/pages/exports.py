@@ -8,7 +8,8 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted
 from hydrofuzzy.presentation.blocks import Chapter
-from hydrofuzzy.presentation.values import Figure, Item, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Item, Table
 from hydrofuzzy.presentation.writers.export import export_items, item_path, left_from_earlier
 from hydrofuzzy.project.paths import check_not_data
 from hydrofuzzy.project.project import Project

@@ -16,7 +16,7 @@ from hydrofuzzy.ingest.joining.plan import (
     Purpose,
 )
 from hydrofuzzy.ingest.joining.wording import move_text, outcome_text, plan_summary
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 
 Planner = Callable[[Answers, Progress], JoinPlan]
 Replan = Callable[[Progress], "JoinReview"]

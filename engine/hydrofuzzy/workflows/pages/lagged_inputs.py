@@ -12,7 +12,7 @@ from hydrofuzzy.comparison.views.lags import correlation_figure, partial_autocor
 from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.wording import sentences
 from hydrofuzzy.kinds.registry import kind_of
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.lagged_table import SEASON, Input, series_of
 from hydrofuzzy.series.series import find, of_quantity, symbols

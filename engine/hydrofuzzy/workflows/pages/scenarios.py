@@ -8,7 +8,7 @@ from hydrofuzzy.comparison.kind import ScenarioKind
 from hydrofuzzy.comparison.views.data import series_figure
 from hydrofuzzy.core.wording import listed
 from hydrofuzzy.kinds.registry import kind_of
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.series import Series, find
 from hydrofuzzy.series.site import Rating

@@ -10,7 +10,7 @@ from hydrofuzzy.core.errors import Refusal
 from hydrofuzzy.core.progress import Progress
 from hydrofuzzy.core.wording import counted, sentences
 from hydrofuzzy.models.transformation import TUNED_TRANSFORMATIONS
-from hydrofuzzy.presentation.values import Figure
+from hydrofuzzy.presentation.figure import Figure
 from hydrofuzzy.project.project import Project
 from hydrofuzzy.series.series import find
 from hydrofuzzy.study.run import Run, Skip, Trained

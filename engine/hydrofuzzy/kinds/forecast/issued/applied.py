@@ -19,7 +19,8 @@ from hydrofuzzy.kinds.forecast.issued.views import (
     probability_columns,
 )
 from hydrofuzzy.kinds.forecast.results import ForecastRun
-from hydrofuzzy.presentation.values import Cell, Figure, Table
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Cell, Table
 from hydrofuzzy.study.new_data import NewData
 from hydrofuzzy.study.tabs import Tab, View
 

@@ -22,7 +22,8 @@ from hydrofuzzy.kinds.forecast.issued.views import (
     forecast_table,
     headline,
 )
-from hydrofuzzy.presentation.values import Figure, Table, rounded
+from hydrofuzzy.presentation.figure import Figure
+from hydrofuzzy.presentation.values import Table, rounded
 
 
 class Alert(Enum):

@@ -8,7 +8,8 @@ from hydrofuzzy.core.arrays import Floats
 from hydrofuzzy.core.wording import with_unit
 from hydrofuzzy.kinds.forecast.issued.station_forecast import Point, StationForecast
 from hydrofuzzy.kinds.forecast.issued.views import LEVEL_COLOURS, capitalised, severity
-from hydrofuzzy.presentation.values import Figure, Layer, Shade, Style, seconds
+from hydrofuzzy.presentation.figure import Figure, Layer, Shade, seconds
+from hydrofuzzy.presentation.values import Style
 
 _FORECAST_COLOUR = "#0072b2"
 

@@ -29,7 +29,8 @@ from hydrofuzzy.kinds.oxygen.results import OxygenRun
 from hydrofuzzy.kinds.oxygen.run import run_oxygen
 from hydrofuzzy.kinds.oxygen.study_data import study_series
 from hydrofuzzy.presentation.blocks import Block, Prose
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table, seconds
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.series.step import Step
 from hydrofuzzy.study.applied import Applied, AppliedFiles
 from hydrofuzzy.study.new_data import NewData

@@ -10,7 +10,7 @@ from hydrofuzzy.core.times import as_datetime
 from hydrofuzzy.kinds.oxygen.assessment.assessment import Assessment, Excursion
 from hydrofuzzy.kinds.oxygen.assessment.criteria import DailyLimit, DailyStatistic
 from hydrofuzzy.kinds.oxygen.assessment.sonde_readings import SondeReadings
-from hydrofuzzy.presentation.values import Figure, Layer, seconds
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
 
 OXYGEN_AXIS = "Dissolved oxygen (mg/L)"
 LOW_COLOUR = "#d55e00"

@@ -17,7 +17,8 @@ from hydrofuzzy.kinds.oxygen.assessment.figures import (
     readings_between,
     record_figure,
 )
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table, seconds
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.quality.finding import QcFinding, covered
 from hydrofuzzy.quality.wording import fault_label
 from hydrofuzzy.series.series import ExcludedValues

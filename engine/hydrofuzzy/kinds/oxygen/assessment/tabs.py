@@ -14,7 +14,8 @@ from hydrofuzzy.kinds.oxygen.assessment.review import (
     review_figure,
 )
 from hydrofuzzy.kinds.oxygen.assessment.verdicts import Verdict
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Style, Table, seconds
+from hydrofuzzy.presentation.figure import Figure, seconds
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.study.tabs import Rows, Selector, Tab, TabHeading, View
 
 _PLOT_MARGIN = np.timedelta64(5, "D")

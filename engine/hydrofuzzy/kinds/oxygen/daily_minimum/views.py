@@ -18,16 +18,8 @@ from hydrofuzzy.kinds.oxygen.daily_minimum.features import (
     TemperatureFeature,
 )
 from hydrofuzzy.kinds.oxygen.daily_minimum.result import AUTO_MINIMUM, MinimumResult, MinimumScores
-from hydrofuzzy.presentation.values import (
-    ArrayRows,
-    Cell,
-    Column,
-    Figure,
-    Layer,
-    Style,
-    Table,
-    seconds,
-)
+from hydrofuzzy.presentation.figure import Figure, Layer, seconds
+from hydrofuzzy.presentation.values import ArrayRows, Cell, Column, Style, Table
 from hydrofuzzy.stats.scores import number
 from hydrofuzzy.study.periods import Period
 

@@ -14,7 +14,8 @@ from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import PERIOD_LABELS, Lead
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult, OxygenRun
 from hydrofuzzy.models.fuzzy.positions import ALPHAS, KERNEL, LEFT, POSITIONS, RIGHT
 from hydrofuzzy.models.fuzzy.regression import TANAKA
-from hydrofuzzy.presentation.values import Figure, Layer, Style
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.stats.scores import number
 from hydrofuzzy.study.periods import Period, in_season
 

@@ -16,7 +16,8 @@ from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import LeadResults
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult
 from hydrofuzzy.kinds.oxygen.study import OxygenStudy
 from hydrofuzzy.models.fuzzy.positions import ALPHAS, KERNEL, LEFT, RIGHT
-from hydrofuzzy.presentation.values import DASHES, SYMBOLS, Figure, Layer, Style, seconds
+from hydrofuzzy.presentation.figure import DASHES, SYMBOLS, Figure, Layer, seconds
+from hydrofuzzy.presentation.values import Style
 from hydrofuzzy.series.captions import axis_label, captions_of
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.periods import Period

@@ -22,7 +22,8 @@ from hydrofuzzy.kinds.oxygen.fuzzy_views.lead_results import LeadResults
 from hydrofuzzy.kinds.oxygen.results import FuzzyResult
 from hydrofuzzy.models.fuzzy.positions import ALPHAS, KERNEL, triangular_number
 from hydrofuzzy.models.fuzzy.regression import KHAN_VALEO
-from hydrofuzzy.presentation.values import Cell, Column, Figure, Layer, Style, Table
+from hydrofuzzy.presentation.figure import Figure, Layer
+from hydrofuzzy.presentation.values import Cell, Column, Style, Table
 from hydrofuzzy.series.series import Series
 from hydrofuzzy.study.periods import Period
 from hydrofuzzy.study.tabs import Range
